@@ -1,0 +1,33 @@
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# BPF objects, and the skeletons that embed them.
+
+CLANG ?= clang
+LLVM_STRIP ?= llvm-strip
+BPFTOOL ?= $(or $(shell PATH="$$PATH:/usr/sbin:/sbin" command -v bpftool),bpftool)
+
+BPF_TARGET_amd64 := x86
+BPF_TARGET_arm64 := arm64
+
+# With -target bpf, clang does not look where Debian keeps <asm/types.h>.
+BPF_CPPFLAGS := -D__TARGET_ARCH_$(BPF_TARGET_$(ARCH)) -I. -Ibpf_skel \
+	$(if $(CROSS),-isystem $(SYSROOT)/usr/include -isystem /usr/$(TRIPLET)/include) \
+	-idirafter /usr/include/$(TRIPLET)
+BPF_CFLAGS := -target bpf -mcpu=v3 -std=gnu11 -O2 $(WARNINGS) -Wno-unused-parameter
+
+SKELETON_SRCS := $(wildcard bpf_skel/*.bpf.c)
+SKELETONS := $(SKELETON_SRCS:%.bpf.c=$(OUT)/%.skel.h)
+.SECONDARY: $(SKELETONS) $(SKELETONS:.skel.h=.bpf.o)
+
+# BTF comes with -g. Stripping then removes the DWARF and leaves the BTF.
+$(OUT)/%.bpf.o: %.bpf.c $(OUT)/flags | $(SYSROOT)
+	$(call step,BPF)
+	$(Q)$(CLANG) $(BPF_CPPFLAGS) $(BPF_CFLAGS) $(if $(filter %_nobtf,$*),,-g) \
+		-fdebug-prefix-map="$$PWD"=. $(DEPFLAGS) -c -o $@ $<
+	$(Q)$(LLVM_STRIP) --strip-debug $@
+
+# The pragma and the NOLINT pair keep the compiler and the linter off generated code.
+$(OUT)/%.skel.h: $(OUT)/%.bpf.o
+	$(call step,SKEL)
+	$(Q){ echo '#pragma GCC system_header' && echo '/* NOLINTBEGIN */' && \
+		$(BPFTOOL) gen skeleton $< name $(subst -,_,$(*F))_bpf && echo '/* NOLINTEND */'; } >$@

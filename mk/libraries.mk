@@ -1,0 +1,52 @@
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# Where the libraries are. Sets LIB_CPPFLAGS, LIB_LDFLAGS, LIBS, and FETCHED: the links into the cache
+# that have to exist before anything compiles.
+
+PKG_CONFIG ?= pkg-config
+have = $(shell $(PKG_CONFIG) --exists $(1) 2>/dev/null && echo $(1))
+
+# Other people's headers are system headers, which neither the compiler nor the linter judges.
+pkg_cppflags = $(patsubst -I%,-isystem %,$(filter -I%,$(shell $(PKG_CONFIG) --cflags $(1))))
+
+ifdef CROSS
+
+SYSROOT := $(OUT)/sysroot
+FETCHED := $(SYSROOT)
+LIB_CPPFLAGS := -DHAVE_NCURSES \
+	$(addprefix -isystem $(SYSROOT)/usr/include,/ /$(TRIPLET) /traceevent /tracefs)
+LIB_LDFLAGS := -L$(SYSROOT)/usr/lib/$(TRIPLET)
+LIBS := -ltracefs -ltraceevent -ljansson -lncursesw -ltinfo -lbpf -lelf -lz
+STATIC_LIBBPF := -lbpf -lelf -lz
+
+else
+
+REQUIRED := libbpf libelf libtraceevent libtracefs jansson
+PACKAGES := $(foreach p,$(REQUIRED) libperf libpcap ncursesw,$(call have,$(p)))
+MISSING := $(filter-out $(PACKAGES),$(REQUIRED))
+
+ifeq ($(MISSING),)
+LIB_CPPFLAGS := $(call pkg_cppflags,$(PACKAGES)) \
+	$(if $(filter libpcap,$(PACKAGES)),-DHAVE_LIBPCAP) \
+	$(if $(filter ncursesw,$(PACKAGES)),-DHAVE_NCURSES)
+LIBS := $(shell $(PKG_CONFIG) --libs $(PACKAGES))
+STATIC_LIBBPF = $(shell $(PKG_CONFIG) --static --libs libbpf)
+else ifneq ($(filter-out clean format man,$(or $(MAKECMDGOALS),all)),)
+$(error pkg-config does not find $(MISSING); 'scripts/install-deps build' installs what is needed)
+endif
+
+endif
+
+ifeq ($(filter libperf,$(PACKAGES)),)
+FETCHED += $(OUT)/libperf
+LIB_CPPFLAGS += -isystem $(OUT)/libperf/include
+LIBS += $(OUT)/libperf/lib/libperf.a
+endif
+
+# libpfm4 has no pkg-config file.
+LIBS += -lpfm -lm -pthread
+
+# Make sees the age of a link's target, so the link is dated by touching that.
+$(OUT)/libperf $(OUT)/sysroot: scripts/lib/libraries.sh
+	$(call step,FETCH)
+	$(Q)dir=$$(scripts/fetch $(@F) $(ARCH)) && ln -sfn "$$dir" $@ && touch $@

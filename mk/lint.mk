@@ -1,0 +1,42 @@
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# The formatter and the linters.
+
+.PHONY: lint lint-format lint-shell lint-tidy format
+
+CLANG_FORMAT ?= clang-format
+CLANG_TIDY ?= clang-tidy
+
+# Older makes take a bare hash sign for a comment, even inside a function.
+HASH := \#
+
+C_FILES := $(wildcard *.c *.h) $(call find,util bpf_skel tests,%.c %.h)
+TIDY_STAMPS := $(patsubst %.c,$(OUT)/tidy/%.ok,$(filter %.c,$(C_FILES)))
+SHELL_FILES = $(sort $(call find,scripts tests,%.sh %.bash %.bats %.bench) \
+	$(shell grep -rlIE '^$(HASH)!.*[/ ](ba)?sh$$' .ci scripts tests))
+
+# The linters are slow enough to deserve every core, whether or not -j was given.
+lint: $(PREPARED)
+	$(Q)$(MAKE) --no-print-directory --keep-going --output-sync \
+		$(if $(filter -j%,$(MAKEFLAGS)),,-j$$(nproc)) lint-format lint-shell lint-tidy
+
+lint-format:
+	$(Q)$(CLANG_FORMAT) --dry-run -Werror $(C_FILES)
+
+lint-shell:
+	$(Q)shellcheck --external-sources --source-path=.:SCRIPTDIR $(SHELL_FILES)
+
+lint-tidy: $(TIDY_STAMPS)
+
+format:
+	$(Q)$(CLANG_FORMAT) -i $(C_FILES)
+
+$(OUT)/tidy/%.ok: TIDY_FLAGS = $(ALL_CPPFLAGS) -std=gnu11 -Wall -Wextra
+$(OUT)/tidy/%.bpf.ok: TIDY_FLAGS = $(BPF_CPPFLAGS) $(BPF_CFLAGS)
+
+# clang-tidy cannot write a dependency file, so the preprocessor does.
+$(OUT)/tidy/%.ok: %.c .clang-tidy | $(PREPARED)
+	$(call step,TIDY)
+	$(Q)$(CLANG) $(TIDY_FLAGS) -MM -MP -MT $@ -MF $(@:.ok=.d) $<
+	$(Q)$(CLANG_TIDY) --quiet $< -- $(TIDY_FLAGS) -fno-caret-diagnostics
+	$(Q)touch $@

@@ -1,0 +1,55 @@
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# Test tools, unit tests and fuzz targets.
+
+.PHONY: test-tools unit fuzz
+
+TEST_PROG_SRCS := $(wildcard tests/progs/*.bpf.c)
+TEST_TOOLS := $(patsubst %.c,$(OUT)/%,$(wildcard tests/tools/*.c))
+
+test-tools: $(TEST_PROG_SRCS:%.c=$(OUT)/%.o) $(TEST_TOOLS)
+
+$(TEST_TOOLS): %: %.o
+	$(call step,LINK)
+	$(Q)$(CC) $(ALL_CFLAGS) $(ALL_LDFLAGS) -static -o $@ $< $(STATIC_LIBBPF) -lm -pthread
+
+SANITIZE := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+
+# Tests link with an archive, so that each takes in only the part of util/ that it uses.
+$(OUT)/unit/util.a: $(UTIL_SRCS:%.c=$(OUT)/unit/%.o)
+$(OUT)/fuzz/util.a: $(UTIL_SRCS:%.c=$(OUT)/fuzz/%.o)
+$(OUT)/unit/util.a $(OUT)/fuzz/util.a:
+	$(call step,AR)
+	$(Q)rm -f $@ && $(AR) qcs $@ $^
+
+UNIT_TESTS := $(patsubst tests/unit/%.c,$(OUT)/unit/%,$(wildcard tests/unit/*_test.c))
+
+unit: $(UNIT_TESTS)
+	$(Q)status=0; for test in $^; do \
+		if log=$$($$test 2>&1); then \
+			echo "ok $${test##*/} ($$(echo "$$log" | grep -c '^\[ *OK \]') tests)"; \
+		else \
+			echo "$$log"; echo "not ok $${test##*/}"; status=1; \
+		fi; \
+	done; exit $$status
+
+$(OUT)/unit/%.o: %.c $(FLAGS) | $(PREPARED)
+	$(call step,CC)
+	$(Q)$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) $(SANITIZE) $(DEPFLAGS) -c -o $@ $<
+
+$(UNIT_TESTS): $(OUT)/unit/%: $(OUT)/unit/tests/unit/%.o $(OUT)/unit/util.a
+	$(call step,LINK)
+	$(Q)$(CC) $(SANITIZE) $(ALL_LDFLAGS) -o $@ $^ $(LIBS) -lcmocka
+
+FUZZERS := $(patsubst tests/fuzz/%.c,$(OUT)/fuzz/%,$(wildcard tests/fuzz/*.c))
+
+fuzz: $(FUZZERS)
+
+$(OUT)/fuzz/%.o: %.c $(FLAGS) | $(PREPARED)
+	$(call step,CC)
+	$(Q)$(CLANG) $(ALL_CPPFLAGS) $(ALL_CFLAGS) $(SANITIZE) -fsanitize=fuzzer-no-link \
+		$(DEPFLAGS) -c -o $@ $<
+
+$(FUZZERS): $(OUT)/fuzz/%: $(OUT)/fuzz/tests/fuzz/%.o $(OUT)/fuzz/util.a
+	$(call step,LINK)
+	$(Q)$(CLANG) $(SANITIZE) -fsanitize=fuzzer $(ALL_LDFLAGS) -o $@ $^ $(LIBS)

@@ -1,0 +1,106 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash disable=SC2154 # cached() sets $out
+#
+# A guest's kernel, and the pieces of its root file system. Each piece is a cached directory with one
+# uncompressed archive, piece.cpio; the kernel unpacks any number of them laid end to end.
+
+# Packages that others depend on only to be installed or configured.
+UNNEEDED_PACKAGES='debconf|dpkg|tar|perl.*|libperl.*|python3.*|libpython3.*|adduser|passwd|ucf'
+UNNEEDED_PACKAGES+='|init-system-helpers|sensible-utils|libpam.*|libdb5.*|gcc-.*-base'
+
+# pack DIR: writes the archive of a directory to standard output.
+pack() {
+	(cd "$1" && find . -mindepth 1 | cpio --quiet -o -H newc -R 0:0)
+}
+
+# guest_kernel ARCH VERSION: the file "kernel" and the directory "modules".
+guest_kernel() {
+	local meta
+
+	# Exact versions leave the archive; these names follow the newest.
+	case $2 in
+	6.1) meta=linux-image-cloud-$1 ;;
+	6.12) meta=linux-image-6.12-cloud-$1 ;;
+	*) die "unknown kernel '$2'; use 6.1 or 6.12" ;;
+	esac
+	cached "kernel-$1-$2" kernel_recipe "$1" "$meta"
+}
+
+kernel_recipe() {
+	local arch=$1 package
+
+	package=$(deb_depends "$arch" "$2")
+	[[ $package == linux-image-* ]] || die "no $2 in this machine's apt sources; Debian 12 has it"
+	deb_unpack "$arch" root "$package"
+	mv root/boot/vmlinuz-* "$out/kernel"
+	mv root/boot/config-* "$out/config"
+	mv "$(dirname "$(find root -name modules.builtin)")" "$out/modules"
+}
+
+# busybox_piece ARCH
+busybox_piece() {
+	cached "busybox-$1" busybox_recipe "$1"
+}
+
+busybox_recipe() {
+	deb_unpack "$1" package busybox-static
+	mkdir -p root/{bin,busybox,dev,etc,proc,root,run,sys,tmp}
+	mv "$(find package -type f -path '*/bin/busybox')" root/bin
+	ln -s busybox root/bin/sh
+	printf '%s\n' root:x:0:0::/root:/bin/sh nobody:x:65534:65534::/tmp:/bin/sh >root/etc/passwd
+	printf '%s\n' root:x:0: nogroup:x:65534: >root/etc/group
+	echo '127.0.0.1 localhost' >root/etc/hosts
+	pack root >"$out/piece.cpio"
+}
+
+# packages_piece ARCH PACKAGE...
+packages_piece() {
+	cached "packages-$1" packages_recipe "$UNNEEDED_PACKAGES" "$@"
+}
+
+packages_recipe() {
+	local unneeded=$1 arch=$2 closure packages
+	shift 2
+
+	closure=$(deb_closure "$arch" "$@")
+	mapfile -t packages < <({ grep -Evx "$unneeded" <<<"$closure" || :; printf '%s\n' "$@"; } | sort -u)
+	deb_unpack "$arch" root "${packages[@]}"
+	rm -rf root/usr/share/{bash-completion,bug,doc,info,lintian,locale,man} root/usr/lib/*/gconv
+	pack root >"$out/piece.cpio"
+}
+
+# modules_piece KERNEL_DIR MODULE...: /modules/*.ko, and /modules/order to load them by.
+modules_piece() {
+	cached modules modules_recipe "$@"
+}
+
+modules_recipe() {
+	local tree=$1/modules module
+	shift
+
+	mkdir -p root/modules
+	: >root/modules/order
+	for module; do
+		add_module "$tree" "$module"
+	done
+	pack root >"$out/piece.cpio"
+}
+
+# Debian runs depmod at installation, so the dependencies have to be read from each module.
+add_module() {
+	local tree=$1 name=${2//-/_} pattern=${2//[-_]/[-_]} file depends dependency
+	local copy=root/modules/$name.ko
+
+	if [[ -e $copy ]] || grep -q "/$pattern\.ko$" "$tree/modules.builtin"; then
+		return
+	fi
+	file=$(find "$tree" -name "$pattern.ko" -o -name "$pattern.ko.xz")
+	[[ $file ]] || die "the guest's kernel has no module '$2'"
+	xz -dcf "$file" >"$copy"
+
+	depends=$(LC_ALL=C sed -zn 's/^depends=//p' "$copy" | tr ',\0' '  ')
+	for dependency in $depends; do
+		add_module "$tree" "$dependency"
+	done
+	echo "$name" >>root/modules/order
+}
