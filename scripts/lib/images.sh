@@ -32,9 +32,33 @@ kernel_recipe() {
 	package=$(deb_depends "$arch" "$2")
 	[[ $package == linux-image-* ]] || die "no $2 in this machine's apt sources; Debian 12 has it"
 	deb_unpack "$arch" root "$package"
-	mv root/boot/vmlinuz-* "$out/kernel"
+	if [[ $arch == amd64 ]]; then
+		extract_vmlinux root/boot/vmlinuz-* >"$out/kernel"
+	else
+		mv root/boot/vmlinuz-* "$out/kernel"
+	fi
 	mv root/boot/config-* "$out/config"
 	mv "$(dirname "$(find root -name modules.builtin)")" "$out/modules"
+}
+
+# read_le FILE OFFSET SIZE
+read_le() {
+	od -An --endian=little -j "$2" -N "$3" -t "u$3" "$1" | tr -d ' '
+}
+
+# QEMU can enter an ELF kernel directly, which saves decompressing it under emulation at each boot.
+# The offsets are those of setup_sects, payload_offset and payload_length in the x86 boot protocol;
+# the payload's last four bytes are not part of the compressed stream.
+extract_vmlinux() {
+	local start=$((($(read_le "$1" 0x1f1 1) + 1) * 512 + $(read_le "$1" 0x248 4)))
+	local length=$(($(read_le "$1" 0x24c 4) - 4))
+
+	dd if="$1" of=payload bs=1M iflag=skip_bytes,count_bytes skip=$start count=$length status=none
+	case $(read_le payload 0 1) in
+	2) lz4 -dc payload ;;
+	40) zstd -dc payload ;;
+	*) xz -dc payload ;;
+	esac
 }
 
 # busybox_piece ARCH
@@ -54,8 +78,11 @@ busybox_recipe() {
 }
 
 # packages_piece ARCH PACKAGE...
+#
+# The static busybox runs its own applets whatever PATH says, which would hide a package's "ip". The
+# dynamic one obeys PATH but starts more slowly, so it takes over only in guests that have packages.
 packages_piece() {
-	cached "packages-$1" packages_recipe "$UNNEEDED_PACKAGES" "$@"
+	cached "packages-$1" packages_recipe "$UNNEEDED_PACKAGES" "$@" busybox
 }
 
 packages_recipe() {
