@@ -12,8 +12,11 @@ HASH := \#
 
 C_FILES := $(wildcard *.c *.h) $(call find,util bpf_skel tests,%.c %.h)
 TIDY_STAMPS := $(patsubst %.c,$(OUT)/tidy/%.ok,$(filter %.c,$(C_FILES)))
-SHELL_FILES = $(sort $(call find,scripts tests,%.sh %.bash %.bats %.bench) \
+SHELL_FILES = $(sort $(call find,scripts tests,%.sh %.bash %.bats) \
 	$(shell grep -rlIE '^$(HASH)!.*[/ ](ba)?sh$$' .ci scripts tests))
+GUEST_SHELL_FILES := $(call find,tests/guest,%.sh)
+BENCH_FILES := $(wildcard tests/bench/*.bench)
+SHELLCHECK := shellcheck --external-sources --source-path=.:SCRIPTDIR
 
 # The linters are slow enough to deserve every core, whether or not -j was given.
 lint: $(PREPARED)
@@ -23,8 +26,11 @@ lint: $(PREPARED)
 lint-format:
 	$(Q)$(CLANG_FORMAT) --dry-run -Werror $(C_FILES)
 
+# Guest tests and benchmarks are sourced by a harness, which sets variables for them (SC2154).
 lint-shell:
-	$(Q)shellcheck --external-sources --source-path=.:SCRIPTDIR $(SHELL_FILES)
+	$(Q)$(SHELLCHECK) $(filter-out $(GUEST_SHELL_FILES),$(SHELL_FILES))
+	$(Q)$(SHELLCHECK) --shell=dash --exclude=SC2154 $(GUEST_SHELL_FILES)
+	$(Q)$(if $(BENCH_FILES),$(SHELLCHECK) --shell=bash --exclude=SC2154 $(BENCH_FILES))
 
 lint-tidy: $(TIDY_STAMPS)
 
