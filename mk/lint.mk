@@ -40,9 +40,12 @@ format:
 $(OUT)/tidy/%.ok: TIDY_FLAGS = $(ALL_CPPFLAGS) -std=gnu11 -Wall -Wextra
 $(OUT)/tidy/%.bpf.ok: TIDY_FLAGS = $(BPF_CPPFLAGS) $(BPF_CFLAGS)
 
+# The analyzer lets a "const volatile" setting change between reads. The verifier knows better.
+$(OUT)/tidy/%.bpf.ok: TIDY_OPTIONS = --checks=-clang-analyzer-*
+
 # clang-tidy cannot write a dependency file, so the preprocessor does.
 $(OUT)/tidy/%.ok: %.c .clang-tidy | $(PREPARED)
 	$(call step,TIDY)
 	$(Q)$(CLANG) $(TIDY_FLAGS) -MM -MP -MT $@ -MF $(@:.ok=.d) $<
-	$(Q)$(CLANG_TIDY) --quiet $< -- $(TIDY_FLAGS) -fno-caret-diagnostics
+	$(Q)$(CLANG_TIDY) --quiet $(TIDY_OPTIONS) $< -- $(TIDY_FLAGS) -fno-caret-diagnostics
 	$(Q)touch $@

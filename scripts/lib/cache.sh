@@ -24,7 +24,8 @@ cached() {
 
 # The rename makes an entry appear whole, so that only writers need the lock.
 cache_fill() (
-	local entry=$1 scratch=$1.tmp out=$1.tmp/out
+	# Not local: the trap can run after the function has been left.
+	entry=$1 scratch=$1.tmp out=$1.tmp/out
 	shift
 
 	cache_lock "${entry##*/}"
