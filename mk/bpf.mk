@@ -16,8 +16,12 @@ BPF_CPPFLAGS := -D__TARGET_ARCH_$(BPF_TARGET_$(ARCH)) -I. -Ibpf_skel \
 BPF_CFLAGS := -target bpf -mcpu=v3 -std=gnu11 -O2 $(WARNINGS) -Wno-unused-parameter
 
 SKELETON_SRCS := $(wildcard bpf_skel/*.bpf.c)
-SKELETONS := $(SKELETON_SRCS:%.bpf.c=$(OUT)/%.skel.h)
-.SECONDARY: $(SKELETONS) $(SKELETONS:.skel.h=.bpf.o)
+
+# These get light skeletons, whose CO-RE is done by the kernel; task_layout.bpf.c says why.
+LIGHT_SRCS := bpf_skel/prog_refs.bpf.c bpf_skel/task_layout.bpf.c
+SKELETONS := $(patsubst %.bpf.c,$(OUT)/%.skel.h,$(filter-out $(LIGHT_SRCS),$(SKELETON_SRCS))) \
+	     $(LIGHT_SRCS:%.bpf.c=$(OUT)/%.lskel.h)
+.SECONDARY: $(SKELETONS) $(SKELETON_SRCS:%.c=$(OUT)/%.o)
 
 # BTF comes with -g. Stripping then removes the DWARF and leaves the BTF.
 $(OUT)/%.bpf.o: %.bpf.c $(OUT)/flags | $(SYSROOT)
@@ -27,7 +31,13 @@ $(OUT)/%.bpf.o: %.bpf.c $(OUT)/flags | $(SYSROOT)
 	$(Q)$(LLVM_STRIP) --strip-debug $@
 
 # The pragma and the NOLINT pair keep the compiler and the linter off generated code.
+skeleton = { echo '\#pragma GCC system_header' && echo '/* NOLINTBEGIN */' && \
+	$(BPFTOOL) $(1) gen skeleton $< name $(subst -,_,$(*F))_bpf && echo '/* NOLINTEND */'; } >$@
+
 $(OUT)/%.skel.h: $(OUT)/%.bpf.o
 	$(call step,SKEL)
-	$(Q){ echo '#pragma GCC system_header' && echo '/* NOLINTBEGIN */' && \
-		$(BPFTOOL) gen skeleton $< name $(subst -,_,$(*F))_bpf && echo '/* NOLINTEND */'; } >$@
+	$(Q)$(call skeleton)
+
+$(OUT)/%.lskel.h: $(OUT)/%.bpf.o
+	$(call step,SKEL)
+	$(Q)$(call skeleton,--use-loader)

@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What the profiler's probes share with user space. */
+#ifndef BPF_SKEL_PROFILER_H
+#define BPF_SKEL_PROFILER_H
+
+#include "hist.h"
+#include "task_layout.h"
+
+/* A probe reads up to 16 events, each into a slot, and the clock into one more. */
+#define PROBE_EVENTS 16
+#define PROBE_CLOCK PROBE_EVENTS
+#define PROBE_SLOTS (PROBE_EVENTS + 1)
+
+/*
+ * The trampoline disables migration and takes the RCU lock around each probe. Both are cheaper
+ * when the program's caller has done so already, so the probes' share depends on the caller.
+ */
+enum probe_context {
+	CONTEXT_MIGRATE_OFF, /* migration disabled and RCU held: test runs, cgroup hooks */
+	CONTEXT_ATOMIC, /* only RCU held, preemption off: softirqs, tracepoints */
+	CONTEXT_SLEEPABLE, /* only migration disabled */
+	PROBE_CONTEXTS
+};
+
+/* Fixed at load time, so that the verifier removes what is off. */
+struct probe_config {
+	__u32 nr_events;
+	__u8 timed;
+	__u8 sampled;
+	__u8 hist;
+	struct task_layout task;
+};
+
+/* All of these only grow. */
+struct probe_totals {
+	__u64 runs;
+	__u64 chosen; /* by sampling */
+	__u64 unread; /* a counter was off the PMU */
+	__u64 measured[PROBE_CONTEXTS];
+	__u64 sum[PROBE_SLOTS]; /* over the measured runs */
+};
+
+/* One for each program and CPU, in mmap-able memory. */
+struct probe_state {
+	/* Set by user space. */
+	__u32 base; /* index of slot 0 in the maps of events and histograms */
+	__u32 span; /* a sampled run is 1 to span runs after the last */
+
+	/* The run that is open. */
+	__s64 countdown;
+	__u64 owner;
+	__u64 epoch;
+	__u64 start[PROBE_SLOTS];
+
+	struct probe_totals totals;
+
+	/* Set by user space: the probes' share, which histograms leave out. */
+	__u32 bias[PROBE_CONTEXTS][PROBE_SLOTS];
+} __attribute__((aligned(128)));
+
+#endif

@@ -1,0 +1,169 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Loads BPF programs for tests and the demo, and prints their ids. See hold.h. */
+#include <bpf/btf.h>
+#include <bpf/libbpf.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+
+#include "hold.h"
+
+struct flavour {
+	const char *name;
+	enum bpf_prog_type type;
+	const char *context; /* NULL for a program without BTF */
+};
+
+static const struct flavour flavours[] = {
+	{ "xdp", BPF_PROG_TYPE_XDP, "xdp_md" },
+	{ "tc", BPF_PROG_TYPE_SCHED_CLS, "__sk_buff" },
+	{ "socket", BPF_PROG_TYPE_SOCKET_FILTER, "__sk_buff" },
+	{ "raw_tp", BPF_PROG_TYPE_RAW_TRACEPOINT, "bpf_raw_tracepoint_args" },
+	{ "tc-nobtf", BPF_PROG_TYPE_SCHED_CLS, NULL },
+};
+
+/* The program costs @nr instructions more than one without adds, on amd64 and arm64. */
+static int load_adds(const struct flavour *flavour, int nr, const char *name)
+{
+	struct bpf_insn *insns = calloc(nr + 3, sizeof(*insns));
+	struct btf *btf = btf__new_empty();
+	struct bpf_func_info func = {};
+	LIBBPF_OPTS(bpf_prog_load_opts, opts);
+	int fd;
+
+	insns[0] = (struct bpf_insn){ .code = BPF_ALU64 | BPF_MOV | BPF_K, .dst_reg = BPF_REG_2 };
+	for (int i = 1; i <= nr; i++)
+		insns[i] = (struct bpf_insn){ .code = BPF_ALU64 | BPF_ADD | BPF_K,
+					      .dst_reg = BPF_REG_2,
+					      .imm = 1 };
+	insns[nr + 1] = (struct bpf_insn){ .code = BPF_ALU64 | BPF_MOV | BPF_K, .imm = XDP_PASS };
+	insns[nr + 2] = (struct bpf_insn){ .code = BPF_JMP | BPF_EXIT };
+
+	if (flavour->context) {
+		int result = btf__add_int(btf, "int", sizeof(int), BTF_INT_SIGNED);
+		int context = btf__add_ptr(btf, btf__add_struct(btf, flavour->context, 0));
+		int proto = btf__add_func_proto(btf, result);
+
+		btf__add_func_param(btf, "ctx", context);
+		func.type_id = btf__add_func(btf, name, BTF_FUNC_GLOBAL, proto);
+		must(btf__load_into_kernel(btf));
+		opts.prog_btf_fd = btf__fd(btf);
+		opts.func_info = &func;
+		opts.func_info_cnt = 1;
+		opts.func_info_rec_size = sizeof(func);
+	}
+	fd = must(bpf_prog_load(flavour->type, name, "GPL", insns, nr + 3, &opts));
+	btf__free(btf);
+	free(insns);
+	return fd;
+}
+
+static void adds(int argc, char **argv)
+{
+	const struct flavour *flavour = flavours;
+	int copies = argc > 3 ? number(argv[3]) : 1;
+	struct rlimit files = { copies + 64, copies + 64 };
+	unsigned int first = 0;
+
+	while (strcmp(flavour->name, argv[0]) != 0) {
+		if (++flavour == flavours + ARRAY_SIZE(flavours))
+			errx(2, "no type '%s'", argv[0]);
+	}
+	must(setrlimit(RLIMIT_NOFILE, &files));
+	while (copies--) {
+		unsigned int id = prog_id(load_adds(flavour, number(argv[1]), argc > 2 ? argv[2] : "adds"));
+
+		printf("%u\n", id);
+		first = first ?: id;
+	}
+	hold(first);
+}
+
+static void load(int argc, char **argv)
+{
+	struct bpf_object *object = bpf_object__open(argv[0]);
+	unsigned int first = 0;
+
+	if (!object)
+		err(1, "%s", argv[0]);
+	must(bpf_object__load(object));
+	for (int i = 1; i < argc; i++) {
+		struct bpf_program *prog = bpf_object__find_program_by_name(object, argv[i]);
+
+		if (!prog)
+			errx(1, "%s has no program %s", argv[0], argv[i]);
+		printf("%u\n", prog_id(bpf_program__fd(prog)));
+		first = first ?: prog_id(bpf_program__fd(prog));
+	}
+	hold(first);
+}
+
+static void pin(int argc __attribute__((unused)), char **argv)
+{
+	int fd = must(bpf_prog_get_fd_by_id(number(argv[0])));
+
+	must(bpf_obj_pin(fd, argv[1]));
+}
+
+static void unload(int argc, char **argv)
+{
+	for (int i = 0; i < argc; i++) {
+		struct pollfd holder = { .events = POLLIN };
+		char path[PATH_MAX], pid[16] = "";
+		FILE *file;
+
+		holder_path(path, argv[i]);
+		file = fopen(path, "r");
+		if (!file || fscanf(file, "%15s", pid) != 1)
+			err(1, "%s", path);
+		fclose(file);
+		unlink(path);
+		holder.fd = (int)syscall(SYS_pidfd_open, number(pid), 0);
+		if (holder.fd >= 0 && !kill(number(pid), SIGKILL))
+			poll(&holder, 1, -1);
+		close(holder.fd);
+	}
+}
+
+static void list(int argc __attribute__((unused)), char **argv __attribute__((unused)))
+{
+	for (__u32 id = 0; !bpf_prog_get_next_id(id, &id);) {
+		struct bpf_prog_info info = {};
+		int fd = bpf_prog_get_fd_by_id(id);
+		__u32 len = sizeof(info);
+
+		if (fd >= 0 && !bpf_obj_get_info_by_fd(fd, &info, &len))
+			printf("%u %s %llu %llu %llu\n", id, *info.name ? info.name : "-", info.run_cnt,
+			       info.run_time_ns, info.recursion_misses);
+		close(fd);
+	}
+}
+
+static void links(int argc __attribute__((unused)), char **argv __attribute__((unused)))
+{
+	for (__u32 id = 0; !bpf_link_get_next_id(id, &id);)
+		printf("%u\n", id);
+}
+
+static void stats(int argc __attribute__((unused)), char **argv __attribute__((unused)))
+{
+	must(bpf_enable_stats(BPF_STATS_RUN_TIME));
+	hold(0);
+}
+
+int main(int argc, char **argv)
+{
+	static const struct subcommand subcommands[] = {
+		{ "adds", "xdp|tc|socket|raw_tp|tc-nobtf ADDS [NAME [COPIES]]", 2, adds },
+		{ "load", "OBJECT PROGRAM...", 2, load },
+		{ "pin", "ID PATH", 2, pin },
+		{ "stats", "(switches run statistics on, until 'unload 0')", 0, stats },
+		{ "unload", "FIRST_ID...", 1, unload },
+		{ "list", "(id, name, runs, time and misses of each program)", 0, list },
+		{ "links", "(the id of each link)", 0, links },
+	};
+
+	return run_subcommand(subcommands, ARRAY_SIZE(subcommands), argc, argv);
+}

@@ -1,0 +1,91 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "base/fs.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <linux/magic.h>
+#include <stdarg.h>
+#include <sys/vfs.h>
+
+#define FILE_MAX 65536
+
+/* A path that is too long becomes the empty one, which names no file. */
+#define format_path(path, fmt)                                                    \
+	do {                                                                      \
+		va_list args;                                                     \
+		va_start(args, fmt);                                              \
+		if (vsnprintf(path, sizeof(path), fmt, args) >= (int)sizeof(path)) \
+			(path)[0] = '\0';                                         \
+		va_end(args);                                                     \
+	} while (0)
+
+const char *fs__sysfs(void)
+{
+	return secure_getenv("PERF_BPF_SYSFS") ?: "/sys";
+}
+
+const char *fs__tracefs(void)
+{
+	static const char *const places[] = { "/sys/kernel/tracing", "/sys/kernel/debug/tracing" };
+	struct statfs fs;
+
+	for (size_t i = 0; i < ARRAY_SIZE(places); i++) {
+		if (!statfs(places[i], &fs) && fs.f_type == TRACEFS_MAGIC)
+			return places[i];
+	}
+	return NULL;
+}
+
+char *fs__read(const char *path_fmt, ...)
+{
+	char path[PATH_MAX], text[FILE_MAX];
+	size_t len = 0;
+	ssize_t got;
+	int fd, err;
+
+	format_path(path, path_fmt);
+	fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0)
+		return NULL;
+	while ((got = read(fd, text + len, sizeof(text) - len)) > 0)
+		len += got;
+	err = got < 0 ? errno : len == sizeof(text) ? EFBIG : 0;
+	close(fd);
+	errno = err;
+	return err ? NULL : xstrndup(text, len - (len && text[len - 1] == '\n'));
+}
+
+int fs__read_long(long *value, const char *path_fmt, ...)
+{
+	__free char *text = NULL;
+	char path[PATH_MAX], *end;
+	long number;
+
+	format_path(path, path_fmt);
+	text = fs__read("%s", path);
+	if (!text)
+		return -errno;
+	number = strtol(text, &end, 10);
+	if (end == text || *end)
+		return -EINVAL;
+	*value = number;
+	return 0;
+}
+
+bool fs__exists(const char *path_fmt, ...)
+{
+	char path[PATH_MAX];
+
+	format_path(path, path_fmt);
+	return !access(path, F_OK);
+}
+
+void fs__glob(glob_t *paths, const char *pattern_fmt, ...)
+{
+	char pattern[PATH_MAX];
+
+	format_path(pattern, pattern_fmt);
+	memset(paths, 0, sizeof(*paths));
+	if (glob(pattern, 0, NULL, paths))
+		paths->gl_pathc = 0;
+}

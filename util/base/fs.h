@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Small text files, as sysfs and procfs have them. Nothing here reports an error. */
+#ifndef BASE_FS_H
+#define BASE_FS_H
+
+#include <dirent.h>
+#include <glob.h>
+
+#include "base/base.h"
+
+DEFINE_CLEANUP(DIR, closedir)
+
+/* "/sys", unless PERF_BPF_SYSFS names a made-up tree. */
+const char *fs__sysfs(void);
+
+/* Where tracefs is mounted, or NULL. It never mounts it. */
+const char *fs__tracefs(void);
+
+/* The contents of a file of up to 64 KiB less the last newline, or NULL with errno set. */
+char *fs__read(const char *path_fmt, ...) __printf(1, 2);
+
+int fs__read_long(long *value, const char *path_fmt, ...) __printf(2, 3);
+bool fs__exists(const char *path_fmt, ...) __printf(1, 2);
+
+/* The matching paths in sorted order, possibly none. Free them with globfree(). */
+void fs__glob(glob_t *paths, const char *pattern_fmt, ...) __printf(2, 3);
+
+#endif

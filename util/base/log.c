@@ -1,0 +1,127 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "base/log.h"
+
+#include <bpf/libbpf.h>
+#include <stdarg.h>
+
+#include "base/text.h"
+
+#define MESSAGE_MAX 2048
+#define REMEMBERED 256
+
+static struct {
+	int verbosity;
+	log_handler_t handler;
+	void *ctx;
+	u64 printed[REMEMBERED];
+	size_t nr_printed;
+} logger;
+
+static bool printed_before(const char *text)
+{
+	u64 hash = 14695981039346656037ULL; /* FNV-1a */
+
+	for (; *text; text++)
+		hash = (hash ^ (u8)*text) * 1099511628211ULL;
+	for (size_t i = 0; i < MIN(logger.nr_printed, REMEMBERED); i++) {
+		if (logger.printed[i] == hash)
+			return true;
+	}
+	logger.printed[logger.nr_printed++ % REMEMBERED] = hash;
+	return false;
+}
+
+/* Where the hint starts in the formatted message. Only the format decides, never an argument. */
+static size_t hint_offset(const char *fmt, va_list args)
+{
+	const char *marker = strstr(fmt, HINT);
+	char head[MESSAGE_MAX];
+
+	if (!marker)
+		return MESSAGE_MAX;
+	snprintf(head, sizeof(head), "%.*s", (int)(marker - fmt), fmt);
+	return vsnprintf(NULL, 0, head, args);
+}
+
+static void emit(enum log_level level, const char *text, const char *hint)
+{
+	static const char *const prefix[] = { "error", "warning", "note", "debug" };
+
+	if (logger.handler) {
+		logger.handler(level, text, hint, logger.ctx);
+		return;
+	}
+	fprintf(stderr, "%s: %s\n", prefix[level], text);
+	if (hint)
+		fprintf(stderr, "hint: %s\n", hint);
+}
+
+void log__print(enum log_level level, const char *fmt, ...)
+{
+	char message[MESSAGE_MAX];
+	__free char *text = NULL;
+	__free char *hint = NULL;
+	int saved_errno = errno;
+	va_list args, again;
+	size_t split;
+
+	if (level == LOG_DEBUG && !logger.verbosity)
+		return;
+
+	va_start(args, fmt);
+	va_copy(again, args);
+	vsnprintf(message, sizeof(message), fmt, args);
+	errno = saved_errno;
+	split = hint_offset(fmt, again);
+	va_end(again);
+	va_end(args);
+
+	if ((level == LOG_WARNING || level == LOG_NOTE) && printed_before(message))
+		return;
+	if (split + strlen(HINT) <= strlen(message)) {
+		message[split] = '\0';
+		hint = text__printable(message + split + strlen(HINT));
+	}
+	text = text__printable(message);
+	emit(level, text, hint);
+	errno = saved_errno;
+}
+
+static int libbpf_message(enum libbpf_print_level level, const char *fmt, va_list args)
+{
+	__free char *message = NULL;
+	char *rest;
+
+	if (logger.verbosity < (level == LIBBPF_DEBUG ? 2 : 1))
+		return 0;
+	if (vasprintf(&rest, fmt, args) < 0)
+		return 0;
+	message = rest;
+	for (char *line; (line = strsep(&rest, "\n"));) {
+		if (*line)
+			pr_debug("%s", line);
+	}
+	return 0;
+}
+
+void log__set_verbosity(int verbosity)
+{
+	logger.verbosity = verbosity;
+	libbpf_set_print(libbpf_message);
+}
+
+int log__verbosity(void)
+{
+	return logger.verbosity;
+}
+
+void log__redirect(log_handler_t handler, void *ctx)
+{
+	logger.handler = handler;
+	logger.ctx = ctx;
+}
+
+void log__forget(void)
+{
+	logger.nr_printed = 0;
+}

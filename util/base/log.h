@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Messages for the user, on stderr. A message gives the cause, and after HINT the way out:
+ *
+ *	return pr_err(-ENOENT, "no event is named '%s'" HINT "did you mean '%s'?", name, near);
+ *
+ * Arguments may be untrusted text: control characters never reach the terminal. Whoever finds
+ * an error reports it, and callers only pass the code on. A note or warning is printed once,
+ * however often it is raised.
+ */
+#ifndef BASE_LOG_H
+#define BASE_LOG_H
+
+#include "base/base.h"
+
+#define HINT "\nhint: "
+
+enum log_level {
+	LOG_ERROR,
+	LOG_WARNING,
+	LOG_NOTE,
+	LOG_DEBUG,
+};
+
+void log__print(enum log_level level, const char *fmt, ...) __printf(2, 3);
+
+#define pr_err(err, ...)                            \
+	({                                          \
+		int pr_code = (err);                \
+		log__print(LOG_ERROR, __VA_ARGS__); \
+		pr_code;                            \
+	})
+#define pr_warn(...) log__print(LOG_WARNING, __VA_ARGS__)
+#define pr_note(...) log__print(LOG_NOTE, __VA_ARGS__)
+#define pr_debug(...) log__print(LOG_DEBUG, __VA_ARGS__)
+
+/* Reports errno's failure of a call: "error: cannot open 'x': No such file or directory". */
+#define pr_errno(fmt, ...) pr_err(-errno, fmt ": %m", ##__VA_ARGS__)
+
+/* Debug messages, libbpf's among them, are shown from verbosity 1 on. */
+void log__set_verbosity(int verbosity);
+int log__verbosity(void);
+
+/* Hands messages to @handler instead of stderr, until called with NULL. @hint may be NULL. */
+typedef void (*log_handler_t)(enum log_level level, const char *text, const char *hint, void *ctx);
+void log__redirect(log_handler_t handler, void *ctx);
+
+/* Lets notes and warnings that were printed be printed again. */
+void log__forget(void);
+
+#endif

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A growing array. A zeroed one is empty; adding to it may move its items. */
+#ifndef BASE_VEC_H
+#define BASE_VEC_H
+
+#include "base/base.h"
+
+#define VEC(type)               \
+	struct {                \
+		type *items;    \
+		size_t nr, cap; \
+	}
+
+void *vec__open_gap(void *items, size_t *nr, size_t *cap, size_t size, size_t at);
+
+/* Both return a pointer to the new item, which is zeroed. */
+#define vec__insert(vec, at)                                                        \
+	({                                                                          \
+		size_t vec_at = (at);                                               \
+		(vec)->items = vec__open_gap((vec)->items, &(vec)->nr, &(vec)->cap, \
+					     sizeof((vec)->items[0]), vec_at);      \
+		&(vec)->items[vec_at];                                              \
+	})
+#define vec__push(vec) vec__insert(vec, (vec)->nr)
+
+#define vec__for_each(vec, it) \
+	for (typeof((vec)->items[0]) *it = (vec)->items; it && it < (vec)->items + (vec)->nr; it++)
+
+#define vec__sort(vec, cmp)                                                           \
+	do {                                                                          \
+		if ((vec)->nr > 1)                                                    \
+			qsort((vec)->items, (vec)->nr, sizeof((vec)->items[0]), cmp); \
+	} while (0)
+
+#define vec__free(vec)                          \
+	do {                                    \
+		free((vec)->items);             \
+		memset(vec, 0, sizeof(*(vec))); \
+	} while (0)
+
+#endif

@@ -1,0 +1,86 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Commands and their options: one typed table drives parsing, --help and completion. */
+#ifndef CLI_COMMAND_H
+#define CLI_COMMAND_H
+
+#include "base/vec.h"
+
+/* The values of an option that may be repeated. They point into argv. */
+typedef VEC(const char *) opt_list_t;
+
+enum opt_type {
+	OPT_END,
+	OPT_HEADING, /* starts a section of --help */
+	OPT_FLAG, /* bool: sets it */
+	OPT_CLEAR, /* bool: clears it */
+	OPT_COUNT, /* int: how often it was given */
+	OPT_NUMBER, /* long, from .min to .max */
+	OPT_STRING, /* const char * */
+	OPT_LIST, /* opt_list_t */
+	OPT_CUSTOM, /* whatever .parse() takes */
+	OPT_REFUSED, /* a peer's option that we lack; .help may name what to use instead */
+};
+
+struct opt {
+	enum opt_type type;
+	char letter;
+	const char *name;
+	size_t offset; /* of the value in the command's options */
+	const char *arg; /* what --help calls the argument; NULL if there is none */
+	const char *help;
+	long min, max;
+	int (*parse)(const char *arg, void *value);
+};
+
+/* Does not compile unless @field has the type that the option stores. */
+#define OPT_OFFSET(st, field, ctype) _Generic(((st *)0)->field, ctype : offsetof(st, field))
+
+#define OPT_ENTRY(kind, l, n, at, a, h, ...)                                                      \
+	{                                                                                         \
+		.type = (kind), .letter = (l), .name = (n), .offset = (at), .arg = (a), .help = (h), \
+		__VA_ARGS__                                                                       \
+	}
+#define OPT_HEADING(h) OPT_ENTRY(OPT_HEADING, 0, NULL, 0, NULL, h)
+#define OPT_FLAG(l, n, st, f, h) OPT_ENTRY(OPT_FLAG, l, n, OPT_OFFSET(st, f, bool), NULL, h)
+#define OPT_CLEAR(l, n, st, f, h) OPT_ENTRY(OPT_CLEAR, l, n, OPT_OFFSET(st, f, bool), NULL, h)
+#define OPT_COUNT(l, n, st, f, h) OPT_ENTRY(OPT_COUNT, l, n, OPT_OFFSET(st, f, int), NULL, h)
+#define OPT_NUMBER(l, n, st, f, a, least, most, h) \
+	OPT_ENTRY(OPT_NUMBER, l, n, OPT_OFFSET(st, f, long), a, h, .min = (least), .max = (most))
+#define OPT_STRING(l, n, st, f, a, h) \
+	OPT_ENTRY(OPT_STRING, l, n, OPT_OFFSET(st, f, const char *), a, h)
+#define OPT_LIST(l, n, st, f, a, h) OPT_ENTRY(OPT_LIST, l, n, OPT_OFFSET(st, f, opt_list_t), a, h)
+#define OPT_CUSTOM(l, n, st, f, a, fn, h) \
+	OPT_ENTRY(OPT_CUSTOM, l, n, offsetof(st, f), a, h, .parse = (fn))
+#define OPT_REFUSED(l, n, h) OPT_ENTRY(OPT_REFUSED, l, n, 0, NULL, h)
+#define OPT_END() OPT_ENTRY(OPT_END, 0, NULL, 0, NULL, NULL)
+
+struct command {
+	const char *name; /* all the words after "perf-bpf": "prog list" */
+	const char *summary; /* NULL hides the command */
+	const char *usage; /* what follows the name, one form a line */
+	const char *details; /* ends --help */
+	const struct opt *opts; /* every command also takes --help and --verbose */
+	bool runs_command; /* options end at the first operand */
+	int (*run)(int argc, char **argv); /* argv starts after the name; returns an exit status */
+};
+
+/* Runs the one of the NULL-terminated @commands that @argv names, and returns its exit status. */
+int command__dispatch(const struct command *const *commands, int argc, char **argv);
+
+/*
+ * Stores the options of @argv in @values and moves the operands to the start of @argv, with NULL
+ * after them. Returns their number. It answers --help itself, and exits.
+ */
+int command__parse(const struct command *command, int argc, char **argv, void *values);
+
+/* Frees the lists that command__parse() made. */
+void command__free_values(const struct command *command, void *values);
+
+void command__help(const struct command *command, FILE *out);
+
+/* The options that every command takes. */
+extern const struct opt common_opts[];
+
+#define for_each_opt(table, opt) for (const struct opt *opt = (table); opt && opt->type; opt++)
+
+#endif

@@ -1,0 +1,210 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "counter/counters.h"
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/privilege.h"
+#include "counter/open.h"
+
+#define REFRESH_PERIOD (100 * NSEC_PER_MSEC)
+
+/* The profiler chooses its programs before the run statistics take the rest. */
+static const struct counter_backend *const backends[] = {
+	&profiler_backend,
+	&run_stats_backend,
+	&perf_event_backend,
+	&tool_backend,
+};
+
+struct counters {
+	const struct counter_config *config;
+	struct target *target;
+	struct counter_set *sets[ARRAY_SIZE(backends)]; /* NULL for a backend that has no evsel */
+};
+
+#define for_each_set(counters, set)                                                          \
+	for (struct counter_set *const *set##_at = (counters)->sets, *set;                   \
+	     set##_at < (counters)->sets + ARRAY_SIZE(backends) && (set = *set##_at, true); \
+	     set##_at++)                                                                     \
+		if (!set) {                                                                  \
+		} else
+
+/* Calls an operation if the backend has it. */
+#define set_op(set, op) ((set)->backend->op ? (set)->backend->op(set) : 0)
+#define counter_op(counter, op) \
+	((counter)->set->backend->ops.op ? (counter)->set->backend->ops.op(counter) : 0)
+
+static int add_counter(struct counters *counters, const struct counter_backend *backend,
+		       struct evsel *evsel)
+{
+	struct counter_set **set = counters->sets;
+	struct bpf_counter *counter;
+
+	while (backends[set - counters->sets] != backend)
+		set++;
+	if (!*set) {
+		*set = xcalloc(1, backend->set_size);
+		(*set)->backend = backend;
+		(*set)->config = counters->config;
+		(*set)->target = counters->target;
+	}
+	counter = xcalloc(1, sizeof(*counter));
+	counter->evsel = evsel;
+	counter->set = *set;
+	*vec__push(&(*set)->counters) = counter;
+	pr_debug("%s goes to the %s backend", evsel->info.name, backend->name);
+	return backend->ops.load(counter);
+}
+
+static int check_event(struct evsel *evsel, const struct target *target)
+{
+	const char *name = evsel->info.name;
+
+	if (event_info__is_run_stat(&evsel->info) && target->kind != TARGET_PROGS)
+		return pr_err(-EINVAL, "%s is an event of BPF programs" HINT "choose one with -b", name);
+	if (evsel->class == EVSEL_TOOL || evsel->info.unsupported)
+		return 0;
+	if (target->kind == TARGET_PROGS && evsel->class == EVSEL_UNCORE) {
+		evsel->info.unsupported = true;
+		pr_note("%s is not supported for a program: it belongs to a package or device", name);
+		return 0;
+	}
+	if (target->kind == TARGET_PROGS && evsel->parts[0].attr.exclude_kernel)
+		pr_note("%s leaves out the kernel, which is where BPF programs run", name);
+	return counter__check_event(evsel, target);
+}
+
+/* Probes cost more than the kernel's own statistics, and are used only for what those lack. */
+static bool needs_probes(const struct counters *counters, const struct evlist *evlist)
+{
+	evlist__for_each (evlist, evsel) {
+		if (evsel->class != EVSEL_TOOL && !evsel->info.unsupported)
+			return true;
+	}
+	return counters->config->hist || counters->target->config->func ||
+	       target__needs_cpus(counters->target);
+}
+
+static int route(struct counters *counters, struct evsel *evsel, bool probes)
+{
+	if (evsel->info.unsupported)
+		return 0;
+	if (event_info__is_run_stat(&evsel->info))
+		return (probes ? add_counter(counters, &profiler_backend, evsel) : 0) ?:
+			       add_counter(counters, &run_stats_backend, evsel);
+	if (evsel->class == EVSEL_TOOL)
+		return add_counter(counters, &tool_backend, evsel);
+	if (counters->target->kind == TARGET_PROGS)
+		return add_counter(counters, &profiler_backend, evsel);
+	return add_counter(counters, &perf_event_backend, evsel);
+}
+
+int counters__open(struct counters **result, const struct counter_config *config,
+		   struct evlist *evlist, struct target *target)
+{
+	struct counters *counters = xcalloc(1, sizeof(*counters));
+	bool probes;
+	int err = 0;
+
+	*result = counters;
+	counters->config = config;
+	counters->target = target;
+	privilege__raise_fd_limit();
+
+	evlist__for_each (evlist, evsel)
+		err = err ?: check_event(evsel, target);
+	probes = needs_probes(counters, evlist);
+	evlist__for_each (evlist, evsel)
+		err = err ?: route(counters, evsel, probes);
+	for_each_set (counters, set)
+		err = err ?: set_op(set, prepare) ?: counter_set__open_events(set, true);
+	return err;
+}
+
+int counters__enable(struct counters *counters)
+{
+	int err = 0;
+
+	for_each_set (counters, set)
+		err = err ?: set_op(set, start);
+	if (!err)
+		target__check(counters->target, true);
+	for_each_set (counters, set) {
+		for_each_counter (set, counter)
+			err = err ?: counter_op(counter, enable);
+	}
+	return err;
+}
+
+int counters__refresh(struct counters *counters)
+{
+	int err = target__refresh(counters->target);
+
+	for_each_set (counters, set)
+		err = err ?: counter_set__open_events(set, false) ?: set_op(set, refresh);
+	if (!err)
+		target__check(counters->target, false);
+	return err;
+}
+
+u64 counters__refresh_period(const struct counters *counters)
+{
+	u64 period = counters->target->kind == TARGET_COMMAND ? 0 : REFRESH_PERIOD;
+
+	for_each_set (counters, set) {
+		if (set->refresh_period && (!period || set->refresh_period < period))
+			period = set->refresh_period;
+	}
+	return period;
+}
+
+int counters__read(struct counters *counters, struct readings *readings, bool last)
+{
+	int err = 0;
+
+	for_each_set (counters, set) {
+		err = err ?: set_op(set, snapshot);
+		for_each_counter (set, counter)
+			err = err ?: last ? counter_op(counter, disable) : 0;
+	}
+	for_each_set (counters, set) {
+		for_each_counter (set, counter)
+			err = err ?: set->backend->ops.read(counter, readings);
+	}
+
+	/* The last runs of the programs that are gone have now been handed on. */
+	for_each_set (counters, set) {
+		if (set->backend->forget)
+			set->backend->forget(set);
+	}
+	progs__prune(&counters->target->progs);
+	return err;
+}
+
+void counters__finish(struct counters *counters)
+{
+	target__check(counters->target, true);
+	for_each_set (counters, set) {
+		if (set->backend->finish)
+			set->backend->finish(set);
+	}
+}
+
+void counters__free(struct counters *counters)
+{
+	if (!counters)
+		return;
+	for_each_set (counters, set) {
+		for_each_counter (set, counter) {
+			if (set->backend->ops.destroy)
+				set->backend->ops.destroy(counter);
+		}
+		if (set->backend->free)
+			set->backend->free(set);
+		vec__for_each (&set->counters, counter)
+			free(*counter);
+		vec__free(&set->counters);
+		free(set);
+	}
+	free(counters);
+}

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The driver: it gives each evsel to a backend, and takes all backends through their steps. */
+#ifndef COUNTER_COUNTERS_H
+#define COUNTER_COUNTERS_H
+
+#include "event/evlist.h"
+#include "report/reading.h"
+#include "target/target.h"
+
+struct counter_config {
+	long sample; /* measure one run in this many; 0 or 1 for all */
+	bool hist;
+	bool raw; /* nothing will be subtracted */
+	bool delayed; /* a command is not to be counted from its exec */
+	bool open_ended; /* it may go on for days, and must not keep unloaded programs alive */
+};
+
+struct counters;
+
+/* On failure, *@counters is still to be freed. */
+int counters__open(struct counters **counters, const struct counter_config *config,
+		   struct evlist *evlist, struct target *target);
+int counters__enable(struct counters *counters);
+
+/* Follows changes of the target. Call it at least every counters__refresh_period(). */
+int counters__refresh(struct counters *counters);
+u64 counters__refresh_period(const struct counters *counters);
+
+/* Appends the current readings. With @last, counting stops. */
+int counters__read(struct counters *counters, struct readings *readings, bool last);
+
+/* After the last reading: notes on what was not measured. */
+void counters__finish(struct counters *counters);
+
+void counters__free(struct counters *counters);
+
+#endif

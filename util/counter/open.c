@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "counter/open.h"
+
+#include "base/log.h"
+
+static bool follows_tasks(const struct target *target)
+{
+	return target->kind == TARGET_COMMAND || target->kind == TARGET_TASKS;
+}
+
+static int check_on_tasks(struct evsel *evsel, const struct target *target)
+{
+	struct event_site site = event_site(0, -1, 0);
+
+	/* Any thread will do that is still there, and for all of the machine's, we ourselves. */
+	vec__for_each (&target->tasks.threads, thread) {
+		if (!target->config->system_wide && !site.pid && !tasks__thread_exited((*thread)->id))
+			site.pid = (int)(*thread)->id;
+	}
+	return evsel__check(evsel, &site);
+}
+
+int counter__check_event(struct evsel *evsel, const struct target *target)
+{
+	if (follows_tasks(target))
+		return check_on_tasks(evsel, target);
+
+	for_each_cpu (&target->cpus, cpu) {
+		struct event_site site = event_site(evsel__part_on(evsel, cpu), cpu, -1);
+
+		if (site.part >= 0)
+			return evsel__check(evsel, &site);
+	}
+	evsel->info.unsupported = true;
+	pr_note("%s is not supported on the chosen CPUs", evsel->info.name);
+	return 0;
+}
+
+/* Opens each event that applies at @site, as a member of its group where groups are kept. */
+static int open_at(struct counter_set *set, struct event_site site, struct subject *subject,
+		   const struct cgroup *cgroup)
+{
+	const struct evsel *group = NULL;
+	int group_fd = -1, part = site.part;
+
+	for_each_counter (set, counter) {
+		const struct evsel *evsel = counter->evsel;
+		struct opened_event event = { .cpu = site.cpu, .subject = subject };
+		bool member = set->scope == OPEN_ON_TARGET && evsel->leader == group;
+		int err;
+
+		event.part = site.part = part < 0 ? evsel__part_on(evsel, site.cpu) : part;
+		if (event.part < 0 || event.part >= evsel->nr_parts)
+			continue;
+		if (cgroup && !cgroups__counts(&set->target->cgroups, cgroup, evsel->info.index))
+			continue;
+
+		site.group_fd = member ? group_fd : -1;
+		event.fd = evsel__open(evsel, &site);
+		/* The task has exited, or the CPU gone offline, since we looked. */
+		if (event.fd == -ESRCH || (event.fd == -ENODEV && site.cpu >= 0))
+			return 0;
+		if (event.fd < 0)
+			return evsel__open_error(evsel, &site, event.fd);
+		if (!member) {
+			group = evsel->leader;
+			group_fd = event.fd;
+		}
+		err = set->backend->ops.install_pe(counter, &event);
+		if (err)
+			return err;
+	}
+	return 0;
+}
+
+static int open_on_cpu(struct counter_set *set, int cpu)
+{
+	const struct target *target = set->target;
+	struct event_site site = event_site(-1, cpu, -1);
+	int err = 0;
+
+	site.pinned = set->scope == OPEN_ON_CPUS;
+	if (set->scope == OPEN_ON_CPUS || target->kind == TARGET_CPUS)
+		return open_at(set, site, target->whole, NULL);
+
+	vec__for_each (&target->cgroups.all, cgroup) {
+		site.cgroup_fd = cgroup->fd;
+		err = err ?: open_at(set, site, cgroup->subject, cgroup);
+	}
+	return err;
+}
+
+static int open_on_task(struct counter_set *set, struct subject *thread)
+{
+	const struct target *target = set->target;
+	struct event_site site = event_site(-1, -1, (int)thread->id);
+	int err = 0;
+
+	site.inherit = !target->config->no_inherit;
+	site.enable_on_exec = target->kind == TARGET_COMMAND && !set->config->delayed;
+	for (site.part = 0; site.part < EVSEL_MAX_PARTS && !err; site.part++)
+		err = open_at(set, site, thread, NULL);
+	return err;
+}
+
+int counter_set__open_events(struct counter_set *set, bool first)
+{
+	const struct target *target = set->target;
+	int err = 0;
+
+	if (set->scope == OPEN_NOTHING)
+		return 0;
+	if (set->scope == OPEN_ON_TARGET && follows_tasks(target)) {
+		vec__for_each (&target->tasks.threads, thread)
+			err = err ?: first ? open_on_task(set, *thread) : 0;
+		return err;
+	}
+	for_each_cpu (&target->cpus, cpu) {
+		if (!err && (first || target->cpus.at[cpu].arrived))
+			err = open_on_cpu(set, cpu);
+	}
+	return err;
+}

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The probes' own share of each slot, measured by putting the same pair on an empty program. */
+#ifndef PROFILER_CALIBRATION_H
+#define PROFILER_CALIBRATION_H
+
+#include "base/vec.h"
+#include "counter/profiler/plan.h"
+
+/* All that the share depends on. */
+struct share_key {
+	int nr_args; /* that the trampoline passes on */
+	bool is_main;
+	bool stats_on;
+	enum probe_context context;
+	int core_kind;
+	int batch;
+};
+
+struct share {
+	struct share_key key;
+	struct run_cost slots[PROBE_SLOTS];
+};
+
+struct calibration {
+	const struct probe_template *template;
+	const struct plan *plan;
+	VEC(struct share) known;
+};
+
+/*
+ * Looks the share up, or measures it; for that, the batch must be switched on. Returns NULL if it
+ * cannot be measured now. The result holds until the next call.
+ */
+const struct share *calibration__get(struct calibration *calibration, const struct share_key *key);
+
+/* Whether the probes can find themselves in @context on this kernel. */
+bool calibration__has_context(const struct calibration *calibration, enum probe_context context);
+
+void calibration__exit(struct calibration *calibration);
+
+#endif

@@ -1,0 +1,202 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "counter/profiler/probe.h"
+
+#include <bpf/bpf.h>
+#include <sys/mman.h>
+
+#include "bpf_skel/profiler.skel.h"
+#include "counter/profiler/kernel.h"
+
+#define MAX_ARGS 5
+
+static struct bpf_program *template_prog(const struct probe_template *template, int which)
+{
+	struct profiler_bpf *skel = template->skel;
+
+	return which == PROBE_ENTRY ? skel->progs.perf_bpf_entry : skel->progs.perf_bpf_exit;
+}
+
+int probe_template__load(struct probe_template *template)
+{
+	const struct prog_func func = { .nr_args = 1, .is_main = true };
+	int err;
+
+	template->skel = profiler_bpf__open();
+	if (!template->skel)
+		return -errno;
+	err = empty_prog__load(&template->empty, BPF_PROG_TYPE_SOCKET_FILTER, &func) ?:
+		      kernel__task_layout(&template->config.task);
+	for (int i = 0; i < PROBE_PAIR && !err; i++)
+		err = bpf_program__set_attach_target(template_prog(template, i), template->empty.fd,
+						     OWN_PROG_PREFIX "empty");
+	if (err)
+		return err;
+
+	template->skel->rodata->config = template->config;
+	err = bpf_map__set_max_entries(template->skel->maps.events, template->nr_indices) ?:
+		      profiler_bpf__load(template->skel);
+	/* Only their relocated instructions are needed. */
+	for (int i = 0; i < PROBE_PAIR; i++)
+		bpf_program__unload(template_prog(template, i));
+	return err;
+}
+
+void probe_template__unload(struct probe_template *template)
+{
+	if (!template->skel)
+		return;
+	empty_prog__unload(&template->empty);
+	profiler_bpf__destroy(take_ptr(template->skel));
+}
+
+int probe_template__set_event(const struct probe_template *template, u32 index, int fd)
+{
+	int map_fd = bpf_map__fd(template->skel->maps.events);
+
+	if (fd >= 0)
+		return bpf_map_update_elem(map_fd, &index, &fd, BPF_ANY);
+	bpf_map_delete_elem(map_fd, &index);
+	return 0;
+}
+
+bool probe_template__stats_on(const struct probe_template *template)
+{
+	const struct empty_prog *empty = &template->empty;
+	struct prog_stats before, after;
+
+	return !prog__stats(empty->fd, &before) && !empty_prog__run(empty, 1) &&
+	       !prog__stats(empty->fd, &after) && after.runs != before.runs;
+}
+
+/* Returns the fd of a new array, and maps it at *@memory. */
+static int map_array(const char *name, size_t value_size, int nr, void *memory)
+{
+	LIBBPF_OPTS(bpf_map_create_opts, opts, .map_flags = BPF_F_MMAPABLE);
+	__close int fd = bpf_map_create(BPF_MAP_TYPE_ARRAY, name, sizeof(u32), value_size, nr, &opts);
+	void *mapped;
+
+	if (fd < 0)
+		return fd;
+	mapped = mmap(NULL, value_size * nr, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	if (mapped == MAP_FAILED)
+		return -errno;
+	*(void **)memory = mapped;
+	return take_fd(fd);
+}
+
+static void replace_map(struct bpf_insn *insns, size_t nr, const struct bpf_map *stand_in, int fd)
+{
+	for (struct bpf_insn *insn = insns; fd >= 0 && insn < insns + nr; insn++) {
+		if (insn->code == (BPF_LD | BPF_IMM | BPF_DW) && insn->src_reg == BPF_PSEUDO_MAP_FD &&
+		    insn->imm == bpf_map__fd(stand_in))
+			insn->imm = fd;
+	}
+}
+
+static int load_tracing(const char *name, const struct bpf_insn *insns, size_t nr,
+			enum bpf_attach_type type, int target_fd, u32 func_id)
+{
+	LIBBPF_OPTS(bpf_prog_load_opts, opts, .expected_attach_type = type,
+		    .attach_prog_fd = target_fd, .attach_btf_id = func_id);
+
+	return bpf_prog_load(BPF_PROG_TYPE_TRACING, name, "GPL", insns, nr, &opts);
+}
+
+int probe__load(struct probe *probe, const struct probe_template *template, int target_fd,
+		u32 func_id, bool hists)
+{
+	__close int states_fd = -1;
+	__close int hists_fd = -1;
+
+	*probe = (struct probe){ template, .prog_fds = { -1, -1 }, .link_fds = { -1, -1 } };
+	states_fd = map_array("perf_bpf_states", sizeof(*probe->states), template->nr_cpus,
+			      &probe->states);
+	if (states_fd < 0)
+		return states_fd;
+	if (hists) {
+		hists_fd = map_array("perf_bpf_hists", sizeof(*probe->hists), template->nr_indices,
+				     &probe->hists);
+		if (hists_fd < 0)
+			return hists_fd;
+	}
+
+	for (int i = 0; i < PROBE_PAIR; i++) {
+		const struct bpf_program *prog = template_prog(template, i);
+		size_t nr = bpf_program__insn_cnt(prog);
+		__free struct bpf_insn *insns = xmemdup(bpf_program__insns(prog), nr * sizeof(*insns));
+
+		replace_map(insns, nr, template->skel->maps.states, states_fd);
+		replace_map(insns, nr, template->skel->maps.hists, hists_fd);
+		probe->prog_fds[i] = load_tracing(bpf_program__name(prog), insns, nr,
+						  bpf_program__expected_attach_type(prog), target_fd,
+						  func_id);
+		if (probe->prog_fds[i] < 0)
+			return probe->prog_fds[i];
+	}
+	return 0;
+}
+
+/* The entry goes first, so that every run that the exit counts has been through both. */
+int probe__attach(struct probe *probe)
+{
+	for (int i = 0; i < PROBE_PAIR; i++) {
+		probe->link_fds[i] = bpf_raw_tracepoint_open(NULL, probe->prog_fds[i]);
+		if (probe->link_fds[i] < 0)
+			return probe->link_fds[i];
+	}
+	return 0;
+}
+
+void probe__detach(struct probe *probe)
+{
+	close_fd(&probe->link_fds[PROBE_EXIT]);
+	close_fd(&probe->link_fds[PROBE_ENTRY]);
+}
+
+void probe__close(struct probe *probe)
+{
+	if (!probe->template)
+		return;
+	probe__detach(probe);
+	for (int i = 0; i < PROBE_PAIR; i++)
+		close_fd(&probe->prog_fds[i]);
+	if (probe->states)
+		munmap(probe->states, sizeof(*probe->states) * probe->template->nr_cpus);
+	if (probe->hists)
+		munmap(probe->hists, sizeof(*probe->hists) * probe->template->nr_indices);
+	memset(probe, 0, sizeof(*probe));
+}
+
+/*
+ * A lock would cost every run. Two copies that agree were almost surely taken between runs, and a
+ * torn one only moves part of one run into the next interval.
+ */
+struct probe_totals probe__totals(const struct probe *probe, int cpu)
+{
+	const struct probe_totals *live = &probe->states[cpu].totals;
+	struct probe_totals copy;
+	int tries = 8;
+
+	do {
+		copy = *live;
+		__atomic_thread_fence(__ATOMIC_SEQ_CST);
+	} while (memcmp(&copy, live, sizeof(copy)) != 0 && --tries);
+	return copy;
+}
+
+/*
+ * The kernel passes five if it does not trust the function's prototype, and tells so only by
+ * letting a probe read the fifth.
+ */
+int probe__nr_trampoline_args(int target_fd, const struct prog_func *func)
+{
+	static const struct bpf_insn read_last_arg[] = {
+		{ .code = BPF_LDX | BPF_MEM | BPF_DW, .src_reg = BPF_REG_1, .off = (MAX_ARGS - 1) * 8 },
+		{ .code = BPF_ALU64 | BPF_MOV | BPF_K },
+		{ .code = BPF_JMP | BPF_EXIT },
+	};
+	__close int fd = load_tracing(OWN_PROG_PREFIX "args", read_last_arg, ARRAY_SIZE(read_last_arg),
+				      BPF_TRACE_FENTRY, target_fd, func->type_id);
+
+	return fd >= 0 ? MAX_ARGS : MIN(func->nr_args, MAX_ARGS);
+}

@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Loading and attaching fentry/fexit pairs. A pair is bound to its target when it is loaded, so
+ * the skeleton is loaded once as a template, and each target gets a copy with maps of its own.
+ * Nothing here reports an error.
+ */
+#ifndef PROFILER_PROBE_H
+#define PROFILER_PROBE_H
+
+#include "bpf_skel/profiler.h"
+#include "counter/empty_prog.h"
+
+struct profiler_bpf;
+
+struct probe_template {
+	struct profiler_bpf *skel;
+	struct probe_config config;
+	struct empty_prog empty;
+	int nr_cpus;
+	int nr_indices; /* in the map of events, and in one of histograms */
+};
+
+enum { PROBE_ENTRY, PROBE_EXIT, PROBE_PAIR };
+
+struct probe {
+	const struct probe_template *template;
+	int prog_fds[PROBE_PAIR];
+	int link_fds[PROBE_PAIR];
+	struct probe_state *states; /* by CPU number */
+	struct hist *hists; /* may be NULL */
+};
+
+/* Fill in ->config but for its task layout, ->nr_cpus and ->nr_indices first. */
+int probe_template__load(struct probe_template *template);
+void probe_template__unload(struct probe_template *template);
+
+/* Puts the event @fd at @index, or with a negative @fd nothing. */
+int probe_template__set_event(const struct probe_template *template, u32 index, int fd);
+
+/* Whether anyone has the kernel's run statistics on, which makes trampolines dearer. */
+bool probe_template__stats_on(const struct probe_template *template);
+
+/* Loads a pair for function @func_id of the program @target_fd. Close it also on failure. */
+int probe__load(struct probe *probe, const struct probe_template *template, int target_fd,
+		u32 func_id, bool hists);
+int probe__attach(struct probe *probe);
+
+/* Takes the pair off its target. The states stay readable. */
+void probe__detach(struct probe *probe);
+void probe__close(struct probe *probe);
+
+/* The totals of a CPU, on which the probes may be running. */
+struct probe_totals probe__totals(const struct probe *probe, int cpu);
+
+/* How many arguments a trampoline on @func passes on, which is part of what it costs. */
+int probe__nr_trampoline_args(int target_fd, const struct prog_func *func);
+
+#endif

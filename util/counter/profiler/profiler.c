@@ -1,0 +1,352 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Any event for each BPF program, through one fentry/fexit pair a program. */
+#include "counter/profiler/profiler.h"
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "counter/profiler/explain.h"
+
+/* A turn costs a few system calls on each CPU, so it is longer where there are many. */
+#define TURN_LEAST (4 * NSEC_PER_MSEC)
+#define TURN_PER_CPU (500 * NSEC_PER_USEC)
+
+static bool subtracts(const struct profiler *profiler)
+{
+	return !profiler->set.config->raw;
+}
+
+static int profiler__load(struct bpf_counter *counter)
+{
+	struct profiler *profiler = to_profiler(counter->set);
+	const struct evsel *evsel = counter->evsel;
+	int index;
+
+	profiler->plan.cpus = &counter->set->target->cpus;
+	if (evsel->class == EVSEL_TOOL) {
+		profiler->timed |= evsel->info.id == TOOL_EVENT(RUN_TIME) && !evsel->info.implicit;
+		return 0;
+	}
+	index = plan__add(&profiler->plan, evsel);
+	if (index >= 0)
+		counter->priv = &profiler->plan.events[index];
+	return MIN(index, 0);
+}
+
+static int check_func(const struct progs *progs, const char *name)
+{
+	__free char *names = NULL;
+	struct prog_func func;
+
+	vec__for_each (&progs->all, prog) {
+		if (!prog__find_func(*prog, name, &func))
+			return 0;
+		names = names ?: prog__list_funcs(*prog);
+	}
+	if (!names)
+		return pr_err(-ENOENT, "--func needs a program with BTF" HINT "compile it with -g");
+	return pr_err(-ENOENT,
+		      "no chosen program has a function '%s'" HINT
+		      "there are %s; one that the compiler has inlined is not among them",
+		      name, names);
+}
+
+static int profiler__prepare(struct counter_set *set)
+{
+	struct profiler *profiler = to_profiler(set);
+	struct probe_template *template = &profiler->template;
+	const struct target *target = set->target;
+	struct plan *plan = &profiler->plan;
+	int err = target->config->func ? check_func(&target->progs, target->config->func) : 0;
+
+	if (err)
+		return err;
+	plan__make(plan);
+	/* With no event to show, the table shows the time. */
+	profiler->timed |= !plan->nr_slots;
+	template->config = (struct probe_config){
+		.nr_events = plan->nr_slots,
+		.timed = profiler->timed,
+		.sampled = set->config->sample > 1,
+		.hist = set->config->hist,
+	};
+	template->nr_cpus = target->cpus.nr;
+	template->nr_indices = (int)plan__base(plan, target->cpus.nr, 0);
+	err = probe_template__load(template);
+	if (err) {
+		explain__no_probes(err);
+		probe_template__unload(template);
+		return 0;
+	}
+
+	profiler->usable = true;
+	profiler->calibration = (struct calibration){ .template = template, .plan = plan };
+	profiler->reopened = xcalloc(target->cpus.nr, sizeof(*profiler->reopened));
+	set->scope = OPEN_ON_CPUS;
+	if (plan->nr_batches > 1) {
+		set->refresh_period = MAX(TURN_LEAST, TURN_PER_CPU * target->cpus.nr);
+		pr_note("there are too few free hardware counters, so the events take turns in %d "
+			"batches; each is scaled, and shows the share of runs that it measured",
+			plan->nr_batches);
+	}
+	return 0;
+}
+
+static int profiler__install_pe(struct bpf_counter *counter, const struct opened_event *opened)
+{
+	struct plan_event *event = counter->priv;
+
+	close_fd(&event->fds[opened->cpu]);
+	event->fds[opened->cpu] = opened->fd;
+	to_profiler(counter->set)->reopened[opened->cpu] = true;
+	return 0;
+}
+
+static int install_reopened(struct profiler *profiler)
+{
+	const struct plan *plan = &profiler->plan;
+
+	for (int cpu = 0; cpu < plan->cpus->nr; cpu++) {
+		int err;
+
+		if (!take(profiler->reopened[cpu], false))
+			continue;
+		err = plan__install(plan, &profiler->template, cpu);
+		if (err)
+			return err;
+		if (profiler->counting)
+			plan__switch(plan, plan->current, cpu, event_fd__enable);
+	}
+	return 0;
+}
+
+static void switch_batch(const struct plan *plan, int batch, int (*flip)(int fd))
+{
+	for_each_cpu (plan->cpus, cpu)
+		plan__switch(plan, batch, cpu, flip);
+}
+
+static void claim(struct profiler *profiler, struct prog *prog)
+{
+	const char *func = profiler->set.target->config->func;
+	__cleanup(watch__exit) struct watch watch = {};
+	int err;
+
+	prog->method = PROG_UNPROBED;
+	if (!profiler->usable)
+		return;
+	err = watch__init(&watch, prog, func, &profiler->template, profiler->set.config->sample);
+	if (!err) {
+		watch__park(&watch);
+		err = probe__attach(&watch.probe);
+	}
+	if (err) {
+		explain__unprobed(prog, func, err);
+		return;
+	}
+	if (prog->late && !progs__is_all(&profiler->set.target->progs))
+		pr_note(PROG_FMT " is new, and is counted from now on", PROG_ARGS(prog));
+	prog->method = PROG_PROBED;
+	*vec__push(&profiler->watches) = take(watch, (struct watch){});
+}
+
+/* Returns whether there were any new programs. */
+static bool claim_new(struct profiler *profiler)
+{
+	size_t before = profiler->watches.nr;
+
+	vec__for_each (&profiler->set.target->progs.all, prog) {
+		if ((*prog)->method == PROG_UNCLAIMED)
+			claim(profiler, *prog);
+	}
+	return profiler->watches.nr > before;
+}
+
+static void aim_all(struct profiler *profiler)
+{
+	vec__for_each (&profiler->watches, watch)
+		watch__aim(watch, &profiler->calibration, subtracts(profiler), profiler->stats_on);
+}
+
+static void gather_all(struct profiler *profiler)
+{
+	vec__for_each (&profiler->watches, watch)
+		watch__gather(watch, &profiler->calibration, subtracts(profiler));
+}
+
+/*
+ * Shares can be measured when they are first needed, but not those with the run statistics off
+ * once someone has switched them on. So what is likely to be needed is measured beforehand.
+ */
+static int profiler__start(struct counter_set *set)
+{
+	struct profiler *profiler = to_profiler(set);
+	const struct plan *plan = &profiler->plan;
+	int err = profiler->usable ? install_reopened(profiler) : 0;
+
+	if (err || !claim_new(profiler) || !subtracts(profiler))
+		return err;
+	profiler->stats_on = probe_template__stats_on(&profiler->template);
+	for (int batch = 0; batch < plan->nr_batches; batch++) {
+		switch_batch(plan, batch, event_fd__enable);
+		vec__for_each (&profiler->watches, watch)
+			watch__calibrate(watch, &profiler->calibration, batch, profiler->stats_on);
+		switch_batch(plan, batch, event_fd__disable);
+	}
+	return 0;
+}
+
+static int switch_counter(struct bpf_counter *counter, int (*flip)(int fd))
+{
+	const struct plan *plan = &to_profiler(counter->set)->plan;
+	const struct plan_event *event = counter->priv;
+
+	if (!event || !plan__in_batch(event, plan->current))
+		return 0;
+	for_each_cpu (plan->cpus, cpu) {
+		if (event->fds[cpu] >= 0 && flip(event->fds[cpu]))
+			return pr_errno("cannot switch %s on CPU %d", counter->evsel->info.name, cpu);
+	}
+	return 0;
+}
+
+static int profiler__enable(struct bpf_counter *counter)
+{
+	return switch_counter(counter, event_fd__enable);
+}
+
+static int profiler__disable(struct bpf_counter *counter)
+{
+	return switch_counter(counter, event_fd__disable);
+}
+
+static void rotate(struct profiler *profiler)
+{
+	struct plan *plan = &profiler->plan;
+
+	vec__for_each (&profiler->watches, watch)
+		watch__park(watch);
+	gather_all(profiler);
+	switch_batch(plan, plan->current, event_fd__disable);
+	plan->current = (plan->current + 1) % plan->nr_batches;
+	switch_batch(plan, plan->current, event_fd__enable);
+	aim_all(profiler);
+	profiler->rotated_at = clock__now();
+}
+
+/* Sums are corrected afterwards, but a histogram has the share taken off as it is filled. */
+static bool hist_bias_changed(struct profiler *profiler)
+{
+	bool before = profiler->stats_on;
+
+	if (!profiler->template.config.hist || !subtracts(profiler))
+		return false;
+	profiler->stats_on = probe_template__stats_on(&profiler->template);
+	if (profiler->stats_on != before && profiler->counting)
+		pr_warn("the kernel's run statistics were switched %s, which changes what a probe "
+			"costs: up to 0.1 s of runs is misplaced in the histograms",
+			before ? "off" : "on");
+	return profiler->stats_on != before;
+}
+
+static int profiler__refresh(struct counter_set *set)
+{
+	struct profiler *profiler = to_profiler(set);
+	bool changed = claim_new(profiler);
+	int err;
+
+	if (!profiler->usable)
+		return 0;
+	err = install_reopened(profiler);
+	if (hist_bias_changed(profiler) || changed)
+		aim_all(profiler);
+
+	/* Often, so that a change of the run statistics is pinned down to a few runs. */
+	if (set->refresh_period && clock__now() - profiler->rotated_at >= set->refresh_period / 2)
+		rotate(profiler);
+	else
+		gather_all(profiler);
+	if (set->config->open_ended)
+		profiler__release_orphans(profiler);
+	return err;
+}
+
+static int profiler__snapshot(struct counter_set *set)
+{
+	struct profiler *profiler = to_profiler(set);
+
+	if (!profiler->usable)
+		return 0;
+	if (!profiler->counting) {
+		hist_bias_changed(profiler);
+		aim_all(profiler);
+	}
+	gather_all(profiler);
+	vec__for_each (&profiler->watches, watch) {
+		watch__count_skipped(watch);
+		if (!profiler->counting)
+			watch->losses = (struct watch_losses){};
+	}
+	profiler->counting = true;
+	return 0;
+}
+
+static void explain_watch(const struct profiler *profiler, const struct watch *watch)
+{
+	explain__losses(watch, &profiler->plan, target__needs_cpus(profiler->set.target));
+}
+
+static void profiler__forget(struct counter_set *set)
+{
+	struct profiler *profiler = to_profiler(set);
+	size_t kept = 0;
+
+	vec__for_each (&profiler->watches, watch) {
+		if (watch->prog->gone) {
+			explain_watch(profiler, watch);
+			watch__exit(watch);
+		} else {
+			profiler->watches.items[kept++] = *watch;
+		}
+	}
+	profiler->watches.nr = kept;
+}
+
+static void profiler__finish(struct counter_set *set)
+{
+	struct profiler *profiler = to_profiler(set);
+
+	vec__for_each (&profiler->watches, watch)
+		explain_watch(profiler, watch);
+}
+
+static void profiler__free(struct counter_set *set)
+{
+	struct profiler *profiler = to_profiler(set);
+
+	vec__for_each (&profiler->watches, watch)
+		watch__exit(watch);
+	vec__free(&profiler->watches);
+	calibration__exit(&profiler->calibration);
+	probe_template__unload(&profiler->template);
+	plan__exit(&profiler->plan);
+	free(profiler->reopened);
+}
+
+const struct counter_backend profiler_backend = {
+	.name = "profiler",
+	.ops = {
+		.load = profiler__load,
+		.enable = profiler__enable,
+		.disable = profiler__disable,
+		.read = profiler__read,
+		.install_pe = profiler__install_pe,
+	},
+	.set_size = sizeof(struct profiler),
+	.prepare = profiler__prepare,
+	.start = profiler__start,
+	.refresh = profiler__refresh,
+	.snapshot = profiler__snapshot,
+	.forget = profiler__forget,
+	.finish = profiler__finish,
+	.free = profiler__free,
+};

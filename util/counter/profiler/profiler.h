@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The profiler backend's counter set, which its files share. */
+#ifndef PROFILER_PROFILER_H
+#define PROFILER_PROFILER_H
+
+#include "counter/bpf_counter.h"
+#include "counter/profiler/watch.h"
+
+struct profiler {
+	struct counter_set set;
+	struct plan plan;
+	struct probe_template template;
+	struct calibration calibration;
+	VEC(struct watch) watches;
+	bool timed;
+	bool usable; /* the template is loaded */
+	bool stats_on; /* as last seen */
+	bool *reopened; /* by CPU number: its events have yet to be installed */
+	bool counting; /* the first snapshot has been taken */
+	u64 rotated_at;
+	u64 orphans_checked_at;
+};
+
+static inline struct profiler *to_profiler(struct counter_set *set)
+{
+	return container_of(set, struct profiler, set);
+}
+
+/* The read() operation. */
+int profiler__read(struct bpf_counter *counter, struct readings *readings);
+
+/* Takes the probes off the programs that nothing but probes keeps loaded. */
+void profiler__release_orphans(struct profiler *profiler);
+
+#endif

@@ -1,0 +1,269 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * run_cnt and run_time from the kernel's run statistics, for the programs that have no probes.
+ * The statistics are on while we hold an fd, and so go off however we exit.
+ */
+#include <bpf/bpf.h>
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "counter/bpf_counter.h"
+#include "counter/empty_prog.h"
+
+/*
+ * Holding a program's fd lets us read its last runs after its owner has unloaded it. We let go at
+ * every reading to see whether it survives, but two sessions would keep it alive for each other,
+ * so an open-ended one does not hold a program that has been idle for this long.
+ */
+#define HOLD_IDLE (2 * NSEC_PER_SEC)
+#define RELEASE_PERIOD NSEC_PER_SEC
+
+struct watch {
+	struct prog *prog;
+	int fd; /* -1 while it is not held */
+	struct prog_stats first;
+	struct prog_stats latest;
+	u64 active_at;
+};
+
+struct run_stats {
+	struct counter_set set;
+	int stats_fd;
+	u64 started_at; /* on CLOCK_BOOTTIME, as load times are; 0 until the statistics are on */
+	u64 released_at;
+	struct run_cost overhead;
+	VEC(struct watch) watches;
+};
+
+static struct run_stats *to_run_stats(struct counter_set *set)
+{
+	return container_of(set, struct run_stats, set);
+}
+
+static int run_stats__load(struct bpf_counter *counter)
+{
+	to_run_stats(counter->set)->stats_fd = -1;
+	return 0;
+}
+
+/* The time of a run includes part of the two clock reads around it. */
+static int calibrate(struct run_stats *stats)
+{
+	const struct prog_func func = { .nr_args = 1, .is_main = true };
+	__cleanup(empty_prog__unload) struct empty_prog empty;
+	struct prog_stats before = {}, after = {};
+	double rounds[CALIBRATION_ROUNDS];
+	int err = empty_prog__load(&empty, BPF_PROG_TYPE_SOCKET_FILTER, &func);
+
+	for (int i = -1; i < CALIBRATION_ROUNDS && !err; i++, before = after) {
+		err = empty_prog__run(&empty, 8 * CALIBRATION_RUNS) ?: prog__stats(empty.fd, &after);
+		rounds[MAX(i, 0)] = (double)(after.time - before.time) / (8 * CALIBRATION_RUNS);
+	}
+	if (err)
+		return err;
+	stats->overhead = run_cost__of(rounds, CALIBRATION_ROUNDS);
+	pr_debug("run statistics: an empty program reads %.1f +- %.1f ns", stats->overhead.cost,
+		 stats->overhead.noise);
+	return 0;
+}
+
+static int switch_on(struct run_stats *stats)
+{
+	int err;
+
+	stats->stats_fd = bpf_enable_stats(BPF_STATS_RUN_TIME);
+	if (stats->stats_fd < 0)
+		return pr_err(stats->stats_fd,
+			      "cannot switch the kernel's run statistics on: %m" HINT
+			      "that takes CAP_SYS_ADMIN, and Linux 5.8 or later");
+	stats->started_at = clock__read(CLOCK_BOOTTIME);
+	err = stats->set.config->raw ? 0 : calibrate(stats);
+	if (err)
+		pr_warn("run_time includes the kernel's own clock reads, some tens of ns a run: an "
+			"empty program to measure them on failed: %s",
+			strerror(-err));
+	return 0;
+}
+
+static int sample(struct run_stats *stats, struct watch *watch, u64 now)
+{
+	struct prog *prog = watch->prog;
+	u64 runs = watch->latest.runs;
+	bool was_held = watch->fd >= 0;
+	int err;
+
+	if (prog->gone)
+		return 0;
+	if (was_held) {
+		err = prog__stats(watch->fd, &watch->latest);
+		close_fd(&watch->fd);
+		if (err)
+			return prog__access_error(err);
+	}
+	if (watch->latest.runs != runs)
+		watch->active_at = now;
+
+	watch->fd = prog__open(prog->subject->id);
+	if (watch->fd == -ENOENT) {
+		prog->gone = true;
+		if (!progs__is_all(&stats->set.target->progs))
+			pr_note(PROG_FMT " has been unloaded%s", PROG_ARGS(prog),
+				was_held ? "" : "; any runs since the last interval are missing");
+		return 0;
+	}
+	err = watch->fd < 0 ? watch->fd : was_held ? 0 : prog__stats(watch->fd, &watch->latest);
+	if (err)
+		return prog__access_error(err);
+	if (watch->latest.runs != runs)
+		watch->active_at = now;
+	if (stats->set.config->open_ended && now - watch->active_at > HOLD_IDLE)
+		close_fd(&watch->fd);
+	return 0;
+}
+
+/* The statistics are neither by CPU nor by function, and are not kept for every program. */
+static bool is_blind(const struct target *target, const struct prog *prog)
+{
+	return cpus__restricted(&target->cpus) || target->config->func || prog->offloaded ||
+	       prog->type == BPF_PROG_TYPE_EXT;
+}
+
+static void explain(const struct target *target, const struct prog *prog)
+{
+	if (cpus__restricted(&target->cpus))
+		pr_warn("without probes, runs on the chosen CPUs cannot be told from others, and "
+			"are not counted" HINT "leave out -C to count them on all CPUs");
+	else if (target->config->func)
+		pr_warn("without probes, the runs of one function are not counted" HINT
+			"leave out --func to count the whole program");
+	else if (prog->offloaded)
+		pr_note(PROG_FMT " runs on a network card, and is not counted", PROG_ARGS(prog));
+	else if (prog->type == BPF_PROG_TYPE_EXT)
+		pr_note(PROG_FMT " is not counted: the run statistics charge a replacement to the "
+				 "program that it extends" HINT
+				 "probes can measure it; ask for an event such as cpu-clock",
+			PROG_ARGS(prog));
+	else if (target->config->grouping != CPUS_TOGETHER)
+		pr_note("without probes, runs are counted for all CPUs together");
+}
+
+static int add_watch(struct run_stats *stats, struct prog *prog)
+{
+	struct watch *watch;
+	int err = stats->started_at ? 0 : switch_on(stats);
+
+	if (err)
+		return err;
+	explain(stats->set.target, prog);
+	prog->method = PROG_BY_RUN_STATS;
+	watch = vec__push(&stats->watches);
+	*watch = (struct watch){ .prog = prog, .fd = -1 };
+	/* One of many that has always been idle is not worth two more system calls a reading. */
+	if (prog->late || !progs__is_all(&stats->set.target->progs))
+		watch->active_at = clock__now();
+
+	err = sample(stats, watch, clock__now());
+	/* All runs of a program that is younger than the statistics are ours to count. */
+	if (prog->load_time < stats->started_at)
+		watch->first = watch->latest;
+	return err;
+}
+
+static int claim_progs(struct counter_set *set)
+{
+	int err = 0;
+
+	vec__for_each (&set->target->progs.all, prog) {
+		if (!err && ((*prog)->method == PROG_UNCLAIMED || (*prog)->method == PROG_UNPROBED))
+			err = add_watch(to_run_stats(set), *prog);
+	}
+	return err;
+}
+
+static int sample_all(struct run_stats *stats, bool only_held)
+{
+	int err = 0;
+
+	stats->released_at = clock__now();
+	vec__for_each (&stats->watches, watch) {
+		if (!err && (!only_held || watch->fd >= 0))
+			err = sample(stats, watch, stats->released_at);
+	}
+	return err;
+}
+
+static int run_stats__refresh(struct counter_set *set)
+{
+	struct run_stats *stats = to_run_stats(set);
+	int err = claim_progs(set);
+
+	if (!err && clock__now() - stats->released_at > RELEASE_PERIOD + RELEASE_PERIOD / 10)
+		err = sample_all(stats, true);
+	return err;
+}
+
+static int run_stats__snapshot(struct counter_set *set)
+{
+	return sample_all(to_run_stats(set), false);
+}
+
+static int run_stats__read(struct bpf_counter *counter, struct readings *readings)
+{
+	const struct run_stats *stats = to_run_stats(counter->set);
+	const struct event_info *event = &counter->evsel->info;
+
+	vec__for_each (&stats->watches, watch) {
+		struct reading *reading = readings__add(readings, watch->prog->subject, -1, event->index);
+		u64 runs = watch->latest.runs - watch->first.runs;
+		struct counts *counts = &reading->counts;
+
+		reading->source = SOURCE_RUN_STATS;
+		reading->blind = is_blind(stats->set.target, watch->prog);
+		counts->enabled = counts->running = runs;
+		if (event->id == TOOL_EVENT(RUN_CNT)) {
+			counts->value = runs;
+			counts->skipped = watch->latest.skipped - watch->first.skipped;
+		} else {
+			counts->value = watch->latest.time - watch->first.time;
+			counts->overhead = stats->overhead.cost * (double)runs;
+			counts->noise = stats->overhead.noise * (double)runs;
+		}
+	}
+	return 0;
+}
+
+static void run_stats__forget(struct counter_set *set)
+{
+	struct run_stats *stats = to_run_stats(set);
+	size_t kept = 0;
+
+	vec__for_each (&stats->watches, watch) {
+		if (!watch->prog->gone)
+			stats->watches.items[kept++] = *watch;
+	}
+	stats->watches.nr = kept;
+}
+
+static void run_stats__free(struct counter_set *set)
+{
+	struct run_stats *stats = to_run_stats(set);
+
+	vec__for_each (&stats->watches, watch)
+		close_fd(&watch->fd);
+	vec__free(&stats->watches);
+	close_fd(&stats->stats_fd);
+}
+
+const struct counter_backend run_stats_backend = {
+	.name = "run_stats",
+	.ops = {
+		.load = run_stats__load,
+		.read = run_stats__read,
+	},
+	.set_size = sizeof(struct run_stats),
+	.start = claim_progs,
+	.refresh = run_stats__refresh,
+	.snapshot = run_stats__snapshot,
+	.forget = run_stats__forget,
+	.free = run_stats__free,
+};

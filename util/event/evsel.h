@@ -1,0 +1,95 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* One event to count, and the one place that calls perf_event_open(). */
+#ifndef EVENT_EVSEL_H
+#define EVENT_EVSEL_H
+
+#include <perf/cpumap.h>
+
+#include "event/event_info.h"
+
+#define EVSEL_MAX_PARTS 4
+
+enum evsel_class {
+	EVSEL_SOFTWARE, /* takes no counter: any number can be on at once */
+	EVSEL_CORE, /* takes one of the CPU's few counters */
+	EVSEL_UNCORE, /* belongs to a package or device, not to what a CPU runs */
+	EVSEL_TOOL, /* never opened */
+};
+
+/* On a hybrid CPU an event has a part for each kind of core; elsewhere it has one. */
+struct evsel_part {
+	struct perf_event_attr attr;
+	struct perf_cpu_map *cpus; /* where it can be opened; NULL for everywhere */
+};
+
+struct evsel {
+	struct event_info info;
+	enum evsel_class class;
+	struct evsel_part parts[EVSEL_MAX_PARTS];
+	int nr_parts;
+	struct evsel *leader; /* of its {group}; itself if it is in none */
+	bool shared; /* the :b modifier */
+	bool optional; /* a default event: no note if the machine lacks it */
+};
+
+/* Where and how to open an event. */
+struct event_site {
+	int part;
+	int cpu; /* -1: wherever the task runs */
+	int pid; /* -1: whatever runs on the CPU */
+	int cgroup_fd;
+	int group_fd;
+	bool inherit;
+	bool enable_on_exec;
+	bool pinned;
+};
+
+static inline struct event_site event_site(int part, int cpu, int pid)
+{
+	return (struct event_site){
+		.part = part, .cpu = cpu, .pid = pid, .cgroup_fd = -1, .group_fd = -1
+	};
+}
+
+/* What read() gives for an fd from evsel__open(). */
+struct event_count {
+	u64 value;
+	u64 enabled;
+	u64 running;
+};
+
+struct evsel *evsel__new(void);
+void evsel__free(struct evsel *evsel);
+DEFINE_CLEANUP(struct evsel, evsel__free)
+
+void evsel__set_name(struct evsel *evsel, const char *name);
+void evsel__set_unit(struct evsel *evsel, const char *unit, double scale);
+
+/* Takes a reference of its own to @cpus. */
+struct perf_event_attr *evsel__add_part(struct evsel *evsel, u32 type, u64 config,
+					struct perf_cpu_map *cpus);
+
+/* The part that counts on @cpu, or -1. */
+int evsel__part_on(const struct evsel *evsel, int cpu);
+
+/* Returns an fd or a negative errno, silently. A leader starts disabled; a member follows it. */
+int evsel__open(const struct evsel *evsel, const struct event_site *site);
+
+/*
+ * Tries the event at @site before it is counted. One that the machine lacks is marked as
+ * unsupported, with a note. Where only user space may be counted it becomes EVENT:u, with a note.
+ */
+int evsel__check(struct evsel *evsel, const struct event_site *site);
+
+/* Reports why evsel__open() failed with @err, and returns that. */
+int evsel__open_error(const struct evsel *evsel, const struct event_site *site, int err);
+
+/* Whether @err from evsel__open() means that the machine cannot count the event. */
+bool evsel__means_unsupported(int err);
+
+/* -EBUSY for a pinned event that found no free counter. */
+int event_fd__read(int fd, struct event_count *count);
+int event_fd__enable(int fd);
+int event_fd__disable(int fd);
+
+#endif

@@ -1,0 +1,158 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "event/generic.h"
+
+#include "base/text.h"
+#include "event/pmu.h"
+
+#define HARDWARE(name) PERF_TYPE_HARDWARE, PERF_COUNT_HW_##name
+#define SOFTWARE(name) PERF_TYPE_SOFTWARE, PERF_COUNT_SW_##name
+#define TOOL(name) EVENT_TYPE_TOOL, TOOL_##name
+
+#define MAX_SPELLINGS 5
+
+static const struct generic_event events[] = {
+	{ "cycles", "cpu-cycles", HARDWARE(CPU_CYCLES) },
+	{ "instructions", NULL, HARDWARE(INSTRUCTIONS) },
+	{ "cache-references", NULL, HARDWARE(CACHE_REFERENCES) },
+	{ "cache-misses", NULL, HARDWARE(CACHE_MISSES) },
+	{ "branches", "branch-instructions", HARDWARE(BRANCH_INSTRUCTIONS) },
+	{ "branch-misses", NULL, HARDWARE(BRANCH_MISSES) },
+	{ "bus-cycles", NULL, HARDWARE(BUS_CYCLES) },
+	{ "stalled-cycles-frontend", "idle-cycles-frontend", HARDWARE(STALLED_CYCLES_FRONTEND) },
+	{ "stalled-cycles-backend", "idle-cycles-backend", HARDWARE(STALLED_CYCLES_BACKEND) },
+	{ "ref-cycles", NULL, HARDWARE(REF_CPU_CYCLES) },
+	{ "cpu-clock", NULL, SOFTWARE(CPU_CLOCK) },
+	{ "task-clock", NULL, SOFTWARE(TASK_CLOCK) },
+	{ "page-faults", "faults", SOFTWARE(PAGE_FAULTS) },
+	{ "context-switches", "cs", SOFTWARE(CONTEXT_SWITCHES) },
+	{ "cpu-migrations", "migrations", SOFTWARE(CPU_MIGRATIONS) },
+	{ "minor-faults", NULL, SOFTWARE(PAGE_FAULTS_MIN) },
+	{ "major-faults", NULL, SOFTWARE(PAGE_FAULTS_MAJ) },
+	{ "alignment-faults", NULL, SOFTWARE(ALIGNMENT_FAULTS) },
+	{ "emulation-faults", NULL, SOFTWARE(EMULATION_FAULTS) },
+	{ "dummy", NULL, SOFTWARE(DUMMY) },
+	{ "cgroup-switches", NULL, SOFTWARE(CGROUP_SWITCHES) },
+	{ "run_cnt", NULL, TOOL(RUN_CNT) },
+	{ "run_time", NULL, TOOL(RUN_TIME) },
+	{ "duration_time", NULL, TOOL(DURATION_TIME) },
+	{ "user_time", NULL, TOOL(USER_TIME) },
+	{ "system_time", NULL, TOOL(SYSTEM_TIME) },
+};
+
+/* Cache events are spelt CACHE[-OP][-RESULT]. Rows are in the order of the kernel's enums. */
+static const char *const caches[][MAX_SPELLINGS] = {
+	{ "L1-dcache", "l1-d", "l1d", "L1-data" },
+	{ "L1-icache", "l1-i", "l1i", "L1-instruction" },
+	{ "LLC", "L2" },
+	{ "dTLB", "d-tlb", "Data-TLB" },
+	{ "iTLB", "i-tlb", "Instruction-TLB" },
+	{ "branch", "bpu", "btb", "bpc" },
+	{ "node" },
+};
+
+static const char *const cache_ops[][MAX_SPELLINGS] = {
+	{ "load", "loads", "read" },
+	{ "store", "stores", "write" },
+	{ "prefetch", "prefetches", "speculative-read", "speculative-load" },
+};
+
+static const char *const cache_results[][MAX_SPELLINGS] = {
+	{ "refs", "Reference", "ops", "access" },
+	{ "misses", "miss" },
+};
+
+/* Takes a word of @table and its dash off the start of *@text. Returns its row, or -1. */
+static int take_word(const char **text, const char *const table[][MAX_SPELLINGS], int nr_rows)
+{
+	for (int row = 0; row < nr_rows; row++) {
+		for (const char *const *word = table[row]; *word; word++) {
+			size_t len = strlen(*word);
+
+			if (strncasecmp(*text, *word, len) != 0)
+				continue;
+			if (!(*text)[len] || ((*text)[len] == '-' && (*text)[len + 1])) {
+				*text += len + !!(*text)[len];
+				return row;
+			}
+		}
+	}
+	return -1;
+}
+
+static bool find_cache_event(const char *name, struct generic_event *event)
+{
+	const char *rest = name;
+	int cache = take_word(&rest, caches, ARRAY_SIZE(caches));
+	int op = take_word(&rest, cache_ops, ARRAY_SIZE(cache_ops));
+	int result = take_word(&rest, cache_results, ARRAY_SIZE(cache_results));
+
+	if (cache < 0 || *rest)
+		return false;
+	*event = (struct generic_event){ name, NULL, PERF_TYPE_HW_CACHE,
+					 CACHE_CONFIG(cache, MAX(op, 0), MAX(result, 0)) };
+	return true;
+}
+
+bool generic_event__find(const char *name, struct generic_event *event)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(events); i++) {
+		if (streq(name, events[i].name) || streq(name, events[i].alias ?: events[i].name)) {
+			*event = events[i];
+			return true;
+		}
+	}
+	return find_cache_event(name, event);
+}
+
+void generic_event__for_each(void (*visit)(const struct generic_event *event, void *ctx), void *ctx)
+{
+	char name[64];
+	struct generic_event event = { .name = name, .type = PERF_TYPE_HW_CACHE };
+
+	for (size_t i = 0; i < ARRAY_SIZE(events); i++)
+		visit(&events[i], ctx);
+
+	for (size_t cache = 0; cache < ARRAY_SIZE(caches); cache++) {
+		for (size_t op = 0; op < ARRAY_SIZE(cache_ops); op++) {
+			for (size_t miss = 0; miss < ARRAY_SIZE(cache_results); miss++) {
+				snprintf(name, sizeof(name), "%s-%s%s", caches[cache][0],
+					 cache_ops[op][!miss], miss ? "-misses" : "");
+				event.config = CACHE_CONFIG(cache, op, miss);
+				visit(&event, ctx);
+			}
+		}
+	}
+}
+
+static void add_core_part(const struct generic_event *event, const struct pmu *core,
+			  struct evsel *evsel)
+{
+	if (event->type == PERF_TYPE_RAW)
+		evsel__add_part(evsel, core->type, event->config, core->cpus);
+	else
+		evsel__add_part(evsel, event->type,
+				event->config | (u64)core->type << PERF_PMU_TYPE_SHIFT, core->cpus);
+}
+
+void generic_event__configure(const struct generic_event *event, struct evsel *evsel)
+{
+	if (event->type != PERF_TYPE_RAW)
+		evsel->info.id = EVENT_ID(event->type, event->config);
+
+	if (event->type == EVENT_TYPE_TOOL) {
+		evsel->class = EVSEL_TOOL;
+		if (event->config != TOOL_RUN_CNT)
+			evsel__set_unit(evsel, "ns", 1);
+		return;
+	}
+	if (event_info__is_clock(&evsel->info))
+		evsel__set_unit(evsel, "msec", 1e-6);
+
+	evsel->class = event->type == PERF_TYPE_SOFTWARE ? EVSEL_SOFTWARE : EVSEL_CORE;
+	if (evsel->class == EVSEL_SOFTWARE || pmu__nr_cores() < 2) {
+		evsel__add_part(evsel, event->type, event->config, NULL);
+	} else {
+		for (int i = 0; i < pmu__nr_cores(); i++)
+			add_core_part(event, pmu__core(i), evsel);
+	}
+}

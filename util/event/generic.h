@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The events that have the same name on every machine: hardware, cache, software and our own. */
+#ifndef EVENT_GENERIC_H
+#define EVENT_GENERIC_H
+
+#include "event/evsel.h"
+
+struct generic_event {
+	const char *name;
+	const char *alias; /* may be NULL */
+	u32 type;
+	u64 config;
+};
+
+bool generic_event__find(const char *name, struct generic_event *event);
+
+void generic_event__for_each(void (*visit)(const struct generic_event *event, void *ctx),
+			     void *ctx);
+
+/* Makes @evsel count @event, or a raw code, on every kind of core. */
+void generic_event__configure(const struct generic_event *event, struct evsel *evsel);
+
+#endif

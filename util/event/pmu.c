@@ -1,0 +1,132 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "event/pmu.h"
+
+#include "base/fs.h"
+#include "base/text.h"
+#include "base/vec.h"
+
+static struct {
+	bool scanned;
+	VEC(struct pmu) all;
+	const struct pmu *cores[EVSEL_MAX_PARTS];
+	int nr_cores;
+} pmus;
+
+static void add_pmu(const char *path)
+{
+	__free char *core_cpus = fs__read("%s/cpus", path);
+	__free char *mask = fs__read("%s/cpumask", path);
+	const char *cpus = core_cpus ?: mask;
+	struct pmu *pmu;
+	long type;
+
+	/* An empty list of CPUs means that they are all offline. */
+	if (fs__read_long(&type, "%s/type", path) || (cpus && !*cpus))
+		return;
+	pmu = vec__push(&pmus.all);
+	pmu->name = xstrdup(strrchr(path, '/') + 1);
+	pmu->path = xstrdup(path);
+	pmu->type = type;
+	pmu->cpus = cpus ? perf_cpu_map__new(cpus) : NULL;
+	if (core_cpus || streq(pmu->name, "cpu"))
+		pmu->class = EVSEL_CORE;
+	else
+		pmu->class = mask ? EVSEL_UNCORE : EVSEL_SOFTWARE;
+}
+
+static void scan(void)
+{
+	glob_t paths;
+
+	if (pmus.scanned)
+		return;
+	pmus.scanned = true;
+	fs__glob(&paths, "%s/bus/event_source/devices/*", fs__sysfs());
+	for (size_t i = 0; i < paths.gl_pathc; i++)
+		add_pmu(paths.gl_pathv[i]);
+	globfree(&paths);
+
+	vec__for_each (&pmus.all, pmu) {
+		if (pmu->class == EVSEL_CORE && pmus.nr_cores < EVSEL_MAX_PARTS)
+			pmus.cores[pmus.nr_cores++] = pmu;
+	}
+}
+
+void pmu__forget(void)
+{
+	vec__for_each (&pmus.all, pmu) {
+		free(pmu->name);
+		free(pmu->path);
+		perf_cpu_map__put(pmu->cpus);
+	}
+	vec__free(&pmus.all);
+	memset(&pmus, 0, sizeof(pmus));
+}
+
+int pmu__nr(void)
+{
+	scan();
+	return (int)pmus.all.nr;
+}
+
+const struct pmu *pmu__at(int index)
+{
+	return &pmus.all.items[index];
+}
+
+const struct pmu *pmu__find(const char *name)
+{
+	for (int i = 0; i < pmu__nr(); i++) {
+		if (streq(pmu__at(i)->name, name))
+			return pmu__at(i);
+	}
+	return NULL;
+}
+
+int pmu__nr_cores(void)
+{
+	scan();
+	return pmus.nr_cores;
+}
+
+const struct pmu *pmu__core(int index)
+{
+	return pmus.cores[index];
+}
+
+int pmu__core_kind(int cpu)
+{
+	for (int i = 1; i < pmu__nr_cores(); i++) {
+		const struct perf_cpu_map *cpus = pmus.cores[i]->cpus;
+
+		if (cpus && perf_cpu_map__has(cpus, (struct perf_cpu){ cpu }))
+			return i;
+	}
+	return 0;
+}
+
+/* Files with a dot, such as NAME.scale, describe an event and are none. */
+static bool is_event_name(const char *name)
+{
+	return *name && !strpbrk(name, "./");
+}
+
+bool pmu__has_event(const struct pmu *pmu, const char *name)
+{
+	return is_event_name(name) && fs__exists("%s/events/%s", pmu->path, name);
+}
+
+void pmu__for_each_event(const struct pmu *pmu,
+			 void (*visit)(const struct pmu *pmu, const char *name, void *ctx), void *ctx)
+{
+	glob_t paths;
+
+	fs__glob(&paths, "%s/events/*", pmu->path);
+	for (size_t i = 0; i < paths.gl_pathc; i++) {
+		const char *name = strrchr(paths.gl_pathv[i], '/') + 1;
+
+		if (is_event_name(name))
+			visit(pmu, name, ctx);
+	}
+	globfree(&paths);
+}

@@ -1,0 +1,139 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* -j: one object a line, with perf's keys. */
+#include "format/json.h"
+
+#include <math.h>
+
+#include "base/clock.h"
+#include "format/printer.h"
+#include "report/hist.h"
+
+json_t *json__text(const char *text)
+{
+	__free char *utf8 = text__utf8(text);
+
+	return json_string_nocheck(utf8);
+}
+
+json_t *json__rounded(double value, int decimals)
+{
+	double scale = pow(10, decimals);
+
+	return json_real(round(value * scale) / scale);
+}
+
+void json__write(FILE *out, json_t *json, bool pretty)
+{
+	json_dumpf(json, out,
+		   JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15) | JSON_INDENT(pretty ? 4 : 0));
+	fputc('\n', out);
+	json_decref(json);
+}
+
+static void set(json_t *object, const char *key, json_t *value)
+{
+	json_object_set_new_nocheck(object, key, value);
+}
+
+static json_t *count(u64 value)
+{
+	return json_integer((json_int_t)value);
+}
+
+static void set_place(json_t *object, const struct report_layout *layout, const struct place *place)
+{
+	static const char *const keys[] = { NULL, "cpu", "core", "socket" };
+
+	if (layout->grouping != CPUS_TOGETHER)
+		set(object, keys[layout->grouping],
+		    json_string(*place->cpus.label ? place->cpus.label : "all"));
+	if (layout->grouping > CPUS_APART)
+		set(object, "aggregate-number", json_integer(place->cpus.nr_cpus));
+	if (layout->split == SUBJECT_THREAD) {
+		__free char *label = subject__label(place->subject);
+
+		set(object, "thread", json__text(label));
+	}
+}
+
+static json_t *hist_to_json(const struct hist *hist)
+{
+	struct hist_bar bars[HIST_MAX_BARS];
+	json_t *object = json_object(), *list = json_array();
+	int nr_bars = hist__bars(hist, bars);
+
+	for (int i = 0; i < nr_bars; i++)
+		json_array_append_new(list, json_pack("{so so so}", "low", count(bars[i].low), "high",
+						      count(bars[i].high), "count",
+						      count(bars[i].count)));
+	set(object, "count", count(hist->count));
+	set(object, "min", count(hist->min));
+	set(object, "p50", count(hist__percentile(hist, 0.50)));
+	set(object, "p90", count(hist__percentile(hist, 0.90)));
+	set(object, "p99", count(hist__percentile(hist, 0.99)));
+	set(object, "max", count(hist->max));
+	set(object, "buckets", list);
+	return object;
+}
+
+static void set_prog(json_t *object, const struct report *report, const struct place *place,
+		     const struct row *row)
+{
+	const struct row *runs = place__find(report, place, TOOL_EVENT(RUN_CNT));
+	bool counted = row->state == ROW_COUNTED;
+
+	set(object, "prog-id", count(place->subject->id));
+	set(object, "prog-name", json__text(place->subject->name));
+	if (runs)
+		set(object, "run-cnt", count(llround(runs->value)));
+	if (counted) {
+		set(object, "per-run", json__rounded(row__per_run(place, row), 3));
+		set(object, "raw-value", json__rounded(row->raw * row->event->scale, 6));
+	}
+	if (runs && runs->skipped)
+		set(object, "recursion-misses", count(runs->skipped));
+	set(object, "source", json_string(source__name(counted || !runs ? row->source : runs->source)));
+	if (counted && row->hist)
+		set(object, "hist", hist_to_json(row->hist));
+}
+
+static void print_row(const struct place *place, const struct row *row, void *ctx)
+{
+	const struct printer *printer = ctx;
+	const struct report *report = printer->report;
+	struct metric metric = row__metric(place, row);
+	char value[NUMBER_MAX];
+	json_t *object;
+
+	if (row->event->implicit)
+		return;
+	object = json_object();
+	if (report->kind == REPORT_INTERVAL)
+		set(object, "interval", json_real((double)report->time / NSEC_PER_SEC));
+	set_place(object, report->layout, place);
+
+	if (row->state == ROW_COUNTED && row->event->scale != 1)
+		text__number(value, row->value * row->event->scale, 6, false);
+	else
+		snprintf(value, sizeof(value), "%s", row__format_value(row, (char[NUMBER_MAX]){}, false));
+	set(object, "counter-value", json_string(value));
+	set(object, "unit", json__text(row->event->unit));
+	set(object, "event", json__text(row->event->name));
+	if (report->layout->split == SUBJECT_CGROUP)
+		set(object, "cgroup", json__text(place->subject->name));
+	if (report->repeats > 1)
+		set(object, "variance",
+		    json__rounded(spread_percent(row->value, row->squares, row->repeats), 2));
+	set(object, "event-runtime", count(row__runtime(report, place, row)));
+	set(object, "pcnt-running", json_real(row__percent(row)));
+	set(object, "metric-value", json_string(text__number(value, metric.value, 6, false)));
+	set(object, "metric-unit", json_string(metric.unit ?: ""));
+	if (place->has_runs && (row->source != SOURCE_COUNTER || row->state != ROW_COUNTED))
+		set_prog(object, report, place, row);
+	json__write(printer->out, object, false);
+}
+
+void json__print(struct printer *printer, const struct report *report)
+{
+	report__for_each_row(report, print_row, printer);
+}

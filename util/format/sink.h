@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Whatever takes finished reports. Embed a sink in the state of a format. */
+#ifndef FORMAT_SINK_H
+#define FORMAT_SINK_H
+
+#include "report/report.h"
+
+struct sink {
+	/* It gets reports of every kind, and picks. An error ends the measurement. */
+	int (*write)(struct sink *sink, const struct report *report);
+	bool wants_summary; /* totals are kept beside intervals only if a sink asks */
+	struct sink *next;
+};
+
+#endif

@@ -1,0 +1,108 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "report/combine.h"
+
+#include <math.h>
+
+#include "report/hist.h"
+
+/* One step of Welford's method, for the @n'th value. */
+static void update_mean(double *mean, double *squares, double value, int n)
+{
+	double distance = value - *mean;
+
+	*mean += distance / n;
+	if (squares)
+		*squares += distance * (value - *mean);
+}
+
+static void sum_row(struct row *into, const struct row *row)
+{
+	into->value += row->value;
+	into->raw += row->raw;
+	into->noise += row->noise;
+	into->covered += row->covered;
+}
+
+static void average_row(struct row *into, const struct row *row)
+{
+	into->repeats++;
+	update_mean(&into->value, &into->squares, row->value, into->repeats);
+	update_mean(&into->raw, NULL, row->raw, into->repeats);
+}
+
+static void combine_row(struct row *into, const struct row *row,
+			void (*add)(struct row *into, const struct row *row))
+{
+	if (row->state == ROW_ABSENT)
+		return;
+	if (into->state != ROW_COUNTED)
+		into->state = row->state;
+	if (into->source != SOURCE_PROBE)
+		into->source = row->source;
+	into->blind |= row->blind;
+	into->below_noise |= row->below_noise;
+	into->enabled += row->enabled;
+	into->running += row->running;
+	into->skipped += row->skipped;
+	if (row->hist)
+		hist__add_delta(&into->hist, row->hist, NULL);
+	if (row->state == ROW_COUNTED)
+		add(into, row);
+	into->below_noise &= !into->value;
+}
+
+static void combine(struct report *into, const struct report *report,
+		    void (*add)(struct row *into, const struct row *row))
+{
+	report__set_title(into, report->title);
+	into->has_times = report->has_times;
+	vec__for_each (&report->places, from) {
+		struct place *place = report__place(into, (*from)->subject, &(*from)->cpus);
+
+		place->has_runs |= (*from)->has_runs;
+		for (int i = 0; i < into->layout->nr_events; i++)
+			combine_row(&place->rows[i], &(*from)->rows[i], add);
+	}
+}
+
+void report__add_interval(struct report *total, const struct report *interval)
+{
+	combine(total, interval, sum_row);
+	total->time = interval->time;
+	total->elapsed += interval->elapsed;
+	total->user += interval->user;
+	total->sys += interval->sys;
+}
+
+static void close_row(struct row *row, const struct report_layout *layout)
+{
+	if (row->state != ROW_COUNTED)
+		return;
+	if (row->blind || (row->enabled && !row->covered)) {
+		row->state = ROW_NOT_COUNTED;
+		row->value = row->raw = 0;
+	} else if (row->covered < row->enabled && !layout->no_scale) {
+		double scale = (double)row->enabled / (double)row->covered;
+
+		row->value = round(row->value * scale);
+		row->raw = round(row->raw * scale);
+	}
+}
+
+void report__close_intervals(struct report *total)
+{
+	vec__for_each (&total->places, place) {
+		for (int i = 0; i < total->layout->nr_events; i++)
+			close_row(&(*place)->rows[i], total->layout);
+	}
+}
+
+void report__add_repeat(struct report *mean, const struct report *run)
+{
+	combine(mean, run, average_row);
+	mean->time = run->time;
+	mean->repeats++;
+	update_mean(&mean->elapsed, &mean->elapsed_squares, run->elapsed, mean->repeats);
+	update_mean(&mean->user, NULL, run->user, mean->repeats);
+	update_mean(&mean->sys, NULL, run->sys, mean->repeats);
+}

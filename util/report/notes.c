@@ -1,0 +1,42 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "report/notes.h"
+
+#include "base/log.h"
+
+struct explainer {
+	const struct report *report;
+	bool below_noise; /* it has been said for this report */
+};
+
+static void explain_row(const struct place *place, const struct row *row, void *ctx)
+{
+	struct explainer *explainer = ctx;
+	const char *name = row->event->name;
+
+	if (row->below_noise && explainer->report->layout->split == SUBJECT_PROG) {
+		if (!explainer->below_noise)
+			pr_note("a cost that is below the noise of the measurement reads 0");
+		explainer->below_noise = true;
+	} else if (row->below_noise && !row->event->implicit) {
+		pr_note("%s reads 0: the cost beyond an empty program is below the noise" HINT
+			"--raw shows the count with the measurement's own share left in",
+			name);
+	}
+
+	if (row->state != ROW_NOT_COUNTED || row->blind || row->event->implicit)
+		return;
+	if (place->has_runs)
+		pr_note("%s reads <not counted> where none of the runs was measured for it", name);
+	else
+		pr_note("%s reads <not counted> where it never got a hardware counter" HINT
+			"count fewer events or for longer; pinned events of other tools, and the NMI "
+			"watchdog, keep counters to themselves",
+			name);
+}
+
+void report__explain(const struct report *report)
+{
+	struct explainer explainer = { report, false };
+
+	report__for_each_row(report, explain_row, &explainer);
+}

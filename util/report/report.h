@@ -1,0 +1,118 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What formats are given: a row for each event at each place, over one stretch of time. */
+#ifndef REPORT_REPORT_H
+#define REPORT_REPORT_H
+
+#include "event/event_info.h"
+#include "report/reading.h"
+
+enum row_state {
+	ROW_ABSENT, /* the event does not apply to the place */
+	ROW_COUNTED,
+	ROW_NOT_COUNTED,
+	ROW_NOT_SUPPORTED,
+};
+
+/* A figure derived from a row, such as 1.23 insn per cycle. */
+struct metric {
+	double value;
+	const char *unit; /* NULL if there is none */
+	int decimals;
+	bool percent;
+};
+
+struct row {
+	const struct event_info *event;
+	enum row_state state;
+	enum source source;
+	bool blind; /* some of it cannot be measured at all */
+	bool below_noise; /* ->value is 0 because it cannot be told from the overhead */
+	double value; /* net and scaled, before event->scale; a whole number but for a mean */
+	double raw; /* the same with the overhead left in */
+	double noise;
+	u64 enabled, running; /* as in struct counts */
+	u64 covered; /* the part of ->enabled that ->value stands for */
+	u64 skipped;
+	int repeats; /* how many went into the mean */
+	double squares; /* their squared deviations from it, summed */
+	struct metric metric;
+	struct hist *hist; /* may be NULL */
+};
+
+/* A subject on some CPUs. */
+struct place {
+	struct subject *subject;
+	struct cpu_group cpus;
+	bool has_runs; /* it is one or more BPF programs */
+	double runs;
+	struct row rows[]; /* by event index */
+};
+
+/* What a report has places for, and how it values them. */
+struct report_layout {
+	const struct event_info *const *events;
+	int nr_events;
+	enum subject_kind split; /* subjects of this kind have places of their own */
+	enum cpu_grouping grouping;
+	bool hide_idle; /* leave out places that counted nothing */
+	bool raw;
+	bool no_scale;
+};
+
+enum report_kind {
+	REPORT_INTERVAL,
+	REPORT_RUN, /* one whole repeat, or the only run; for sinks that keep samples */
+	REPORT_TOTAL, /* the result of a measurement without intervals */
+	REPORT_SUMMARY, /* the result of one with them */
+};
+
+struct report {
+	const struct report_layout *layout;
+	enum report_kind kind;
+	char *title; /* untrusted */
+	VEC(struct place *) places; /* by subject and CPUs */
+	VEC(struct place *) shown; /* in the order for display, once finished */
+	u64 time; /* from the start to the end of an interval */
+	double elapsed; /* nanoseconds, as are the next two */
+	double user, sys;
+	bool has_times; /* whether a command ran, whose ->user and ->sys are known */
+	int repeats;
+	double elapsed_squares;
+};
+
+void report__init(struct report *report, const struct report_layout *layout, enum report_kind kind);
+void report__exit(struct report *report);
+void report__set_title(struct report *report, const char *title);
+
+/* Finds or adds a place. */
+struct place *report__place(struct report *report, struct subject *subject,
+			    const struct cpu_group *cpus);
+
+/* Derives the metrics and puts the places in order. Formats take only finished reports. */
+void report__finish(struct report *report);
+
+/* Visits the rows that are not absent, in the order for display. */
+typedef void (*row_visit_t)(const struct place *place, const struct row *row, void *ctx);
+void report__for_each_row(const struct report *report, row_visit_t visit, void *ctx);
+
+/* The counted row of the generic event @id, or NULL. */
+const struct row *place__find(const struct report *report, const struct place *place, u64 id);
+
+/* The share that was measured, from 0 to 1. */
+static inline double row__share(const struct row *row)
+{
+	if (row->state == ROW_NOT_COUNTED)
+		return 0;
+	return row->enabled ? (double)row->running / (double)row->enabled : 1;
+}
+
+/* For a program. A clock's figure is in nanoseconds, whatever the unit of its total. */
+static inline double row__per_run(const struct place *place, const struct row *row)
+{
+	return place->runs ? row->value / place->runs : 0;
+}
+
+/* The standard error of a mean of @repeats values, in percent of it. */
+double spread_percent(double mean, double squares, int repeats);
+
+#endif

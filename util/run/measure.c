@@ -1,0 +1,215 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "run/measure.h"
+
+#include <signal.h>
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "report/combine.h"
+#include "report/notes.h"
+#include "run/loop.h"
+#include "run/workload.h"
+
+/* What lasts over all repeats. */
+struct series {
+	struct measure_config *config;
+	struct sink *sinks;
+	bool keeps_total;
+	struct report mean;
+	bool interrupted;
+	int status;
+};
+
+/* One repeat. */
+struct run {
+	struct series *series;
+	struct workload workload;
+	struct loop loop;
+	struct session session;
+	struct report total;
+};
+
+static int publish(const struct series *series, struct report *report)
+{
+	int err = 0;
+
+	if (report->kind != REPORT_RUN)
+		report__explain(report);
+	for (struct sink *sink = series->sinks; sink && !err; sink = sink->next)
+		err = sink->write(sink, report);
+	return err;
+}
+
+static int end_interval(struct run *run, bool last)
+{
+	__cleanup(report__exit) struct report report = {};
+	const struct series *series = run->series;
+	int err = session__read(&run->session, &report, last);
+
+	if (err)
+		return err;
+	if (series->keeps_total)
+		report__add_interval(&run->total, &report);
+	return series->config->interval ? publish(series, &report) : 0;
+}
+
+static bool is_end(struct run *run, int event)
+{
+	run->series->interrupted |= event == LOOP_SIGNAL;
+	return event == LOOP_SIGNAL || event == LOOP_DEADLINE || event == LOOP_EXITED;
+}
+
+/* Returns whether there is still something to measure afterwards. */
+static int wait_for_delay(struct run *run)
+{
+	int event;
+
+	run->loop.deadline.next = clock__now() + run->series->config->delay;
+	do
+		event = loop__wait(&run->loop);
+	while (event >= 0 && !is_end(run, event));
+
+	if (event != LOOP_DEADLINE && event >= 0)
+		pr_warn("the measurement ended before the delay of -D was over, and counted nothing");
+	return event < 0 ? event : event == LOOP_DEADLINE;
+}
+
+static int wait_for_end(struct run *run)
+{
+	const struct measure_config *config = run->series->config;
+	u64 start = run->session.started_at;
+	long intervals = 0;
+	int err = 0;
+
+	run->loop.deadline.next = config->timeout ? start + config->timeout : 0;
+	run->loop.interval = loop__every(config->interval, start);
+	run->loop.tick = loop__every(session__tick_period(&run->session), start);
+
+	while (!err) {
+		int event = loop__wait(&run->loop);
+
+		if (event < 0)
+			return event;
+		if (is_end(run, event) ||
+		    (event == LOOP_INTERVAL && ++intervals == config->interval_count))
+			break;
+		if (!config->command && target__ended(&run->session.target))
+			break;
+		if (event == LOOP_INTERVAL)
+			err = end_interval(run, false);
+		else if (event == LOOP_TICK)
+			err = session__tick(&run->session);
+	}
+	return err;
+}
+
+static int open_run(struct run *run)
+{
+	struct measure_config *config = run->series->config;
+	struct target_command command = { .argv = config->command };
+	int err = config->command ? workload__prepare(&run->workload, config->command) : 0;
+
+	command.pid = run->workload.pid;
+	err = err ?: loop__init(&run->loop) ?:
+		     session__open(&run->session, &config->session, command.pid ? &command : NULL);
+	if (err)
+		return err;
+	if (command.pid && loop__watch_process(&run->loop, command.pid))
+		return pr_errno("cannot watch '%s'", command.argv[0]);
+
+	/* Only to end on time: each tick looks for the target's end too. */
+	vec__for_each (&run->session.target.tasks.pids, pid) {
+		if (!command.pid && !config->session.target.tids)
+			loop__watch_process(&run->loop, *pid);
+	}
+	return 0;
+}
+
+static int count(struct run *run)
+{
+	const struct measure_config *config = run->series->config;
+	int goes_on = true;
+	int err = config->delay ? 0 : session__start(&run->session);
+
+	if (!err && config->command)
+		err = workload__start(&run->workload);
+	if (!err && config->delay) {
+		goes_on = wait_for_delay(run);
+		err = goes_on < 0 ? goes_on : session__start(&run->session);
+	}
+	if (!err && goes_on)
+		err = wait_for_end(run);
+	workload__poll(&run->workload);
+	return err ?: end_interval(run, true);
+}
+
+static void run__exit(struct run *run)
+{
+	report__exit(&run->total);
+	session__close(&run->session);
+	loop__exit(&run->loop);
+	workload__exit(&run->workload);
+}
+
+static int measure_once(struct series *series)
+{
+	__cleanup(run__exit) struct run run = { .series = series };
+	int err;
+
+	report__init(&run.total, series->mean.layout, REPORT_RUN);
+	err = open_run(&run) ?: count(&run);
+	if (err)
+		return err;
+
+	/* From a terminal, the command has had the signal too. */
+	workload__stop(&run.workload, run.loop.from_terminal ? 0 : run.loop.signal ?: SIGTERM);
+	series->status = run.workload.status ?: series->status;
+	if (!series->keeps_total)
+		return 0;
+	report__close_intervals(&run.total);
+	report__finish(&run.total);
+	/* A repeat that was cut short would spoil the mean of the whole ones. */
+	if (series->interrupted && series->mean.repeats)
+		return 0;
+	report__add_repeat(&series->mean, &run.total);
+	return publish(series, &run.total);
+}
+
+static int run_hook(const char *option, const char *line)
+{
+	int status = line ? workload__shell(line) : 0;
+
+	if (status > 0)
+		return pr_err(-ECANCELED, "the command of %s has failed with status %d", option, status);
+	return status;
+}
+
+int measure(struct measure_config *config, struct sink *sinks)
+{
+	struct series series = { .config = config, .sinks = sinks, .keeps_total = !config->interval };
+	int err = 0;
+
+	for (const struct sink *sink = sinks; sink; sink = sink->next)
+		series.keeps_total |= sink->wants_summary;
+	report__init(&series.mean, &config->session.layout,
+		     config->interval ? REPORT_SUMMARY : REPORT_TOTAL);
+	config->session.counter.delayed = config->delay;
+	config->session.counter.open_ended = config->interval || (!config->command && !config->timeout);
+	signals__hold();
+
+	for (long i = 0; !err && !series.interrupted && (!config->repeat || i < config->repeat); i++)
+		err = run_hook("--pre", config->pre) ?: measure_once(&series) ?:
+		      run_hook("--post", config->post);
+
+	/* What was measured is shown, also if a later repeat failed. */
+	if (series.mean.repeats) {
+		report__finish(&series.mean);
+		err = publish(&series, &series.mean) ?: err;
+	}
+	report__exit(&series.mean);
+
+	/* A reader that has seen enough, as in "| head", is no failure. */
+	if (!err || err == -EPIPE)
+		return series.status;
+	return err == -EINVAL || err == -E2BIG ? STATUS_USAGE : STATUS_FAILED;
+}

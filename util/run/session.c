@@ -1,0 +1,132 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "run/session.h"
+
+#include "base/clock.h"
+#include "report/delta.h"
+
+static enum subject_kind split_of(const struct target_config *target)
+{
+	if (target->progs.all.nr)
+		return target->per_subject || selectors__have(&target->progs, SELECT_ALL) ?
+			       SUBJECT_PROG :
+			       SUBJECT_WHOLE;
+	if (target->cgroups || target->each_cgroup)
+		return SUBJECT_CGROUP;
+	return target->per_subject ? SUBJECT_THREAD : SUBJECT_WHOLE;
+}
+
+int session_config__finish(struct session_config *config)
+{
+	const struct target_config *target = &config->target;
+	const struct event_info **events;
+	int err = target->progs.all.nr ? evlist__add_run_stats(&config->evlist) : 0;
+
+	if (err)
+		return err;
+	events = xcalloc(config->evlist.evsels.nr, sizeof(const struct event_info *));
+	evlist__for_each (&config->evlist, evsel)
+		events[evsel->info.index] = &evsel->info;
+	config->layout = (struct report_layout){
+		.events = events,
+		.nr_events = (int)config->evlist.evsels.nr,
+		.split = split_of(target),
+		.grouping = target->grouping,
+		.hide_idle = split_of(target) == SUBJECT_THREAD && !target->pids && !target->tids,
+		.raw = config->counter.raw,
+		.no_scale = config->no_scale,
+	};
+	return 0;
+}
+
+void session_config__exit(struct session_config *config)
+{
+	free((void *)config->layout.events);
+	evlist__exit(&config->evlist);
+	selectors__exit(&config->target.progs);
+}
+
+int session__open(struct session *session, struct session_config *config,
+		  const struct target_command *command)
+{
+	*session = (struct session){ .config = config };
+	return target__init(&session->target, &config->target, command, config->evlist.evsels.nr) ?:
+	       counters__open(&session->counters, &config->counter, &config->evlist, &session->target);
+}
+
+void session__close(struct session *session)
+{
+	readings__exit(&session->previous);
+	readings__exit(&session->latest);
+	counters__free(take_ptr(session->counters));
+	target__exit(&session->target);
+}
+
+static int take_readings(struct session *session, bool last)
+{
+	struct readings older = session->previous;
+	int err;
+
+	session->previous = session->latest;
+	session->latest = older;
+	readings__clear(&session->latest);
+	err = counters__read(session->counters, &session->latest, last);
+	vec__sort(&session->latest.all, reading__compare);
+	return err;
+}
+
+int session__start(struct session *session)
+{
+	int err = counters__enable(session->counters) ?: take_readings(session, false);
+
+	session->started_at = session->read_at = clock__now();
+	session->times = tasks__child_times(session->target.command_pid);
+	return err;
+}
+
+int session__tick(struct session *session)
+{
+	return counters__refresh(session->counters);
+}
+
+u64 session__tick_period(const struct session *session)
+{
+	return counters__refresh_period(session->counters);
+}
+
+static void set_times(struct session *session, struct report *report, u64 now, bool last)
+{
+	struct task_times times;
+
+	report->time = now - session->started_at;
+	report->elapsed = (double)(now - session->read_at);
+	session->read_at = now;
+
+	/* The footer of the total is all that shows them. */
+	if (!last || session->target.kind != TARGET_COMMAND)
+		return;
+	times = tasks__child_times(session->target.command_pid);
+	report->has_times = true;
+	report->user = (double)(times.user - session->times.user);
+	report->sys = (double)(times.sys - session->times.sys);
+}
+
+int session__read(struct session *session, struct report *report, bool last)
+{
+	const struct target *target = &session->target;
+	u64 now = clock__now();
+	int err;
+
+	report__init(report, &session->config->layout, REPORT_INTERVAL);
+	err = session__tick(session) ?: take_readings(session, last);
+	if (err)
+		return err;
+
+	set_times(session, report, now, last);
+	report__set_title(report, target->title);
+	report__add_delta(report, &(struct delta_input){ &session->previous, &session->latest,
+							 target->whole, target->cpus.groups });
+	report__finish(report);
+	if (last)
+		counters__finish(session->counters);
+	return 0;
+}

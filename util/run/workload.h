@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A command that runs during a measurement. It is forked early, and execs when told to. */
+#ifndef RUN_WORKLOAD_H
+#define RUN_WORKLOAD_H
+
+#include "base/base.h"
+
+/* A zeroed workload is none. */
+struct workload {
+	char *const *argv;
+	int pid;
+	int go_fd; /* a byte here lets it exec; the end of file makes it exit */
+	int error_fd; /* gives the errno of a failed exec */
+	bool reaped;
+	int status; /* once reaped: as a shell reports it, 128+N for signal N */
+};
+
+int workload__prepare(struct workload *workload, char *const *argv);
+int workload__start(struct workload *workload);
+
+/* Returns whether it has exited, without waiting. */
+bool workload__poll(struct workload *workload);
+
+/*
+ * Sends @signal, unless it is 0, to a workload that still runs, and waits for it. One that takes
+ * over five seconds is killed.
+ */
+void workload__stop(struct workload *workload, int signal);
+
+/* Ends one that was never started, or is still running after an error. */
+void workload__exit(struct workload *workload);
+
+/* Runs a line with sh, and returns its status or a negative errno. */
+int workload__shell(const char *line);
+
+#endif

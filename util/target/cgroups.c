@@ -1,0 +1,158 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "target/cgroups.h"
+
+#include <fcntl.h>
+#include <fts.h>
+#include <mntent.h>
+#include <regex.h>
+
+#include "base/fs.h"
+#include "base/log.h"
+#include "base/text.h"
+
+DEFINE_CLEANUP(FILE, endmntent)
+DEFINE_CLEANUP(FTS, fts_close)
+
+/* The controller belongs to cgroup v2 unless a v1 hierarchy has taken it. */
+static int find_root(struct cgroups *cgroups)
+{
+	__cleanup(endmntent_p) FILE *mounts = setmntent("/proc/self/mounts", "re");
+
+	for (struct mntent *mount; mounts && !cgroups->v1 && (mount = getmntent(mounts));) {
+		cgroups->v1 = streq(mount->mnt_type, "cgroup") && hasmntopt(mount, "perf_event");
+		if (cgroups->v1 || (!cgroups->root && streq(mount->mnt_type, "cgroup2"))) {
+			free(cgroups->root);
+			cgroups->root = xstrdup(mount->mnt_dir);
+		}
+	}
+	if (!cgroups->root)
+		return pr_err(-ENOENT, "no cgroup hierarchy with the perf_event controller is mounted" HINT
+				       "mount -t cgroup2 none /sys/fs/cgroup");
+	return 0;
+}
+
+/* Names are relative to the root, but the full path of a cgroup is understood too. */
+static char *path_of(const struct cgroups *cgroups, const char *name)
+{
+	const char *below = text__after(name, cgroups->root);
+
+	return below && (!*below || *below == '/') ? xstrdup(name) :
+						     xasprintf("%s/%s", cgroups->root, name);
+}
+
+/* Returns the position of the cgroup @name, adding it if it is new. */
+static int add(struct cgroups *cgroups, const char *name)
+{
+	__free char *path = path_of(cgroups, name);
+	int at = 0, fd = -1;
+
+	vec__for_each (&cgroups->all, cgroup) {
+		if (streq(cgroup->subject->name, name))
+			return at;
+		at++;
+	}
+	if (at == CGROUPS_MAX)
+		return pr_err(-E2BIG, "too many cgroups: the limit is %d", CGROUPS_MAX);
+	if (*name) {
+		fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+		if (fd < 0)
+			return pr_err(-errno,
+				      "cannot open the cgroup '%s': %m" HINT "names are relative to %s",
+				      name, cgroups->root);
+	}
+	*vec__push(&cgroups->all) = (struct cgroup){ subject__new(SUBJECT_CGROUP, at, name), fd };
+	return at;
+}
+
+int cgroups__add_by_event(struct cgroups *cgroups, const char *list, size_t nr_events)
+{
+	__free char *copy = xstrdup(list);
+	bool single = !strchr(list, ',');
+	char *rest = copy;
+	int err = find_root(cgroups);
+
+	if (err)
+		return err;
+	while (cgroups->of_event.nr < nr_events) {
+		int at = add(cgroups, single ? list : strsep(&rest, ",") ?: "");
+
+		if (at < 0)
+			return at;
+		*vec__push(&cgroups->of_event) = at;
+	}
+	if (rest && !single)
+		return pr_err(-EINVAL, "-G names more cgroups than there are events" HINT
+				       "--for-each-cgroup counts every event in every cgroup");
+	return 0;
+}
+
+static int by_name(const FTSENT **a, const FTSENT **b)
+{
+	return strcmp((*a)->fts_name, (*b)->fts_name);
+}
+
+/* Returns how many cgroups match. */
+static int add_matching(struct cgroups *cgroups, const regex_t *pattern)
+{
+	char *roots[] = { cgroups->root, NULL };
+	__cleanup(fts_close_p) FTS *tree =
+		fts_open(roots, FTS_PHYSICAL | FTS_NOCHDIR | FTS_NOSTAT, by_name);
+	int nr = 0;
+
+	for (FTSENT *entry; tree && (entry = fts_read(tree));) {
+		const char *name = entry->fts_level ? entry->fts_path + strlen(cgroups->root) + 1 : "/";
+		int at;
+
+		if (entry->fts_info != FTS_D || regexec(pattern, name, 0, NULL, 0))
+			continue;
+		at = add(cgroups, name);
+		if (at < 0)
+			return at;
+		nr++;
+	}
+	return nr;
+}
+
+static int add_name_or_pattern(struct cgroups *cgroups, const char *word)
+{
+	__free char *path = path_of(cgroups, word);
+	regex_t pattern;
+	int nr;
+
+	if (!strpbrk(word, "^$*+?[(|\\") || fs__exists("%s", path))
+		return add(cgroups, word);
+	if (regcomp(&pattern, word, REG_EXTENDED | REG_NOSUB))
+		return pr_err(-EINVAL, "'%s' is neither a cgroup nor a regular expression", word);
+	nr = add_matching(cgroups, &pattern);
+	regfree(&pattern);
+	return nr ?: pr_err(-ENOENT, "no cgroup below %s matches '%s'", cgroups->root, word);
+}
+
+int cgroups__add_each(struct cgroups *cgroups, const char *list)
+{
+	__free char *copy = xstrdup(list);
+	char *rest = copy;
+	int ret = find_root(cgroups);
+
+	for (char *word; ret >= 0 && (word = strsep(&rest, ","));)
+		ret = *word ? add_name_or_pattern(cgroups, word) : 0;
+	if (ret < 0)
+		return ret;
+	return cgroups->all.nr ? 0 : pr_err(-EINVAL, "the list of cgroups is empty");
+}
+
+bool cgroups__counts(const struct cgroups *cgroups, const struct cgroup *cgroup, int event_index)
+{
+	return !cgroups->of_event.nr || cgroups->of_event.items[event_index] == cgroup->subject->id;
+}
+
+void cgroups__exit(struct cgroups *cgroups)
+{
+	vec__for_each (&cgroups->all, cgroup) {
+		subject__put(cgroup->subject);
+		close_fd(&cgroup->fd);
+	}
+	vec__free(&cgroups->all);
+	vec__free(&cgroups->of_event);
+	free(take_ptr(cgroups->root));
+}

@@ -1,0 +1,62 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "target/neighbours.h"
+
+#include "base/log.h"
+
+static bool is_our_probe(const struct prog *target, u32 prog_id)
+{
+	return target->method == PROG_PROBED &&
+	       (target->probe_ids[0] == prog_id || target->probe_ids[1] == prog_id);
+}
+
+static void check_link(const struct link *link, const struct progs *progs)
+{
+	struct prog *target = progs__find(progs, link__target_prog(link));
+	__cleanup(prog__free_p) struct prog *other = NULL;
+	__free char *func = NULL;
+
+	if (!target || is_our_probe(target, link->info.prog_id) ||
+	    prog__new(link->info.prog_id, &other))
+		return;
+	if (!link__is_freplace(link)) {
+		target->contended = true;
+		pr_warn(PROG_FMT " is also probed by another profiler, whose probes are counted "
+				 "with it" HINT "the figures are too high until that one stops",
+			PROG_ARGS(target));
+		return;
+	}
+	func = prog__func_name(target->btf_id, link->info.tracing.target_btf_id);
+	if (!progs__is_all(progs))
+		pr_note("in " PROG_FMT ", " PROG_FMT " replaces the function %s" HINT
+			"-b %u measures the replacement alone",
+			PROG_ARGS(target), PROG_ARGS(other), func ?: "?", other->subject->id);
+}
+
+void neighbours__check_links(struct link *last, const struct progs *progs)
+{
+	while (link__next(last))
+		check_link(last, progs);
+}
+
+static void check_tail_call(u32 id, const char *map, void *ctx)
+{
+	const struct progs *progs = ctx;
+	struct prog *prog = progs__find(progs, id);
+
+	if (!prog || prog->explained)
+		return;
+	prog->explained = true;
+	if (progs__is_all(progs))
+		pr_note("some programs are entered by tail calls; those runs and their cost go to "
+			"the caller");
+	else
+		pr_note(PROG_FMT " is in the program array '%s': when it is entered by a tail call, "
+				 "the run and its cost go to the caller" HINT
+				 "measure the program that makes the call",
+			PROG_ARGS(prog), map);
+}
+
+void neighbours__check_tail_calls(struct progs *progs)
+{
+	prog_arrays__for_each(check_tail_call, progs);
+}

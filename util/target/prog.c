@@ -1,0 +1,176 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "target/prog.h"
+
+#include <bpf/bpf.h>
+#include <bpf/btf.h>
+#include <bpf/libbpf.h>
+
+#include "base/log.h"
+#include "base/privilege.h"
+#include "base/text.h"
+
+DEFINE_CLEANUP(struct btf, btf__free)
+
+int prog__next_id(u32 *id)
+{
+	return bpf_prog_get_next_id(*id, id);
+}
+
+int prog__open(u32 id)
+{
+	return bpf_prog_get_fd_by_id(id);
+}
+
+int prog__info(int fd, struct bpf_prog_info *info)
+{
+	u32 len = sizeof(*info);
+
+	return bpf_obj_get_info_by_fd(fd, info, &len);
+}
+
+int prog__stats(int fd, struct prog_stats *stats)
+{
+	struct bpf_prog_info info = {};
+	int err = prog__info(fd, &info);
+
+	if (!err)
+		*stats = (struct prog_stats){ info.run_cnt, info.run_time_ns, info.recursion_misses };
+	return err;
+}
+
+static struct btf *load_btf(u32 id)
+{
+	return id ? btf__load_from_kernel_by_id(id) : NULL;
+}
+
+static const char *type_name(const struct btf *btf, u32 type_id)
+{
+	const struct btf_type *type = btf__type_by_id(btf, type_id);
+
+	return (type ? btf__name_by_offset(btf, type->name_off) : NULL) ?: "";
+}
+
+char *prog__func_name(u32 btf_id, u32 type_id)
+{
+	__cleanup(btf__free_p) struct btf *btf = load_btf(btf_id);
+
+	return btf ? xstrdup(type_name(btf, type_id)) : NULL;
+}
+
+/* The kernel keeps 15 characters of a name. BTF has the rest, or all of a name that is missing. */
+static char *full_name(const struct bpf_prog_info *info, const struct bpf_func_info *main_func)
+{
+	__free char *name = NULL;
+
+	if (info->nr_func_info && (!*info->name || strlen(info->name) == BPF_OBJ_NAME_LEN - 1))
+		name = prog__func_name(info->btf_id, main_func->type_id);
+	return name && text__after(name, info->name) ? take_ptr(name) : xstrdup(info->name);
+}
+
+static const char *prog_type_name(enum bpf_prog_type type)
+{
+	enum { PROG_TYPE_NETFILTER = 32 }; /* newer than libbpf 1.1 */
+
+	return libbpf_bpf_prog_type_str(type) ?:
+		       (int)type == PROG_TYPE_NETFILTER ? "netfilter" : "unknown";
+}
+
+int prog__new(u32 id, struct prog **result)
+{
+	struct bpf_func_info main_func = {};
+	struct bpf_prog_info info = {
+		.nr_func_info = 1,
+		.func_info_rec_size = sizeof(main_func),
+		.func_info = ptr_to_u64(&main_func),
+	};
+	__close int fd = prog__open(id);
+	__free char *name = NULL;
+	struct prog *prog;
+	int err = fd < 0 ? fd : prog__info(fd, &info);
+
+	if (err)
+		return err;
+	name = full_name(&info, &main_func);
+	prog = xcalloc(1, sizeof(*prog));
+	prog->subject = subject__new(SUBJECT_PROG, id, name);
+	prog->subject->type = prog_type_name(info.type);
+	prog->type = info.type;
+	memcpy(prog->tag, info.tag, sizeof(prog->tag));
+	prog->load_time = info.load_time;
+	prog->btf_id = info.btf_id;
+	prog->nr_funcs = info.nr_func_info;
+	prog->jited = info.jited_prog_len;
+	prog->offloaded = info.ifindex && !info.nr_jited_ksyms;
+	*result = prog;
+	return 0;
+}
+
+static struct bpf_func_info *read_funcs(const struct prog *prog)
+{
+	__free struct bpf_func_info *funcs = xcalloc(prog->nr_funcs, sizeof(*funcs));
+	struct bpf_prog_info info = {
+		.nr_func_info = prog->nr_funcs,
+		.func_info_rec_size = sizeof(*funcs),
+		.func_info = ptr_to_u64(funcs),
+	};
+	__close int fd = prog__open(prog->subject->id);
+
+	return fd < 0 || prog__info(fd, &info) ? NULL : take_ptr(funcs);
+}
+
+int prog__find_func(const struct prog *prog, const char *name, struct prog_func *func)
+{
+	__cleanup(btf__free_p) struct btf *btf = load_btf(prog->btf_id);
+	__free struct bpf_func_info *funcs = read_funcs(prog);
+
+	if (!btf || !funcs || !prog->nr_funcs)
+		return -ENODATA;
+	for (u32 i = 0; i < prog->nr_funcs; i++) {
+		const struct btf_type *type = btf__type_by_id(btf, funcs[i].type_id);
+
+		if (!type || (name && !streq(name, type_name(btf, funcs[i].type_id))))
+			continue;
+		func->type_id = funcs[i].type_id;
+		func->nr_args = btf_vlen(btf__type_by_id(btf, type->type));
+		func->is_main = !i;
+		return 0;
+	}
+	return -ENOENT;
+}
+
+char *prog__list_funcs(const struct prog *prog)
+{
+	__cleanup(btf__free_p) struct btf *btf = load_btf(prog->btf_id);
+	__free struct bpf_func_info *funcs = read_funcs(prog);
+	char *names = NULL;
+
+	for (u32 i = 0; btf && funcs && i < prog->nr_funcs; i++)
+		text__append(&names, ", ", "%s", type_name(btf, funcs[i].type_id));
+	return names;
+}
+
+bool prog__is_ours(const struct prog *prog)
+{
+	const char *name = prog->subject->name;
+
+	/* The second is the loader of a light skeleton, which lives for a moment. */
+	return text__after(name, OWN_PROG_PREFIX) || streq(name, "__loader.prog");
+}
+
+void prog__free(struct prog *prog)
+{
+	subject__put(prog->subject);
+	free(prog);
+}
+
+int prog__access_error(int err)
+{
+	if (err != -EPERM && err != -EACCES)
+		return pr_err(err, "cannot look at BPF programs: %s", strerror(-err));
+	if (privilege__has(CAP_SYS_ADMIN))
+		return pr_err(err, "the kernel refuses to show BPF programs, even with CAP_SYS_ADMIN" HINT
+				   "a container needs the capability in the host's user namespace, "
+				   "and bpf() allowed by seccomp");
+	return pr_err(err, "no permission to look at BPF programs" HINT
+			   "run as root, or with CAP_SYS_ADMIN");
+}

@@ -1,0 +1,80 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* One BPF program in the kernel. Holding its fd would keep it loaded, so this holds none. */
+#ifndef TARGET_PROG_H
+#define TARGET_PROG_H
+
+#include <linux/bpf.h>
+
+#include "target/subject.h"
+
+/* The names of all programs that we load start with this, and no selector matches them. */
+#define OWN_PROG_PREFIX "perf_bpf_"
+
+enum prog_method {
+	PROG_UNCLAIMED,
+	PROG_PROBED,
+	PROG_UNPROBED, /* the profiler cannot have it, and has said why */
+	PROG_BY_RUN_STATS,
+};
+
+struct prog {
+	struct subject *subject; /* its id, full name and type */
+	enum bpf_prog_type type;
+	u8 tag[BPF_TAG_SIZE];
+	u64 load_time; /* on CLOCK_BOOTTIME */
+	u32 btf_id;
+	u32 nr_funcs;
+	bool jited;
+	bool offloaded;
+
+	/* The state of a program that is being measured; see progs.h. */
+	bool late; /* it was found after the start */
+	enum prog_method method;
+	u32 probe_ids[2]; /* of our own pair */
+	bool contended; /* another profiler has been seen on it */
+	bool gone; /* its owner has unloaded it */
+	bool explained; /* the user knows that it is tail-called */
+};
+
+/* A function of a program, as a probe is attached to it. */
+struct prog_func {
+	u32 type_id;
+	int nr_args;
+	bool is_main;
+};
+
+/* What the kernel counts for a program. Runs and time only grow while run statistics are on. */
+struct prog_stats {
+	u64 runs;
+	u64 time;
+	u64 skipped;
+};
+
+/* These are silent. -ENOENT means that there is no such program, or no further one. */
+int prog__next_id(u32 *id);
+int prog__open(u32 id);
+int prog__new(u32 id, struct prog **prog);
+int prog__info(int fd, struct bpf_prog_info *info);
+int prog__stats(int fd, struct prog_stats *stats);
+
+/* @name NULL is the program itself. -ENODATA without BTF, -ENOENT if it has no such function. */
+int prog__find_func(const struct prog *prog, const char *name, struct prog_func *func);
+
+/* The names of its functions, separated by commas; NULL without BTF. */
+char *prog__list_funcs(const struct prog *prog);
+
+/* The name of function @type_id in the BTF object @btf_id, or NULL. */
+char *prog__func_name(u32 btf_id, u32 type_id);
+
+bool prog__is_ours(const struct prog *prog);
+void prog__free(struct prog *prog);
+DEFINE_CLEANUP(struct prog, prog__free)
+
+/* Reports why programs cannot be looked at, and returns @err. */
+int prog__access_error(int err);
+
+/* For messages: "program 42 (xdp_filter)". */
+#define PROG_FMT "program %u (%s)"
+#define PROG_ARGS(prog) (prog)->subject->id, (prog)->subject->name
+
+#endif

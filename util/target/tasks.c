@@ -1,0 +1,162 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "target/tasks.h"
+
+#include <limits.h>
+#include <perf/threadmap.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+
+#include "base/clock.h"
+#include "base/fs.h"
+#include "base/log.h"
+#include "base/text.h"
+
+DEFINE_CLEANUP(struct perf_thread_map, perf_thread_map__put)
+
+void tasks__add_one(struct tasks *tasks, int tid)
+{
+	__free char *comm = NULL;
+	size_t at = tasks->threads.nr;
+
+	/* Sorted, and each once. Ids mostly come in order, so this ends at once. */
+	while (at && tasks->threads.items[at - 1]->id > (u32)tid)
+		at--;
+	if (at && tasks->threads.items[at - 1]->id == (u32)tid)
+		return;
+	comm = fs__read("/proc/%d/comm", tid);
+	*vec__insert(&tasks->threads, at) = subject__new(SUBJECT_THREAD, tid, comm ?: "");
+}
+
+/* The threads of the processes that match the glob @pids. */
+static struct perf_thread_map *list_threads(const char *pids)
+{
+	struct perf_thread_map *map;
+	glob_t paths;
+
+	fs__glob(&paths, "/proc/%s/task/[0-9]*", pids);
+	map = perf_thread_map__new_array((int)paths.gl_pathc, NULL);
+	for (size_t i = 0; map && i < paths.gl_pathc; i++)
+		perf_thread_map__set_pid(map, (int)i,
+					 (pid_t)strtol(strrchr(paths.gl_pathv[i], '/') + 1, NULL, 10));
+	globfree(&paths);
+	return map;
+}
+
+static void add_threads_of(struct tasks *tasks, const char *pids)
+{
+	__cleanup(perf_thread_map__put_p) struct perf_thread_map *map = list_threads(pids);
+
+	for (int i = 0; map && i < perf_thread_map__nr(map); i++)
+		tasks__add_one(tasks, perf_thread_map__pid(map, i));
+}
+
+void tasks__add_all(struct tasks *tasks)
+{
+	add_threads_of(tasks, "[0-9]*");
+}
+
+static void add_process(struct tasks *tasks, int pid)
+{
+	__free char *name = xasprintf("%d", pid);
+
+	*vec__push(&tasks->pids) = pid;
+	add_threads_of(tasks, name);
+}
+
+static int add_list(struct tasks *tasks, const char *list, const char *noun,
+		    void (*add)(struct tasks *tasks, int id))
+{
+	__free char *copy = xstrdup(list);
+	char *rest = copy;
+
+	for (char *word; (word = strsep(&rest, ", "));) {
+		u64 id;
+
+		if (!*word)
+			continue;
+		if (text__to_u64(word, 10, &id) || !id || id > INT_MAX)
+			return pr_err(-EINVAL, "'%.64s' is not a %s id", word, noun);
+		if (!fs__exists("/proc/%llu", id))
+			return pr_err(-ESRCH, "there is no %s %llu" HINT "'ps -eLf' shows them all",
+				      noun, id);
+		add(tasks, (int)id);
+	}
+	return tasks->threads.nr ? 0 : pr_err(-EINVAL, "the list of %s ids is empty", noun);
+}
+
+int tasks__add_processes(struct tasks *tasks, const char *list)
+{
+	return add_list(tasks, list, "process", add_process);
+}
+
+int tasks__add_threads(struct tasks *tasks, const char *list)
+{
+	return add_list(tasks, list, "thread", tasks__add_one);
+}
+
+bool tasks__thread_exited(u32 tid)
+{
+	__free char *stat = fs__read("/proc/%u/stat", tid);
+	const char *after_comm = stat ? strrchr(stat, ')') : NULL;
+
+	return !after_comm || text__after(after_comm, ") Z") || text__after(after_comm, ") X");
+}
+
+/* A process lives on with its first thread dead as long as it has another. */
+static bool process_exited(int pid)
+{
+	__free char *status = fs__read("/proc/%d/status", pid);
+
+	return !status || (tasks__thread_exited(pid) && strstr(status, "\nThreads:\t1\n"));
+}
+
+bool tasks__exited(const struct tasks *tasks)
+{
+	vec__for_each (&tasks->pids, pid) {
+		if (!process_exited(*pid))
+			return false;
+	}
+	vec__for_each (&tasks->threads, thread) {
+		if (!tasks__thread_exited((*thread)->id))
+			return false;
+	}
+	return true;
+}
+
+static u64 to_nsecs(struct timeval time)
+{
+	return time.tv_sec * NSEC_PER_SEC + time.tv_usec * NSEC_PER_USEC;
+}
+
+struct task_times tasks__child_times(int pid)
+{
+	enum { UTIME = 14, STIME, CUTIME, CSTIME }; /* fields of /proc/PID/stat */
+	u64 tick = NSEC_PER_SEC / sysconf(_SC_CLK_TCK);
+	struct rusage usage = {};
+	__free char *stat = NULL;
+	struct task_times times;
+	siginfo_t info;
+	char *rest;
+
+	getrusage(RUSAGE_CHILDREN, &usage);
+	times = (struct task_times){ to_nsecs(usage.ru_utime), to_nsecs(usage.ru_stime) };
+	if (pid && !waitid(P_PID, pid, &info, WEXITED | WNOHANG | WNOWAIT))
+		stat = fs__read("/proc/%d/stat", pid);
+
+	rest = stat ? strrchr(stat, ')') : NULL;
+	for (int field = 2; rest && field <= CSTIME; field++) {
+		u64 nsecs = strtoull(strsep(&rest, " "), NULL, 10) * tick;
+
+		times.user += field == UTIME || field == CUTIME ? nsecs : 0;
+		times.sys += field == STIME || field == CSTIME ? nsecs : 0;
+	}
+	return times;
+}
+
+void tasks__exit(struct tasks *tasks)
+{
+	vec__for_each (&tasks->threads, thread)
+		subject__put(*thread);
+	vec__free(&tasks->threads);
+	vec__free(&tasks->pids);
+}

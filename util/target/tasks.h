@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The threads that -p, -t or --per-thread name. */
+#ifndef TARGET_TASKS_H
+#define TARGET_TASKS_H
+
+#include "base/vec.h"
+#include "target/subject.h"
+
+struct tasks {
+	VEC(struct subject *) threads; /* those that there were at the start */
+	VEC(int) pids; /* given by -p */
+};
+
+/* Both take a list of ids, as in "12,13". */
+int tasks__add_processes(struct tasks *tasks, const char *list);
+int tasks__add_threads(struct tasks *tasks, const char *list);
+
+void tasks__add_all(struct tasks *tasks);
+void tasks__add_one(struct tasks *tasks, int tid);
+
+bool tasks__thread_exited(u32 tid);
+
+/* Whether all of the processes and threads have exited. */
+bool tasks__exited(const struct tasks *tasks);
+
+struct task_times {
+	u64 user;
+	u64 sys;
+};
+
+/* The CPU time of all our children that were waited for, and of @pid if it has not been. */
+struct task_times tasks__child_times(int pid);
+
+void tasks__exit(struct tasks *tasks);
+
+#endif
