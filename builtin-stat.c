@@ -20,38 +20,47 @@ struct stat_opts {
 	bool no_aggr, per_core, per_socket, per_prog, per_thread;
 };
 
-#define O struct stat_opts
-#define TARGET measure.session.target
+#define O	struct stat_opts
+#define TARGET	measure.session.target
 #define COUNTER measure.session.counter
 
 static const struct opt stat_opts[] = {
 	OPT_HEADING("What to measure"),
-	OPT_LIST('b', "bpf-prog", O, progs, "LIST", "BPF programs: ID, NAME, name:GLOB, tag:HEX, pinned:PATH, dev:IFACE, all"),
+	OPT_LIST('b', "bpf-prog", O, progs, "LIST",
+		 "BPF programs: ID, NAME, name:GLOB, tag:HEX, pinned:PATH, dev:IFACE, all"),
 	OPT_STRING(0, "func", O, TARGET.func, "NAME", "with -b, only this function of the program"),
 	OPT_FLAG('a', "all-cpus", O, TARGET.system_wide, "all CPUs"),
 	OPT_STRING('C', "cpu", O, TARGET.cpus, "CPUS", "these CPUs, as in 0,2-3"),
 	OPT_STRING('p', "pid", O, TARGET.pids, "PIDS", "these processes"),
 	OPT_STRING('t', "tid", O, TARGET.tids, "TIDS", "these threads"),
-	OPT_STRING('G', "cgroup", O, TARGET.cgroups, "CGROUPS", "a cgroup for each event, or one for all"),
-	OPT_STRING(0, "for-each-cgroup", O, TARGET.each_cgroup, "CGROUPS", "all events in each of these cgroups"),
+	OPT_STRING('G', "cgroup", O, TARGET.cgroups, "CGROUPS",
+		   "a cgroup for each event, or one for all"),
+	OPT_STRING(0, "for-each-cgroup", O, TARGET.each_cgroup, "CGROUPS",
+		   "all events in each of these cgroups"),
 	OPT_CLEAR(0, "inherit", O, TARGET.no_inherit, "count child tasks too (the default)"),
 	OPT_FLAG('i', "no-inherit", O, TARGET.no_inherit, "leave child tasks out"),
 
 	OPT_HEADING("What to count"),
-	OPT_LIST('e', "event", O, events, "EVENTS", "events, in perf's syntax; see 'perf-bpf list'"),
+	OPT_LIST('e', "event", O, events, "EVENTS",
+		 "events, in perf's syntax; see 'perf-bpf list'"),
 	OPT_COUNT('d', "detailed", O, detail, "add cache events; up to three times for more"),
 	OPT_FLAG(0, "raw", O, COUNTER.raw, "with -b, leave the probes' own share in"),
-	OPT_NUMBER(0, "sample", O, COUNTER.sample, "N", 1, 1000000, "with -b, measure about one run in N"),
+	OPT_NUMBER(0, "sample", O, COUNTER.sample, "N", 1, 1000000,
+		   "with -b, measure about one run in N"),
 	OPT_FLAG(0, "hist", O, COUNTER.hist, "with -b, show how each event varies from run to run"),
 	OPT_CLEAR(0, "scale", O, measure.session.no_scale, "scale partial counts (the default)"),
 	OPT_FLAG(0, "no-scale", O, measure.session.no_scale, "leave partial counts as they are"),
 
 	OPT_HEADING("When"),
-	OPT_NUMBER('I', "interval-print", O, interval_ms, "MS", 1, MSEC_MAX, "print the counts every MS milliseconds"),
-	OPT_NUMBER(0, "interval-count", O, measure.interval_count, "N", 1, LONG_MAX, "end after N intervals"),
+	OPT_NUMBER('I', "interval-print", O, interval_ms, "MS", 1, MSEC_MAX,
+		   "print the counts every MS milliseconds"),
+	OPT_NUMBER(0, "interval-count", O, measure.interval_count, "N", 1, LONG_MAX,
+		   "end after N intervals"),
 	OPT_NUMBER(0, "timeout", O, timeout_ms, "MS", 1, MSEC_MAX, "end after MS milliseconds"),
-	OPT_NUMBER('D', "delay", O, delay_ms, "MS", 0, MSEC_MAX, "start counting after MS milliseconds"),
-	OPT_NUMBER('r', "repeat", O, measure.repeat, "N", 0, 1000000, "measure N times (0: until interrupted); show mean and spread"),
+	OPT_NUMBER('D', "delay", O, delay_ms, "MS", 0, MSEC_MAX,
+		   "start counting after MS milliseconds"),
+	OPT_NUMBER('r', "repeat", O, measure.repeat, "N", 0, 1000000,
+		   "measure N times (0: until interrupted); show mean and spread"),
 	OPT_STRING(0, "pre", O, measure.pre, "COMMAND", "run this before each measurement"),
 	OPT_STRING(0, "post", O, measure.post, "COMMAND", "run this after each measurement"),
 
@@ -67,10 +76,13 @@ static const struct opt stat_opts[] = {
 	OPT_STRING('x', "field-separator", O, output.separator, "SEP", "CSV with this separator"),
 	OPT_FLAG('j', "json-output", O, output.json, "one JSON object a line"),
 	OPT_FLAG(0, "json", O, output.json, "the same"),
-	OPT_STRING('o', "output", O, output.path, "FILE", "write to FILE (-: stdout) and not to stderr"),
+	OPT_STRING('o', "output", O, output.path, "FILE",
+		   "write to FILE (-: stdout) and not to stderr"),
 	OPT_FLAG(0, "append", O, output.append, "keep what the file holds"),
-	OPT_NUMBER(0, "log-fd", O, output.log_fd, "FD", 1, INT_MAX, "write to this file descriptor"),
-	OPT_CLEAR('B', "big-num", O, output.no_big_num, "separate thousands in the table (the default)"),
+	OPT_NUMBER(0, "log-fd", O, output.log_fd, "FD", 1, INT_MAX,
+		   "write to this file descriptor"),
+	OPT_CLEAR('B', "big-num", O, output.no_big_num,
+		  "separate thousands in the table (the default)"),
 	OPT_FLAG(0, "no-big-num", O, output.no_big_num, "do not separate them"),
 
 	OPT_REFUSED('M', "metrics", "name the events with -e"),
@@ -120,16 +132,26 @@ static int check_options(const struct stat_opts *opts)
 		bool broken;
 		const char *message;
 	} rules[] = {
-		{ progs && (tasks || cgroups), "-b counts a program wherever it runs, and does not go with -p, -t or cgroups" },
-		{ tasks && (cpus || cgroups), "-p and -t follow tasks everywhere, and do not go with -a, -C or cgroups" },
-		{ target->cgroups && target->each_cgroup, "-G and --for-each-cgroup do not go together" },
-		{ !progs && (target->func || opts->per_prog), "--func and --per-prog need programs, from -b" },
-		{ !progs && (counter->raw || counter->sample || counter->hist), "--raw, --sample and --hist need programs, from -b" },
-		{ opts->no_aggr + opts->per_core + opts->per_socket + opts->per_thread > 1, "choose one of -A, --per-core, --per-socket and --per-thread" },
-		{ by_cpu && (tasks || (measure->command && !progs && !cpus && !cgroups)), "-A, --per-core and --per-socket need -a, -C, -b or cgroups" },
-		{ opts->per_thread && (progs || cgroups || target->cpus || (!tasks && !cpus)), "--per-thread needs -p, -t or -a, and no other target" },
+		{ progs && (tasks || cgroups),
+		  "-b counts a program wherever it runs, and does not go with -p, -t or cgroups" },
+		{ tasks && (cpus || cgroups),
+		  "-p and -t follow tasks everywhere, and do not go with -a, -C or cgroups" },
+		{ target->cgroups && target->each_cgroup,
+		  "-G and --for-each-cgroup do not go together" },
+		{ !progs && (target->func || opts->per_prog),
+		  "--func and --per-prog need programs, from -b" },
+		{ !progs && (counter->raw || counter->sample || counter->hist),
+		  "--raw, --sample and --hist need programs, from -b" },
+		{ opts->no_aggr + opts->per_core + opts->per_socket + opts->per_thread > 1,
+		  "choose one of -A, --per-core, --per-socket and --per-thread" },
+		{ by_cpu && (tasks || (measure->command && !progs && !cpus && !cgroups)),
+		  "-A, --per-core and --per-socket need -a, -C, -b or cgroups" },
+		{ opts->per_thread && (progs || cgroups || target->cpus || (!tasks && !cpus)),
+		  "--per-thread needs -p, -t or -a, and no other target" },
 		{ measure->interval_count && !opts->interval_ms, "--interval-count needs -I" },
-		{ measure->repeat != 1 && !measure->command && !opts->timeout_ms && !measure->interval_count, "-r needs a command or --timeout, to end each measurement" },
+		{ measure->repeat != 1 && !measure->command && !opts->timeout_ms &&
+			  !measure->interval_count,
+		  "-r needs a command or --timeout, to end each measurement" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(rules); i++) {
@@ -143,17 +165,20 @@ static int add_default_events(struct stat_opts *opts)
 {
 	struct session_config *session = &opts->measure.session;
 	const struct target_config *target = &session->target;
-	bool on_cpus = target->system_wide || target->cpus || target->cgroups || target->each_cgroup;
+	bool on_cpus = target->system_wide || target->cpus || target->cgroups ||
+		       target->each_cgroup;
 	bool on_tasks = target->pids || target->tids || opts->per_thread ||
 			(opts->measure.command && !on_cpus);
 
 	if (selectors__have(&target->progs, SELECT_ALL))
 		return evlist__add_defaults(&session->evlist, "run_cnt,run_time");
 	if (target->progs.all.nr)
-		return evlist__add_defaults(&session->evlist, "run_cnt,run_time,cycles,instructions");
+		return evlist__add_defaults(&session->evlist,
+					    "run_cnt,run_time,cycles,instructions");
 	return evlist__add_defaults(&session->evlist, on_tasks ? "task-clock" : "cpu-clock") ?:
-	       evlist__add_defaults(&session->evlist, "context-switches,cpu-migrations,page-faults,"
-						      "cycles,instructions,branches,branch-misses");
+		       evlist__add_defaults(&session->evlist,
+					    "context-switches,cpu-migrations,page-faults,"
+					    "cycles,instructions,branches,branch-misses");
 }
 
 static int add_events(struct stat_opts *opts)
@@ -166,7 +191,7 @@ static int add_events(struct stat_opts *opts)
 	struct evlist *evlist = &opts->measure.session.evlist;
 	int err = opts->events.nr ? 0 : add_default_events(opts);
 
-	vec__for_each (&opts->events, text)
+	vec__for_each(&opts->events, text)
 		err = err ?: evlist__parse(evlist, *text);
 	for (int i = 0; i < MIN(opts->detail, (int)ARRAY_SIZE(details)); i++)
 		err = err ?: evlist__add_defaults(evlist, details[i]);
@@ -192,7 +217,7 @@ static int configure(struct stat_opts *opts, int argc, char **argv)
 					      CPUS_TOGETHER;
 
 	err = check_options(opts);
-	vec__for_each (&opts->progs, list)
+	vec__for_each(&opts->progs, list)
 		err = err ?: selectors__parse(&target->progs, *list);
 	return err ?: add_events(opts) ?: session_config__finish(&measure->session);
 }

@@ -6,10 +6,10 @@
 #include <linux/types.h>
 
 /* Each power of two is cut into 32 buckets, so values in one bucket differ by 3.1% at most. */
-#define HIST_SUB_BITS 5
+#define HIST_SUB_BITS	5
 #define HIST_VALUE_BITS 36
-#define HIST_BUCKETS ((HIST_VALUE_BITS - HIST_SUB_BITS + 1) << HIST_SUB_BITS)
-#define HIST_VALUE_MAX ((1ULL << HIST_VALUE_BITS) - 1)
+#define HIST_BUCKETS	((HIST_VALUE_BITS - HIST_SUB_BITS + 1) << HIST_SUB_BITS)
+#define HIST_VALUE_MAX	((1ULL << HIST_VALUE_BITS) - 1)
 
 struct hist {
 	__u64 count;

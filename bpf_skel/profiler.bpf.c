@@ -41,15 +41,11 @@ struct {
 #define task_field(task, type, field) (*(type *)((void *)(task) + config.task.field))
 
 /* The compiler is kept from merging these tests, so that the verifier can remove each of them. */
-#define in_use(slot, nr)            \
-	({                          \
-		barrier_var(nr);    \
-		(nr) > (slot);      \
+#define in_use(slot, nr)         \
+	({                       \
+		barrier_var(nr); \
+		(nr) > (slot);   \
 	})
-
-#define for_each_event(slot, nr)                                         \
-	_Pragma("unroll") for (__u64 slot = 0; slot < PROBE_EVENTS; slot++) \
-		if (in_use(slot, nr))
 
 static __always_inline struct probe_state *this_cpu_state(void)
 {
@@ -115,6 +111,18 @@ int perf_bpf_entry(void *ctx)
 	return 0;
 }
 
+static __always_inline void record_all(struct probe_state *state, enum probe_context where,
+				       volatile __u64 *delta, __u32 base)
+{
+	__u32 nr = config.nr_events;
+
+#pragma nounroll
+	for (__u32 i = 0; i < PROBE_EVENTS && i < nr; i++)
+		record(base + i, delta[i], state->bias[where][i]);
+	if (config.timed)
+		record(base + nr, delta[PROBE_CLOCK], state->bias[where][PROBE_CLOCK]);
+}
+
 SEC("fexit")
 int perf_bpf_exit(void *ctx)
 {
@@ -134,13 +142,15 @@ int perf_bpf_exit(void *ctx)
 	nr = config.nr_events;
 	if (config.timed)
 		delta[PROBE_CLOCK] = bpf_ktime_get_ns() - state->start[PROBE_CLOCK];
-	for_each_event (i, nr)
-		delta[i] = bpf_perf_event_read(&events, base + i);
-	for_each_event (i, nr) {
-		__u64 start = state->start[i], end = delta[i];
+#pragma unroll
+	for (__u64 i = 0; i < PROBE_EVENTS; i++) {
+		__u64 end;
 
-		seen |= start | end;
-		delta[i] = end - start;
+		if (!in_use(i, nr))
+			break;
+		end = bpf_perf_event_read(&events, base + i);
+		seen |= end | state->start[i];
+		delta[i] = end - state->start[i];
 	}
 
 	/* Only now: a run that interrupts us up to here overwrites the start values. */
@@ -154,18 +164,17 @@ int perf_bpf_exit(void *ctx)
 	}
 
 	where = context(task);
-	for_each_event (i, nr)
+#pragma unroll
+	for (__u64 i = 0; i < PROBE_EVENTS; i++) {
+		if (!in_use(i, nr))
+			break;
 		state->totals.sum[i] += delta[i];
+	}
 	if (config.timed)
 		state->totals.sum[PROBE_CLOCK] += delta[PROBE_CLOCK];
 	state->totals.measured[where]++;
-
-	if (config.hist) {
-		for_each_event (i, nr)
-			record(base + i, delta[i], state->bias[where][i]);
-		if (config.timed)
-			record(base + nr, delta[PROBE_CLOCK], state->bias[where][PROBE_CLOCK]);
-	}
+	if (config.hist)
+		record_all(state, where, delta, base);
 out:
 	/* Also when the open run is not ours: it has our work in it, and must not be measured. */
 	state->owner = 0;

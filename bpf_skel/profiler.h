@@ -8,8 +8,8 @@
 
 /* A probe reads up to 16 events, each into a slot, and the clock into one more. */
 #define PROBE_EVENTS 16
-#define PROBE_CLOCK PROBE_EVENTS
-#define PROBE_SLOTS (PROBE_EVENTS + 1)
+#define PROBE_CLOCK  PROBE_EVENTS
+#define PROBE_SLOTS  (PROBE_EVENTS + 1)
 
 /*
  * The trampoline disables migration and takes the RCU lock around each probe. Both are cheaper
@@ -17,8 +17,8 @@
  */
 enum probe_context {
 	CONTEXT_MIGRATE_OFF, /* migration disabled and RCU held: test runs, cgroup hooks */
-	CONTEXT_ATOMIC, /* only RCU held, preemption off: softirqs, tracepoints */
-	CONTEXT_SLEEPABLE, /* only migration disabled */
+	CONTEXT_ATOMIC,	     /* only RCU held, preemption off: softirqs, tracepoints */
+	CONTEXT_SLEEPABLE,   /* only migration disabled */
 	PROBE_CONTEXTS
 };
 

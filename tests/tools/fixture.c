@@ -27,19 +27,16 @@ static const struct flavour flavours[] = {
 /* The program costs @nr instructions more than one without adds, on amd64 and arm64. */
 static int load_adds(const struct flavour *flavour, int nr, const char *name)
 {
-	struct bpf_insn *insns = calloc(nr + 3, sizeof(*insns));
+	struct bpf_insn *insns = calloc(nr + 2, sizeof(*insns));
 	struct btf *btf = btf__new_empty();
 	struct bpf_func_info func = {};
 	LIBBPF_OPTS(bpf_prog_load_opts, opts);
 	int fd;
 
-	insns[0] = (struct bpf_insn){ .code = BPF_ALU64 | BPF_MOV | BPF_K, .dst_reg = BPF_REG_2 };
+	insns[0] = (struct bpf_insn){ .code = BPF_ALU64 | BPF_MOV | BPF_K, .imm = XDP_PASS - nr };
 	for (int i = 1; i <= nr; i++)
-		insns[i] = (struct bpf_insn){ .code = BPF_ALU64 | BPF_ADD | BPF_K,
-					      .dst_reg = BPF_REG_2,
-					      .imm = 1 };
-	insns[nr + 1] = (struct bpf_insn){ .code = BPF_ALU64 | BPF_MOV | BPF_K, .imm = XDP_PASS };
-	insns[nr + 2] = (struct bpf_insn){ .code = BPF_JMP | BPF_EXIT };
+		insns[i] = (struct bpf_insn){ .code = BPF_ALU64 | BPF_ADD | BPF_K, .imm = 1 };
+	insns[nr + 1] = (struct bpf_insn){ .code = BPF_JMP | BPF_EXIT };
 
 	if (flavour->context) {
 		int result = btf__add_int(btf, "int", sizeof(int), BTF_INT_SIGNED);
@@ -54,7 +51,7 @@ static int load_adds(const struct flavour *flavour, int nr, const char *name)
 		opts.func_info_cnt = 1;
 		opts.func_info_rec_size = sizeof(func);
 	}
-	fd = must(bpf_prog_load(flavour->type, name, "GPL", insns, nr + 3, &opts));
+	fd = must(bpf_prog_load(flavour->type, name, "GPL", insns, nr + 2, &opts));
 	btf__free(btf);
 	free(insns);
 	return fd;
@@ -73,7 +70,8 @@ static void adds(int argc, char **argv)
 	}
 	must(setrlimit(RLIMIT_NOFILE, &files));
 	while (copies--) {
-		unsigned int id = prog_id(load_adds(flavour, number(argv[1]), argc > 2 ? argv[2] : "adds"));
+		unsigned int id =
+			prog_id(load_adds(flavour, number(argv[1]), argc > 2 ? argv[2] : "adds"));
 
 		printf("%u\n", id);
 		first = first ?: id;
@@ -135,8 +133,8 @@ static void list(int argc __attribute__((unused)), char **argv __attribute__((un
 		__u32 len = sizeof(info);
 
 		if (fd >= 0 && !bpf_obj_get_info_by_fd(fd, &info, &len))
-			printf("%u %s %llu %llu %llu\n", id, *info.name ? info.name : "-", info.run_cnt,
-			       info.run_time_ns, info.recursion_misses);
+			printf("%u %s %llu %llu %llu\n", id, *info.name ? info.name : "-",
+			       info.run_cnt, info.run_time_ns, info.recursion_misses);
 		close(fd);
 	}
 }

@@ -36,8 +36,8 @@ static void make_packet(void)
 static void run_times(int id, int times)
 {
 	LIBBPF_OPTS(bpf_test_run_opts, bare);
-	LIBBPF_OPTS(bpf_test_run_opts, with_packet, .data_in = &packet, .data_size_in = sizeof(packet),
-		    .repeat = times);
+	LIBBPF_OPTS(bpf_test_run_opts, with_packet, .data_in = &packet,
+		    .data_size_in = sizeof(packet), .repeat = times);
 	int fd = must(bpf_prog_get_fd_by_id(id));
 	struct bpf_prog_info info = {};
 	__u32 len = sizeof(info);
@@ -76,7 +76,8 @@ static void pace(int argc __attribute__((unused)), char **argv)
 static double instructions(void)
 {
 	static int fd = -1;
-	struct perf_event_attr attr = { .size = sizeof(attr), .config = PERF_COUNT_HW_INSTRUCTIONS };
+	struct perf_event_attr attr = { .size = sizeof(attr),
+					.config = PERF_COUNT_HW_INSTRUCTIONS };
 	__u64 count;
 
 	if (fd < 0)
@@ -85,12 +86,14 @@ static double instructions(void)
 	return (double)count;
 }
 
-/* Runs it RUNS and then 2 * RUNS times: the difference is free of the cost of the call itself. */
+/* After a warm-up, RUNS and then 2 * RUNS times: the difference is free of the call's own cost. */
 static void cost(int argc __attribute__((unused)), char **argv)
 {
 	int id = number(argv[0]), runs = number(argv[1]);
-	double start = instructions(), middle;
+	double start, middle;
 
+	run_times(id, runs);
+	start = instructions();
 	run_times(id, runs);
 	middle = instructions();
 	run_times(id, 2 * runs);
@@ -102,7 +105,7 @@ int main(int argc, char **argv)
 	static const struct subcommand subcommands[] = {
 		{ "run", "ID RUNS [CPU]", 2, run },
 		{ "pace", "ID RUNS BURSTS PAUSE_MS", 4, pace },
-		{ "cost", "ID RUNS (prints instructions a run; makes 3 * RUNS)", 2, cost },
+		{ "cost", "ID RUNS (prints instructions a run; makes 4 * RUNS)", 2, cost },
 	};
 
 	return run_subcommand(subcommands, ARRAY_SIZE(subcommands), argc, argv);

@@ -28,10 +28,10 @@ enum exit_status {
 	STATUS_FAILED = 255,
 };
 
-#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+#define ARRAY_SIZE(array)   (sizeof(array) / sizeof((array)[0]))
 #define __printf(fmt, args) __attribute__((format(printf, fmt, args)))
-#define __maybe_unused __attribute__((unused))
-#define __cleanup(fn) __attribute__((cleanup(fn)))
+#define __maybe_unused	    __attribute__((unused))
+#define __cleanup(fn)	    __attribute__((cleanup(fn)))
 
 #ifndef container_of
 #define container_of(ptr, type, member) ((type *)((char *)(ptr)-offsetof(type, member)))
@@ -64,8 +64,8 @@ static inline void close_fd(int *fd)
 
 DEFINE_CLEANUP(FILE, fclose)
 
-#define __free __cleanup(free_p)
-#define __close __cleanup(close_fd)
+#define __free	 __cleanup(free_p)
+#define __close	 __cleanup(close_fd)
 #define __fclose __cleanup(fclose_p)
 
 /* Move a resource out of a variable that has a cleanup. */
@@ -76,7 +76,7 @@ DEFINE_CLEANUP(FILE, fclose)
 		taken;                     \
 	})
 #define take_ptr(var) take(var, NULL)
-#define take_fd(var) take(var, -1)
+#define take_fd(var)  take(var, -1)
 
 /* These never fail: without memory, the process says so and exits. */
 void *xcalloc(size_t nr, size_t size) __attribute__((returns_nonnull));

@@ -10,13 +10,13 @@
 #define FILE_MAX 65536
 
 /* A path that is too long becomes the empty one, which names no file. */
-#define format_path(path, fmt)                                                    \
-	do {                                                                      \
-		va_list args;                                                     \
-		va_start(args, fmt);                                              \
+#define format_path(path, fmt)                                                     \
+	do {                                                                       \
+		va_list args;                                                      \
+		va_start(args, fmt);                                               \
 		if (vsnprintf(path, sizeof(path), fmt, args) >= (int)sizeof(path)) \
-			(path)[0] = '\0';                                         \
-		va_end(args);                                                     \
+			(path)[0] = '\0';                                          \
+		va_end(args);                                                      \
 	} while (0)
 
 const char *fs__sysfs(void)

@@ -7,7 +7,7 @@
 #include "base/text.h"
 
 #define MESSAGE_MAX 2048
-#define REMEMBERED 256
+#define REMEMBERED  256
 
 static struct {
 	int verbosity;

@@ -30,8 +30,8 @@ void log__print(enum log_level level, const char *fmt, ...) __printf(2, 3);
 		log__print(LOG_ERROR, __VA_ARGS__); \
 		pr_code;                            \
 	})
-#define pr_warn(...) log__print(LOG_WARNING, __VA_ARGS__)
-#define pr_note(...) log__print(LOG_NOTE, __VA_ARGS__)
+#define pr_warn(...)  log__print(LOG_WARNING, __VA_ARGS__)
+#define pr_note(...)  log__print(LOG_NOTE, __VA_ARGS__)
 #define pr_debug(...) log__print(LOG_DEBUG, __VA_ARGS__)
 
 /* Reports errno's failure of a call: "error: cannot open 'x': No such file or directory". */

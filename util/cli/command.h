@@ -11,13 +11,13 @@ typedef VEC(const char *) opt_list_t;
 enum opt_type {
 	OPT_END,
 	OPT_HEADING, /* starts a section of --help */
-	OPT_FLAG, /* bool: sets it */
-	OPT_CLEAR, /* bool: clears it */
-	OPT_COUNT, /* int: how often it was given */
-	OPT_NUMBER, /* long, from .min to .max */
-	OPT_STRING, /* const char * */
-	OPT_LIST, /* opt_list_t */
-	OPT_CUSTOM, /* whatever .parse() takes */
+	OPT_FLAG,    /* bool: sets it */
+	OPT_CLEAR,   /* bool: clears it */
+	OPT_COUNT,   /* int: how often it was given */
+	OPT_NUMBER,  /* long, from .min to .max */
+	OPT_STRING,  /* const char * */
+	OPT_LIST,    /* opt_list_t */
+	OPT_CUSTOM,  /* whatever .parse() takes */
 	OPT_REFUSED, /* a peer's option that we lack; .help may name what to use instead */
 };
 
@@ -25,7 +25,7 @@ struct opt {
 	enum opt_type type;
 	char letter;
 	const char *name;
-	size_t offset; /* of the value in the command's options */
+	size_t offset;	 /* of the value in the command's options */
 	const char *arg; /* what --help calls the argument; NULL if there is none */
 	const char *help;
 	long min, max;
@@ -35,13 +35,13 @@ struct opt {
 /* Does not compile unless @field has the type that the option stores. */
 #define OPT_OFFSET(st, field, ctype) _Generic(((st *)0)->field, ctype : offsetof(st, field))
 
-#define OPT_ENTRY(kind, l, n, at, a, h, ...)                                                      \
-	{                                                                                         \
-		.type = (kind), .letter = (l), .name = (n), .offset = (at), .arg = (a), .help = (h), \
-		__VA_ARGS__                                                                       \
+#define OPT_ENTRY(kind, l, n, at, a, h, ...)                                            \
+	{                                                                               \
+		.type = (kind), .letter = (l), .name = (n), .offset = (at), .arg = (a), \
+		.help = (h), __VA_ARGS__                                                \
 	}
-#define OPT_HEADING(h) OPT_ENTRY(OPT_HEADING, 0, NULL, 0, NULL, h)
-#define OPT_FLAG(l, n, st, f, h) OPT_ENTRY(OPT_FLAG, l, n, OPT_OFFSET(st, f, bool), NULL, h)
+#define OPT_HEADING(h)		  OPT_ENTRY(OPT_HEADING, 0, NULL, 0, NULL, h)
+#define OPT_FLAG(l, n, st, f, h)  OPT_ENTRY(OPT_FLAG, l, n, OPT_OFFSET(st, f, bool), NULL, h)
 #define OPT_CLEAR(l, n, st, f, h) OPT_ENTRY(OPT_CLEAR, l, n, OPT_OFFSET(st, f, bool), NULL, h)
 #define OPT_COUNT(l, n, st, f, h) OPT_ENTRY(OPT_COUNT, l, n, OPT_OFFSET(st, f, int), NULL, h)
 #define OPT_NUMBER(l, n, st, f, a, least, most, h) \
@@ -52,15 +52,15 @@ struct opt {
 #define OPT_CUSTOM(l, n, st, f, a, fn, h) \
 	OPT_ENTRY(OPT_CUSTOM, l, n, offsetof(st, f), a, h, .parse = (fn))
 #define OPT_REFUSED(l, n, h) OPT_ENTRY(OPT_REFUSED, l, n, 0, NULL, h)
-#define OPT_END() OPT_ENTRY(OPT_END, 0, NULL, 0, NULL, NULL)
+#define OPT_END()	     OPT_ENTRY(OPT_END, 0, NULL, 0, NULL, NULL)
 
 struct command {
-	const char *name; /* all the words after "perf-bpf": "prog list" */
-	const char *summary; /* NULL hides the command */
-	const char *usage; /* what follows the name, one form a line */
-	const char *details; /* ends --help */
-	const struct opt *opts; /* every command also takes --help and --verbose */
-	bool runs_command; /* options end at the first operand */
+	const char *name;		   /* all the words after "perf-bpf": "prog list" */
+	const char *summary;		   /* NULL hides the command */
+	const char *usage;		   /* what follows the name, one form a line */
+	const char *details;		   /* ends --help */
+	const struct opt *opts;		   /* every command also takes --help and --verbose */
+	bool runs_command;		   /* options end at the first operand */
 	int (*run)(int argc, char **argv); /* argv starts after the name; returns an exit status */
 };
 

@@ -6,7 +6,7 @@
 
 static void print_opts(const struct opt *table, FILE *out)
 {
-	for_each_opt (table, opt) {
+	for_each_opt(table, opt) {
 		int width;
 
 		if (opt->type == OPT_HEADING)

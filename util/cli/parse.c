@@ -21,7 +21,7 @@ struct parser {
 
 static const struct opt *find_in(const struct opt *table, char letter, const char *name)
 {
-	for_each_opt (table, opt) {
+	for_each_opt(table, opt) {
 		if (name ? opt->name && streq(opt->name, name) : opt->letter == letter)
 			return opt;
 	}
@@ -37,7 +37,7 @@ static int unknown(const struct command *command, const char *spelt)
 {
 	struct nearest nearest = { .word = spelt + strspn(spelt, "-") };
 
-	for_each_opt (command->opts, opt) {
+	for_each_opt(command->opts, opt) {
 		if (opt->name && opt->type != OPT_REFUSED)
 			nearest__offer(&nearest, opt->name);
 	}
@@ -53,8 +53,8 @@ static int store_number(const struct opt *opt, const char *spelt, const char *ar
 	u64 number;
 
 	if (text__to_u64(arg, 10, &number) || number < (u64)opt->min || number > (u64)opt->max)
-		return pr_err(-EINVAL, "%s takes a whole number from %ld to %ld, not '%.64s'", spelt,
-			      opt->min, opt->max, arg);
+		return pr_err(-EINVAL, "%s takes a whole number from %ld to %ld, not '%.64s'",
+			      spelt, opt->min, opt->max, arg);
 	*value = (long)number;
 	return 0;
 }
@@ -165,7 +165,7 @@ int command__parse(const struct command *command, int argc, char **argv, void *v
 
 void command__free_values(const struct command *command, void *values)
 {
-	for_each_opt (command->opts, opt) {
+	for_each_opt(command->opts, opt) {
 		if (opt->type == OPT_LIST)
 			vec__free((opt_list_t *)((char *)values + opt->offset));
 	}

@@ -29,7 +29,7 @@ struct bpf_counter {
 
 /* An event that the driver has opened. */
 struct opened_event {
-	int fd; /* the backend's to close, also if install_pe() fails */
+	int fd;	 /* the backend's to close, also if install_pe() fails */
 	int cpu; /* the real number, or -1 for wherever the task runs */
 	int part;
 	struct subject *subject;
@@ -47,7 +47,7 @@ struct bpf_counter_ops {
 /* What the driver opens for a backend. */
 enum open_scope {
 	OPEN_NOTHING,
-	OPEN_ON_CPUS, /* each event by itself and pinned, on each CPU of the target */
+	OPEN_ON_CPUS,	/* each event by itself and pinned, on each CPU of the target */
 	OPEN_ON_TARGET, /* on the target's tasks, cgroups or CPUs, in their groups */
 };
 
@@ -61,7 +61,7 @@ struct counter_backend {
 	int (*snapshot)(struct counter_set *set);
 	void (*forget)(struct counter_set *set); /* let go of the programs that are gone */
 	void (*finish)(struct counter_set *set); /* tell what was not measured, and why */
-	void (*free)(struct counter_set *set); /* all but the set itself */
+	void (*free)(struct counter_set *set);	 /* all but the set itself */
 };
 
 struct counter_set {
@@ -75,10 +75,10 @@ struct counter_set {
 	u64 refresh_period; /* if it needs refresh() more often than the driver's default */
 };
 
-#define for_each_counter(set, counter)                                                        \
-	for (struct bpf_counter **counter##_at = (set)->counters.items, *counter;             \
+#define for_each_counter(set, counter)                                                    \
+	for (struct bpf_counter **counter##_at = (set)->counters.items, *counter;         \
 	     counter##_at && counter##_at < (set)->counters.items + (set)->counters.nr && \
-	     (counter = *counter##_at);                                                       \
+	     (counter = *counter##_at);                                                   \
 	     counter##_at++)
 
 extern const struct counter_backend perf_event_backend;

@@ -22,11 +22,11 @@ struct counters {
 	struct counter_set *sets[ARRAY_SIZE(backends)]; /* NULL for a backend that has no evsel */
 };
 
-#define for_each_set(counters, set)                                                          \
-	for (struct counter_set *const *set##_at = (counters)->sets, *set;                   \
+#define for_each_set(counters, set)                                                         \
+	for (struct counter_set *const *set##_at = (counters)->sets, *set;                  \
 	     set##_at < (counters)->sets + ARRAY_SIZE(backends) && (set = *set##_at, true); \
-	     set##_at++)                                                                     \
-		if (!set) {                                                                  \
+	     set##_at++)                                                                    \
+		if (!set) {                                                                 \
 		} else
 
 /* Calls an operation if the backend has it. */
@@ -61,12 +61,14 @@ static int check_event(struct evsel *evsel, const struct target *target)
 	const char *name = evsel->info.name;
 
 	if (event_info__is_run_stat(&evsel->info) && target->kind != TARGET_PROGS)
-		return pr_err(-EINVAL, "%s is an event of BPF programs" HINT "choose one with -b", name);
+		return pr_err(-EINVAL, "%s is an event of BPF programs" HINT "choose one with -b",
+			      name);
 	if (evsel->class == EVSEL_TOOL || evsel->info.unsupported)
 		return 0;
 	if (target->kind == TARGET_PROGS && evsel->class == EVSEL_UNCORE) {
 		evsel->info.unsupported = true;
-		pr_note("%s is not supported for a program: it belongs to a package or device", name);
+		pr_note("%s is not supported for a program: it belongs to a package or device",
+			name);
 		return 0;
 	}
 	if (target->kind == TARGET_PROGS && evsel->parts[0].attr.exclude_kernel)
@@ -77,7 +79,7 @@ static int check_event(struct evsel *evsel, const struct target *target)
 /* Probes cost more than the kernel's own statistics, and are used only for what those lack. */
 static bool needs_probes(const struct counters *counters, const struct evlist *evlist)
 {
-	evlist__for_each (evlist, evsel) {
+	evlist__for_each(evlist, evsel) {
 		if (evsel->class != EVSEL_TOOL && !evsel->info.unsupported)
 			return true;
 	}
@@ -111,12 +113,12 @@ int counters__open(struct counters **result, const struct counter_config *config
 	counters->target = target;
 	privilege__raise_fd_limit();
 
-	evlist__for_each (evlist, evsel)
+	evlist__for_each(evlist, evsel)
 		err = err ?: check_event(evsel, target);
 	probes = needs_probes(counters, evlist);
-	evlist__for_each (evlist, evsel)
+	evlist__for_each(evlist, evsel)
 		err = err ?: route(counters, evsel, probes);
-	for_each_set (counters, set)
+	for_each_set(counters, set)
 		err = err ?: set_op(set, prepare) ?: counter_set__open_events(set, true);
 	return err;
 }
@@ -125,12 +127,12 @@ int counters__enable(struct counters *counters)
 {
 	int err = 0;
 
-	for_each_set (counters, set)
+	for_each_set(counters, set)
 		err = err ?: set_op(set, start);
 	if (!err)
 		target__check(counters->target, true);
-	for_each_set (counters, set) {
-		for_each_counter (set, counter)
+	for_each_set(counters, set) {
+		for_each_counter(set, counter)
 			err = err ?: counter_op(counter, enable);
 	}
 	return err;
@@ -140,7 +142,7 @@ int counters__refresh(struct counters *counters)
 {
 	int err = target__refresh(counters->target);
 
-	for_each_set (counters, set)
+	for_each_set(counters, set)
 		err = err ?: counter_set__open_events(set, false) ?: set_op(set, refresh);
 	if (!err)
 		target__check(counters->target, false);
@@ -151,7 +153,7 @@ u64 counters__refresh_period(const struct counters *counters)
 {
 	u64 period = counters->target->kind == TARGET_COMMAND ? 0 : REFRESH_PERIOD;
 
-	for_each_set (counters, set) {
+	for_each_set(counters, set) {
 		if (set->refresh_period && (!period || set->refresh_period < period))
 			period = set->refresh_period;
 	}
@@ -162,18 +164,18 @@ int counters__read(struct counters *counters, struct readings *readings, bool la
 {
 	int err = 0;
 
-	for_each_set (counters, set) {
+	for_each_set(counters, set) {
 		err = err ?: set_op(set, snapshot);
-		for_each_counter (set, counter)
+		for_each_counter(set, counter)
 			err = err ?: last ? counter_op(counter, disable) : 0;
 	}
-	for_each_set (counters, set) {
-		for_each_counter (set, counter)
+	for_each_set(counters, set) {
+		for_each_counter(set, counter)
 			err = err ?: set->backend->ops.read(counter, readings);
 	}
 
 	/* The last runs of the programs that are gone have now been handed on. */
-	for_each_set (counters, set) {
+	for_each_set(counters, set) {
 		if (set->backend->forget)
 			set->backend->forget(set);
 	}
@@ -184,7 +186,7 @@ int counters__read(struct counters *counters, struct readings *readings, bool la
 void counters__finish(struct counters *counters)
 {
 	target__check(counters->target, true);
-	for_each_set (counters, set) {
+	for_each_set(counters, set) {
 		if (set->backend->finish)
 			set->backend->finish(set);
 	}
@@ -194,14 +196,14 @@ void counters__free(struct counters *counters)
 {
 	if (!counters)
 		return;
-	for_each_set (counters, set) {
-		for_each_counter (set, counter) {
+	for_each_set(counters, set) {
+		for_each_counter(set, counter) {
 			if (set->backend->ops.destroy)
 				set->backend->ops.destroy(counter);
 		}
 		if (set->backend->free)
 			set->backend->free(set);
-		vec__for_each (&set->counters, counter)
+		vec__for_each(&set->counters, counter)
 			free(*counter);
 		vec__free(&set->counters);
 		free(set);

@@ -7,19 +7,34 @@
 
 DEFINE_CLEANUP(struct btf, btf__free)
 
-#define MOV(reg, value) { .code = BPF_ALU64 | BPF_MOV | BPF_K, .dst_reg = (reg), .imm = (value) }
-#define CALL(distance) { .code = BPF_JMP | BPF_CALL, .src_reg = BPF_PSEUDO_CALL, .imm = (distance) }
-#define EXIT { .code = BPF_JMP | BPF_EXIT }
+#define MOV(reg, value)                                                               \
+	{                                                                             \
+		.code = BPF_ALU64 | BPF_MOV | BPF_K, .dst_reg = (reg), .imm = (value) \
+	}
+#define CALL(distance)                                                                    \
+	{                                                                                 \
+		.code = BPF_JMP | BPF_CALL, .src_reg = BPF_PSEUDO_CALL, .imm = (distance) \
+	}
+#define EXIT                               \
+	{                                  \
+		.code = BPF_JMP | BPF_EXIT \
+	}
 
 /* A program that calls an empty function; the last two instructions alone are an empty program. */
 static const struct bpf_insn insns[] = {
-	MOV(BPF_REG_1, 0), MOV(BPF_REG_2, 0), MOV(BPF_REG_3, 0), MOV(BPF_REG_4, 0),
-	MOV(BPF_REG_5, 0), CALL(1),	      EXIT,
+	MOV(BPF_REG_1, 0),
+	MOV(BPF_REG_2, 0),
+	MOV(BPF_REG_3, 0),
+	MOV(BPF_REG_4, 0),
+	MOV(BPF_REG_5, 0),
+	CALL(1),
+	EXIT,
 
-	MOV(BPF_REG_0, 0), EXIT,
+	MOV(BPF_REG_0, 0),
+	EXIT,
 };
 
-#define EMPTY_LEN 2
+#define EMPTY_LEN   2
 #define EMPTY_START (ARRAY_SIZE(insns) - EMPTY_LEN)
 
 static int add_func(struct btf *btf, const char *name, int int_id, int first_arg_id, int nr_args)
@@ -27,14 +42,16 @@ static int add_func(struct btf *btf, const char *name, int int_id, int first_arg
 	int proto = btf__add_func_proto(btf, int_id);
 
 	for (int i = 0; i < nr_args; i++)
-		btf__add_func_param(btf, (char[]){ (char)('a' + i), '\0' }, i ? int_id : first_arg_id);
+		btf__add_func_param(btf, (char[]){ (char)('a' + i), '\0' },
+				    i ? int_id : first_arg_id);
 	return btf__add_func(btf, name, BTF_FUNC_GLOBAL, proto);
 }
 
 /* The kernel believes a prototype only if its first argument is the context. */
 static int add_context(struct btf *btf, enum bpf_prog_type type)
 {
-	const char *name = type == BPF_PROG_TYPE_SOCKET_FILTER ? "__sk_buff" : "bpf_raw_tracepoint_args";
+	const char *name = type == BPF_PROG_TYPE_SOCKET_FILTER ? "__sk_buff" :
+								 "bpf_raw_tracepoint_args";
 
 	return btf__add_ptr(btf, btf__add_struct(btf, name, 0));
 }
@@ -80,15 +97,4 @@ int empty_prog__run(const struct empty_prog *prog, int runs)
 	while (runs-- && !err)
 		err = bpf_prog_test_run_opts(prog->fd, &once);
 	return err;
-}
-
-static int ascending(const void *a, const void *b)
-{
-	return compare(*(const double *)a, *(const double *)b);
-}
-
-struct run_cost run_cost__of(double *rounds, int nr)
-{
-	qsort(rounds, nr, sizeof(*rounds), ascending);
-	return (struct run_cost){ rounds[nr / 2], (rounds[nr - 1 - nr / 4] - rounds[nr / 4]) / 2 };
 }

@@ -15,24 +15,13 @@ struct empty_prog {
  * Loads a socket filter, raw tracepoint or syscall program. The empty function is like @func in
  * its number of arguments, and in being the program itself or one that it calls. Silent.
  */
-int empty_prog__load(struct empty_prog *prog, enum bpf_prog_type type, const struct prog_func *func);
+int empty_prog__load(struct empty_prog *prog, enum bpf_prog_type type,
+		     const struct prog_func *func);
 int empty_prog__run(const struct empty_prog *prog, int runs);
 
 static inline void empty_prog__unload(struct empty_prog *prog)
 {
 	close_fd(&prog->fd);
 }
-
-/* A cost is taken as the median of this many rounds, so that interrupts do not get into it. */
-#define CALIBRATION_ROUNDS 15
-#define CALIBRATION_RUNS 24
-
-struct run_cost {
-	double cost;
-	double noise; /* half the distance between the rounds' quartiles */
-};
-
-/* Sorts @rounds. */
-struct run_cost run_cost__of(double *rounds, int nr);
 
 #endif

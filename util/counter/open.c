@@ -13,8 +13,9 @@ static int check_on_tasks(struct evsel *evsel, const struct target *target)
 	struct event_site site = event_site(0, -1, 0);
 
 	/* Any thread will do that is still there, and for all of the machine's, we ourselves. */
-	vec__for_each (&target->tasks.threads, thread) {
-		if (!target->config->system_wide && !site.pid && !tasks__thread_exited((*thread)->id))
+	vec__for_each(&target->tasks.threads, thread) {
+		if (!target->config->system_wide && !site.pid &&
+		    !tasks__thread_exited((*thread)->id))
 			site.pid = (int)(*thread)->id;
 	}
 	return evsel__check(evsel, &site);
@@ -25,7 +26,7 @@ int counter__check_event(struct evsel *evsel, const struct target *target)
 	if (follows_tasks(target))
 		return check_on_tasks(evsel, target);
 
-	for_each_cpu (&target->cpus, cpu) {
+	for_each_cpu(&target->cpus, cpu) {
 		struct event_site site = event_site(evsel__part_on(evsel, cpu), cpu, -1);
 
 		if (site.part >= 0)
@@ -43,7 +44,7 @@ static int open_at(struct counter_set *set, struct event_site site, struct subje
 	const struct evsel *group = NULL;
 	int group_fd = -1, part = site.part;
 
-	for_each_counter (set, counter) {
+	for_each_counter(set, counter) {
 		const struct evsel *evsel = counter->evsel;
 		struct opened_event event = { .cpu = site.cpu, .subject = subject };
 		bool member = set->scope == OPEN_ON_TARGET && evsel->leader == group;
@@ -83,7 +84,7 @@ static int open_on_cpu(struct counter_set *set, int cpu)
 	if (set->scope == OPEN_ON_CPUS || target->kind == TARGET_CPUS)
 		return open_at(set, site, target->whole, NULL);
 
-	vec__for_each (&target->cgroups.all, cgroup) {
+	vec__for_each(&target->cgroups.all, cgroup) {
 		site.cgroup_fd = cgroup->fd;
 		err = err ?: open_at(set, site, cgroup->subject, cgroup);
 	}
@@ -111,11 +112,11 @@ int counter_set__open_events(struct counter_set *set, bool first)
 	if (set->scope == OPEN_NOTHING)
 		return 0;
 	if (set->scope == OPEN_ON_TARGET && follows_tasks(target)) {
-		vec__for_each (&target->tasks.threads, thread)
+		vec__for_each(&target->tasks.threads, thread)
 			err = err ?: first ? open_on_task(set, *thread) : 0;
 		return err;
 	}
-	for_each_cpu (&target->cpus, cpu) {
+	for_each_cpu(&target->cpus, cpu) {
 		if (!err && (first || target->cpus.at[cpu].arrived))
 			err = open_on_cpu(set, cpu);
 	}

@@ -10,7 +10,7 @@ struct slot {
 	int fds[EVSEL_MAX_PARTS];
 	struct event_count latest[EVSEL_MAX_PARTS];
 	struct event_count retired; /* by fds that died with their CPU */
-	bool lost; /* it is pinned, and found no counter */
+	bool lost;		    /* it is pinned, and found no counter */
 };
 
 struct plain_counter {
@@ -77,7 +77,7 @@ static int switch_all(struct bpf_counter *counter, int (*flip)(int fd))
 {
 	struct plain_counter *plain = counter->priv;
 
-	vec__for_each (&plain->slots, slot) {
+	vec__for_each(&plain->slots, slot) {
 		for (int i = 0; i < EVSEL_MAX_PARTS; i++) {
 			if (slot->fds[i] >= 0 && flip(slot->fds[i]))
 				return pr_errno("cannot switch %s", counter->evsel->info.name);
@@ -135,9 +135,9 @@ static int plain__read(struct bpf_counter *counter, struct readings *readings)
 {
 	struct plain_counter *plain = counter->priv;
 
-	vec__for_each (&plain->slots, slot) {
-		struct reading *reading =
-			readings__add(readings, slot->subject, slot->cpu, counter->evsel->info.index);
+	vec__for_each(&plain->slots, slot) {
+		struct reading *reading = readings__add(readings, slot->subject, slot->cpu,
+							counter->evsel->info.index);
 		int err = read_slot(slot, counter->evsel, &reading->counts);
 
 		if (err)
@@ -151,7 +151,7 @@ static void plain__destroy(struct bpf_counter *counter)
 {
 	struct plain_counter *plain = counter->priv;
 
-	vec__for_each (&plain->slots, slot) {
+	vec__for_each(&plain->slots, slot) {
 		for (int i = 0; i < EVSEL_MAX_PARTS; i++)
 			close_fd(&slot->fds[i]);
 	}

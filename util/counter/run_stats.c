@@ -15,14 +15,18 @@
  * every reading to see whether it survives, but two sessions would keep it alive for each other,
  * so an open-ended one does not hold a program that has been idle for this long.
  */
-#define HOLD_IDLE (2 * NSEC_PER_SEC)
-#define RELEASE_PERIOD NSEC_PER_SEC
+#define HOLD_IDLE      (2 * NSEC_PER_SEC)
+#define RELEASE_PERIOD (1100 * NSEC_PER_MSEC) /* so that -I 1000 does it in passing */
+
+#define EMPTY_ROUNDS 16
+#define EMPTY_RUNS   128
 
 struct watch {
 	struct prog *prog;
 	int fd; /* -1 while it is not held */
 	struct prog_stats first;
 	struct prog_stats latest;
+	double overhead; /* in the time since ->first */
 	u64 active_at;
 };
 
@@ -31,7 +35,8 @@ struct run_stats {
 	int stats_fd;
 	u64 started_at; /* on CLOCK_BOOTTIME, as load times are; 0 until the statistics are on */
 	u64 released_at;
-	struct run_cost overhead;
+	struct empty_prog empty;
+	double overhead; /* of a run */
 	VEC(struct watch) watches;
 };
 
@@ -42,67 +47,85 @@ static struct run_stats *to_run_stats(struct counter_set *set)
 
 static int run_stats__load(struct bpf_counter *counter)
 {
-	to_run_stats(counter->set)->stats_fd = -1;
+	struct run_stats *stats = to_run_stats(counter->set);
+
+	stats->stats_fd = stats->empty.fd = -1;
 	return 0;
 }
 
-/* The time of a run includes part of the two clock reads around it. */
-static int calibrate(struct run_stats *stats)
+/*
+ * The time of a run includes part of the two clock reads around it. What an empty program reads
+ * can double from one moment to the next on a busy machine, and too high a figure would wipe out
+ * a small program's cost. So the lowest one of the session is what gets subtracted.
+ */
+static int time_empty_prog(struct run_stats *stats)
 {
-	const struct prog_func func = { .nr_args = 1, .is_main = true };
-	__cleanup(empty_prog__unload) struct empty_prog empty;
-	struct prog_stats before = {}, after = {};
-	double rounds[CALIBRATION_ROUNDS];
-	int err = empty_prog__load(&empty, BPF_PROG_TYPE_SOCKET_FILTER, &func);
+	struct prog_stats before, after;
+	double cost;
+	int err;
 
-	for (int i = -1; i < CALIBRATION_ROUNDS && !err; i++, before = after) {
-		err = empty_prog__run(&empty, 8 * CALIBRATION_RUNS) ?: prog__stats(empty.fd, &after);
-		rounds[MAX(i, 0)] = (double)(after.time - before.time) / (8 * CALIBRATION_RUNS);
-	}
+	if (stats->empty.fd < 0)
+		return 0;
+	err = prog__stats(stats->empty.fd, &before)		 ?:
+		      empty_prog__run(&stats->empty, EMPTY_RUNS) ?:
+		      prog__stats(stats->empty.fd, &after);
 	if (err)
 		return err;
-	stats->overhead = run_cost__of(rounds, CALIBRATION_ROUNDS);
-	pr_debug("run statistics: an empty program reads %.1f +- %.1f ns", stats->overhead.cost,
-		 stats->overhead.noise);
+	cost = (double)(after.time - before.time) / EMPTY_RUNS;
+	if (!stats->overhead || cost < stats->overhead)
+		stats->overhead = cost;
 	return 0;
+}
+
+static void calibrate(struct run_stats *stats)
+{
+	const struct prog_func func = { .nr_args = 1, .is_main = true };
+	int err = empty_prog__load(&stats->empty, BPF_PROG_TYPE_SOCKET_FILTER, &func);
+
+	for (int i = 0; i < EMPTY_ROUNDS && !err; i++)
+		err = time_empty_prog(stats);
+	pr_debug("run statistics: an empty program reads %.1f ns", stats->overhead);
+	if (err)
+		pr_warn("run_time includes the kernel's own clock reads, some tens of ns a run: an "
+			"empty program to measure them on failed: %s",
+			strerror(-err));
 }
 
 static int switch_on(struct run_stats *stats)
 {
-	int err;
-
 	stats->stats_fd = bpf_enable_stats(BPF_STATS_RUN_TIME);
 	if (stats->stats_fd < 0)
 		return pr_err(stats->stats_fd,
 			      "cannot switch the kernel's run statistics on: %m" HINT
 			      "that takes CAP_SYS_ADMIN, and Linux 5.8 or later");
 	stats->started_at = clock__read(CLOCK_BOOTTIME);
-	err = stats->set.config->raw ? 0 : calibrate(stats);
-	if (err)
-		pr_warn("run_time includes the kernel's own clock reads, some tens of ns a run: an "
-			"empty program to measure them on failed: %s",
-			strerror(-err));
+	if (!stats->set.config->raw)
+		calibrate(stats);
 	return 0;
 }
 
-static int sample(struct run_stats *stats, struct watch *watch, u64 now)
+static int read_stats(const struct run_stats *stats, struct watch *watch, u64 now)
+{
+	u64 before = watch->latest.runs;
+	int err = prog__stats(watch->fd, &watch->latest);
+
+	if (err)
+		return prog__access_error(err);
+	watch->overhead += stats->overhead * (double)(watch->latest.runs - before);
+	if (watch->latest.runs != before)
+		watch->active_at = now;
+	return 0;
+}
+
+static int sample(const struct run_stats *stats, struct watch *watch, u64 now)
 {
 	struct prog *prog = watch->prog;
-	u64 runs = watch->latest.runs;
 	bool was_held = watch->fd >= 0;
-	int err;
+	int err = was_held ? read_stats(stats, watch, now) : 0;
 
-	if (prog->gone)
-		return 0;
-	if (was_held) {
-		err = prog__stats(watch->fd, &watch->latest);
-		close_fd(&watch->fd);
-		if (err)
-			return prog__access_error(err);
-	}
-	if (watch->latest.runs != runs)
-		watch->active_at = now;
-
+	if (err || prog->gone)
+		return err;
+	close_fd(&watch->fd);
 	watch->fd = prog__open(prog->subject->id);
 	if (watch->fd == -ENOENT) {
 		prog->gone = true;
@@ -111,14 +134,13 @@ static int sample(struct run_stats *stats, struct watch *watch, u64 now)
 				was_held ? "" : "; any runs since the last interval are missing");
 		return 0;
 	}
-	err = watch->fd < 0 ? watch->fd : was_held ? 0 : prog__stats(watch->fd, &watch->latest);
-	if (err)
-		return prog__access_error(err);
-	if (watch->latest.runs != runs)
-		watch->active_at = now;
+	if (watch->fd < 0)
+		return prog__access_error(watch->fd);
+
+	err = was_held ? 0 : read_stats(stats, watch, now);
 	if (stats->set.config->open_ended && now - watch->active_at > HOLD_IDLE)
 		close_fd(&watch->fd);
-	return 0;
+	return err;
 }
 
 /* The statistics are neither by CPU nor by function, and are not kept for every program. */
@@ -164,8 +186,10 @@ static int add_watch(struct run_stats *stats, struct prog *prog)
 
 	err = sample(stats, watch, clock__now());
 	/* All runs of a program that is younger than the statistics are ours to count. */
-	if (prog->load_time < stats->started_at)
+	if (prog->load_time < stats->started_at) {
 		watch->first = watch->latest;
+		watch->overhead = 0;
+	}
 	return err;
 }
 
@@ -173,7 +197,7 @@ static int claim_progs(struct counter_set *set)
 {
 	int err = 0;
 
-	vec__for_each (&set->target->progs.all, prog) {
+	vec__for_each(&set->target->progs.all, prog) {
 		if (!err && ((*prog)->method == PROG_UNCLAIMED || (*prog)->method == PROG_UNPROBED))
 			err = add_watch(to_run_stats(set), *prog);
 	}
@@ -185,7 +209,7 @@ static int sample_all(struct run_stats *stats, bool only_held)
 	int err = 0;
 
 	stats->released_at = clock__now();
-	vec__for_each (&stats->watches, watch) {
+	vec__for_each(&stats->watches, watch) {
 		if (!err && (!only_held || watch->fd >= 0))
 			err = sample(stats, watch, stats->released_at);
 	}
@@ -197,7 +221,8 @@ static int run_stats__refresh(struct counter_set *set)
 	struct run_stats *stats = to_run_stats(set);
 	int err = claim_progs(set);
 
-	if (!err && clock__now() - stats->released_at > RELEASE_PERIOD + RELEASE_PERIOD / 10)
+	time_empty_prog(stats);
+	if (!err && clock__now() - stats->released_at > RELEASE_PERIOD)
 		err = sample_all(stats, true);
 	return err;
 }
@@ -212,8 +237,9 @@ static int run_stats__read(struct bpf_counter *counter, struct readings *reading
 	const struct run_stats *stats = to_run_stats(counter->set);
 	const struct event_info *event = &counter->evsel->info;
 
-	vec__for_each (&stats->watches, watch) {
-		struct reading *reading = readings__add(readings, watch->prog->subject, -1, event->index);
+	vec__for_each(&stats->watches, watch) {
+		struct reading *reading = readings__add(readings, watch->prog->subject, -1,
+							event->index);
 		u64 runs = watch->latest.runs - watch->first.runs;
 		struct counts *counts = &reading->counts;
 
@@ -225,8 +251,7 @@ static int run_stats__read(struct bpf_counter *counter, struct readings *reading
 			counts->skipped = watch->latest.skipped - watch->first.skipped;
 		} else {
 			counts->value = watch->latest.time - watch->first.time;
-			counts->overhead = stats->overhead.cost * (double)runs;
-			counts->noise = stats->overhead.noise * (double)runs;
+			counts->overhead = watch->overhead;
 		}
 	}
 	return 0;
@@ -237,7 +262,7 @@ static void run_stats__forget(struct counter_set *set)
 	struct run_stats *stats = to_run_stats(set);
 	size_t kept = 0;
 
-	vec__for_each (&stats->watches, watch) {
+	vec__for_each(&stats->watches, watch) {
 		if (!watch->prog->gone)
 			stats->watches.items[kept++] = *watch;
 	}
@@ -248,9 +273,10 @@ static void run_stats__free(struct counter_set *set)
 {
 	struct run_stats *stats = to_run_stats(set);
 
-	vec__for_each (&stats->watches, watch)
+	vec__for_each(&stats->watches, watch)
 		close_fd(&watch->fd);
 	vec__free(&stats->watches);
+	empty_prog__unload(&stats->empty);
 	close_fd(&stats->stats_fd);
 }
 

@@ -20,25 +20,25 @@ enum tool_event {
 
 /* Names a generic event, however it was spelt. */
 #define EVENT_ID(type, config) ((u64)((type) + 1) << 32 | (config))
-#define HARDWARE_EVENT(name) EVENT_ID(PERF_TYPE_HARDWARE, PERF_COUNT_HW_##name)
-#define SOFTWARE_EVENT(name) EVENT_ID(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_##name)
-#define TOOL_EVENT(name) EVENT_ID(EVENT_TYPE_TOOL, TOOL_##name)
+#define HARDWARE_EVENT(name)   EVENT_ID(PERF_TYPE_HARDWARE, PERF_COUNT_HW_##name)
+#define SOFTWARE_EVENT(name)   EVENT_ID(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_##name)
+#define TOOL_EVENT(name)       EVENT_ID(EVENT_TYPE_TOOL, TOOL_##name)
 
 #define CACHE_CONFIG(cache, op, result) ((cache) | (op) << 8 | (result) << 16)
-#define CACHE_EVENT(cache, op, result)                                                       \
-	EVENT_ID(PERF_TYPE_HW_CACHE, CACHE_CONFIG(PERF_COUNT_HW_CACHE_##cache,               \
-						  PERF_COUNT_HW_CACHE_OP_##op,               \
-						  PERF_COUNT_HW_CACHE_RESULT_##result))
+#define CACHE_EVENT(cache, op, result)                                                  \
+	EVENT_ID(PERF_TYPE_HW_CACHE,                                                    \
+		 CACHE_CONFIG(PERF_COUNT_HW_CACHE_##cache, PERF_COUNT_HW_CACHE_OP_##op, \
+			      PERF_COUNT_HW_CACHE_RESULT_##result))
 
 struct event_info {
 	char *name;
-	char *unit; /* "" for a plain count */
+	char *unit;   /* "" for a plain count */
 	double scale; /* from a count to the unit */
-	u64 id; /* EVENT_ID(), or 0 if the event is not a generic one */
+	u64 id;	      /* EVENT_ID(), or 0 if the event is not a generic one */
 	/* A ratio is only taken of events that agree in these two. */
-	u32 excluded; /* a bit for each privilege level left out */
-	u32 core_pmu; /* the type of the one kind of core that it counts on, or 0 */
-	int index; /* in its evlist */
+	u32 excluded;  /* a bit for each privilege level left out */
+	u32 core_pmu;  /* the type of the one kind of core that it counts on, or 0 */
+	int index;     /* in its evlist */
 	bool implicit; /* not asked for: only the table shows it */
 	bool unsupported;
 };

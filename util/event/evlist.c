@@ -44,7 +44,7 @@ int evlist__add_run_stats(struct evlist *evlist)
 
 struct evsel *evlist__find(const struct evlist *evlist, u64 id)
 {
-	evlist__for_each (evlist, evsel) {
+	evlist__for_each(evlist, evsel) {
 		if (evsel->info.id == id)
 			return evsel;
 	}
@@ -53,7 +53,7 @@ struct evsel *evlist__find(const struct evlist *evlist, u64 id)
 
 void evlist__exit(struct evlist *evlist)
 {
-	vec__for_each (&evlist->evsels, evsel)
+	vec__for_each(&evlist->evsels, evsel)
 		evsel__free(*evsel);
 	vec__free(&evlist->evsels);
 }

@@ -6,7 +6,7 @@
 #include "base/vec.h"
 #include "event/evsel.h"
 
-#define EVLIST_MAX_TEXT 4096
+#define EVLIST_MAX_TEXT	  4096
 #define EVLIST_MAX_EVENTS 1024
 
 /* A zeroed evlist is empty. */
@@ -14,7 +14,7 @@ struct evlist {
 	VEC(struct evsel *) evsels;
 };
 
-#define evlist__for_each(evlist, evsel)                                   \
+#define evlist__for_each(evlist, evsel)                                  \
 	for (struct evsel *evsel = evlist__at(evlist, 0); evsel != NULL; \
 	     evsel = evlist__at(evlist, evsel->info.index + 1))
 

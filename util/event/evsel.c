@@ -94,8 +94,8 @@ int evsel__open(const struct evsel *evsel, const struct event_site *site)
 		attr.exclude_guest = 1;
 		fd = perf_event_open(&attr, site);
 	}
-	pr_debug("perf_event_open(%s: type %u, config %#llx, pid %d, cpu %d) = %d", evsel->info.name,
-		 attr.type, attr.config, site->pid, site->cpu, fd);
+	pr_debug("perf_event_open(%s: type %u, config %#llx, pid %d, cpu %d) = %d",
+		 evsel->info.name, attr.type, attr.config, site->pid, site->cpu, fd);
 	return fd;
 }
 
@@ -162,7 +162,8 @@ static void note_unsupported(const struct evsel *evsel, const struct event_site 
 static void restrict_to_user(struct evsel *evsel)
 {
 	__free char *name = xasprintf("%s%su", evsel->info.name,
-				      evsel->info.name[strlen(evsel->info.name) - 1] == '/' ? "" : ":");
+				      evsel->info.name[strlen(evsel->info.name) - 1] == '/' ? "" :
+											      ":");
 
 	modifiers__apply("u", evsel);
 	evsel__set_name(evsel, name);

@@ -11,9 +11,9 @@
 
 enum evsel_class {
 	EVSEL_SOFTWARE, /* takes no counter: any number can be on at once */
-	EVSEL_CORE, /* takes one of the CPU's few counters */
-	EVSEL_UNCORE, /* belongs to a package or device, not to what a CPU runs */
-	EVSEL_TOOL, /* never opened */
+	EVSEL_CORE,	/* takes one of the CPU's few counters */
+	EVSEL_UNCORE,	/* belongs to a package or device, not to what a CPU runs */
+	EVSEL_TOOL,	/* never opened */
 };
 
 /* On a hybrid CPU an event has a part for each kind of core; elsewhere it has one. */
@@ -28,8 +28,8 @@ struct evsel {
 	struct evsel_part parts[EVSEL_MAX_PARTS];
 	int nr_parts;
 	struct evsel *leader; /* of its {group}; itself if it is in none */
-	bool shared; /* the :b modifier */
-	bool optional; /* a default event: no note if the machine lacks it */
+	bool shared;	      /* the :b modifier */
+	bool optional;	      /* a default event: no note if the machine lacks it */
 };
 
 /* Where and how to open an event. */

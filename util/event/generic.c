@@ -6,7 +6,7 @@
 
 #define HARDWARE(name) PERF_TYPE_HARDWARE, PERF_COUNT_HW_##name
 #define SOFTWARE(name) PERF_TYPE_SOFTWARE, PERF_COUNT_SW_##name
-#define TOOL(name) EVENT_TYPE_TOOL, TOOL_##name
+#define TOOL(name)     EVENT_TYPE_TOOL, TOOL_##name
 
 #define MAX_SPELLINGS 5
 

@@ -71,7 +71,8 @@ static int parse_group(struct evlist *evlist, char **text)
 	*text = cut(strchrnul(modifiers, ','));
 	modifiers = text__trim(modifiers);
 	if (*modifiers && *modifiers != ':')
-		return pr_err(-EINVAL, "expected ',' or ':' after a group, not '%.200s'", modifiers);
+		return pr_err(-EINVAL, "expected ',' or ':' after a group, not '%.200s'",
+			      modifiers);
 	modifiers += !!*modifiers;
 
 	while (*members) {
@@ -104,6 +105,7 @@ int evlist__parse(struct evlist *evlist, const char *text)
 		err = *rest == '{' ? parse_group(evlist, &rest) : parse_event(evlist, &rest, "");
 	}
 	if (!err && evlist->evsels.nr == before)
-		return pr_err(-EINVAL, "the list of events is empty" HINT "try -e cycles,instructions");
+		return pr_err(-EINVAL,
+			      "the list of events is empty" HINT "try -e cycles,instructions");
 	return err;
 }

@@ -46,7 +46,7 @@ static void scan(void)
 		add_pmu(paths.gl_pathv[i]);
 	globfree(&paths);
 
-	vec__for_each (&pmus.all, pmu) {
+	vec__for_each(&pmus.all, pmu) {
 		if (pmu->class == EVSEL_CORE && pmus.nr_cores < EVSEL_MAX_PARTS)
 			pmus.cores[pmus.nr_cores++] = pmu;
 	}
@@ -54,7 +54,7 @@ static void scan(void)
 
 void pmu__forget(void)
 {
-	vec__for_each (&pmus.all, pmu) {
+	vec__for_each(&pmus.all, pmu) {
 		free(pmu->name);
 		free(pmu->path);
 		perf_cpu_map__put(pmu->cpus);
@@ -117,7 +117,8 @@ bool pmu__has_event(const struct pmu *pmu, const char *name)
 }
 
 void pmu__for_each_event(const struct pmu *pmu,
-			 void (*visit)(const struct pmu *pmu, const char *name, void *ctx), void *ctx)
+			 void (*visit)(const struct pmu *pmu, const char *name, void *ctx),
+			 void *ctx)
 {
 	glob_t paths;
 

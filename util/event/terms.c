@@ -49,11 +49,11 @@ static int set_field(struct builder *builder, const char *term, char *format, u6
 	int width = __builtin_popcountll(mask);
 
 	if (!word || !mask)
-		return pr_err(-EINVAL, "the term '%s' of PMU %s has a format that we cannot set", term,
-			      builder->pmu->name);
+		return pr_err(-EINVAL, "the term '%s' of PMU %s has a format that we cannot set",
+			      term, builder->pmu->name);
 	if (width < 64 && value >> width)
-		return pr_err(-EINVAL, "%#llx is too large for '%s', which has %d bits", value, term,
-			      width);
+		return pr_err(-EINVAL, "%#llx is too large for '%s', which has %d bits", value,
+			      term, width);
 
 	*word &= ~mask;
 	for (; mask; mask &= mask - 1, value >>= 1)
@@ -183,7 +183,9 @@ static int apply_terms(struct builder *builder, const char *terms)
 
 	for (char *value; (value = next_term(&rest));) {
 		const char *term = text__trim(strsep(&value, "="));
-		int err = *term || value ? apply_term(builder, term, value ? text__trim(value) : NULL) : 0;
+		int err = *term || value ?
+				  apply_term(builder, term, value ? text__trim(value) : NULL) :
+				  0;
 
 		if (err)
 			return err;
@@ -197,8 +199,8 @@ int pmu__configure(const struct pmu *pmu, const char *terms, struct evsel *evsel
 	bool one_of_kinds = pmu->class == EVSEL_CORE && pmu__nr_cores() > 1;
 	struct builder builder = { .pmu = pmu, .evsel = evsel };
 
-	builder.attr = evsel__add_part(evsel, pmu->type, 0,
-				       one_of_kinds || pmu->class == EVSEL_UNCORE ? pmu->cpus : NULL);
+	builder.attr = evsel__add_part(
+		evsel, pmu->type, 0, one_of_kinds || pmu->class == EVSEL_UNCORE ? pmu->cpus : NULL);
 	evsel->class = pmu->class;
 	evsel->info.core_pmu = one_of_kinds && evsel->nr_parts == 1 ? pmu->type : 0;
 	return apply_terms(&builder, terms);

@@ -25,8 +25,8 @@ bool vendor_event__configure(const char *name, struct evsel *evsel)
 	pfm_perf_encode_arg_t arg = { .attr = &found, .size = sizeof(arg) };
 	const struct pmu *pmu;
 
-	if (!pfm_ready() || pfm_get_os_event_encoding(name, PFM_PLM0 | PFM_PLM3,
-						      PFM_OS_PERF_EVENT, &arg) != PFM_SUCCESS)
+	if (!pfm_ready() || pfm_get_os_event_encoding(name, PFM_PLM0 | PFM_PLM3, PFM_OS_PERF_EVENT,
+						      &arg) != PFM_SUCCESS)
 		return false;
 	/* libpfm4 also knows the generic events, under names that are not perf's. */
 	if (found.type < PERF_TYPE_RAW)

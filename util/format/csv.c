@@ -97,7 +97,8 @@ static void print_row(const struct place *place, const struct row *row, void *ct
 	if (row->event->implicit)
 		return;
 	if (report->kind == REPORT_INTERVAL)
-		put(printer, "%llu.%09llu", report->time / NSEC_PER_SEC, report->time % NSEC_PER_SEC);
+		put(printer, "%llu.%09llu", report->time / NSEC_PER_SEC,
+		    report->time % NSEC_PER_SEC);
 	else if (report->kind == REPORT_SUMMARY)
 		put(printer, "summary");
 	put_place(printer, place);

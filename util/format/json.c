@@ -63,8 +63,8 @@ static json_t *hist_to_json(const struct hist *hist)
 	int nr_bars = hist__bars(hist, bars);
 
 	for (int i = 0; i < nr_bars; i++)
-		json_array_append_new(list, json_pack("{so so so}", "low", count(bars[i].low), "high",
-						      count(bars[i].high), "count",
+		json_array_append_new(list, json_pack("{so so so}", "low", count(bars[i].low),
+						      "high", count(bars[i].high), "count",
 						      count(bars[i].count)));
 	set(object, "count", count(hist->count));
 	set(object, "min", count(hist->min));
@@ -92,7 +92,8 @@ static void set_prog(json_t *object, const struct report *report, const struct p
 	}
 	if (runs && runs->skipped)
 		set(object, "recursion-misses", count(runs->skipped));
-	set(object, "source", json_string(source__name(counted || !runs ? row->source : runs->source)));
+	set(object, "source",
+	    json_string(source__name(counted || !runs ? row->source : runs->source)));
 	if (counted && row->hist)
 		set(object, "hist", hist_to_json(row->hist));
 }
@@ -115,7 +116,8 @@ static void print_row(const struct place *place, const struct row *row, void *ct
 	if (row->state == ROW_COUNTED && row->event->scale != 1)
 		text__number(value, row->value * row->event->scale, 6, false);
 	else
-		snprintf(value, sizeof(value), "%s", row__format_value(row, (char[NUMBER_MAX]){}, false));
+		snprintf(value, sizeof(value), "%s",
+			 row__format_value(row, (char[NUMBER_MAX]){}, false));
 	set(object, "counter-value", json_string(value));
 	set(object, "unit", json__text(row->event->unit));
 	set(object, "event", json__text(row->event->name));

@@ -15,10 +15,11 @@ int printer_config__check(const struct printer_config *config)
 	if (separator && config->json)
 		return pr_err(-EINVAL, "-x and -j are two formats; choose one");
 	if (separator && (!*separator || strpbrk(separator, "\"\r\n")))
-		return pr_err(-EINVAL, "-x needs a separator without quotes or line breaks" HINT
-				       "try -x,");
+		return pr_err(-EINVAL,
+			      "-x needs a separator without quotes or line breaks" HINT "try -x,");
 	if (config->path && config->log_fd)
-		return pr_err(-EINVAL, "-o and --log-fd are two places for the results; choose one");
+		return pr_err(-EINVAL,
+			      "-o and --log-fd are two places for the results; choose one");
 	if (config->append && !config->path && !config->log_fd)
 		return pr_err(-EINVAL, "--append needs -o FILE");
 	return 0;
@@ -84,7 +85,9 @@ int printer__init(struct printer *printer, const struct printer_config *config)
 	*printer = (struct printer){
 		.sink = { .write = write_report, .wants_summary = config->summary },
 		.config = config,
-		.print = config->json ? json__print : config->separator ? csv__print : table__print,
+		.print = config->json	   ? json__print :
+			 config->separator ? csv__print :
+					     table__print,
 		.separator = config->separator,
 		.file = config->path || config->log_fd ? open_output(config) : stderr,
 	};
@@ -95,8 +98,9 @@ int printer__init(struct printer *printer, const struct printer_config *config)
 		return 0;
 	if (config->path)
 		return pr_errno("cannot open '%s' for the results", config->path);
-	return pr_err(-EBADF, "file descriptor %ld is not open for writing" HINT
-			      "open it in the shell, as in --log-fd 3 3>results",
+	return pr_err(-EBADF,
+		      "file descriptor %ld is not open for writing" HINT
+		      "open it in the shell, as in --log-fd 3 3>results",
 		      config->log_fd);
 }
 
@@ -141,7 +145,8 @@ struct metric row__metric(const struct place *place, const struct row *row)
 	if (row->metric.unit || !place->runs || row->state != ROW_COUNTED ||
 	    row->source == SOURCE_COUNTER)
 		return row->metric;
-	return (struct metric){ row__per_run(place, row), clock ? "ns per run" : "per run", 1, false };
+	return (struct metric){ row__per_run(place, row), clock ? "ns per run" : "per run", 1,
+				false };
 }
 
 char *subject__label(const struct subject *subject)

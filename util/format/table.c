@@ -3,10 +3,10 @@
 #include "base/clock.h"
 #include "format/printer.h"
 
-#define EVENT_WIDTH 32
-#define METRIC_WIDTH 36
+#define EVENT_WIDTH	32
+#define METRIC_WIDTH	36
 #define LABEL_MAX_WIDTH 40
-#define HEADER_PERIOD 25
+#define HEADER_PERIOD	25
 
 struct table {
 	struct printer *printer;
@@ -50,7 +50,8 @@ static void append_metric(char **text, const struct metric *metric, bool grouped
 		     metric->percent ? "%" : "", metric->unit);
 }
 
-static char *comment_for(const struct table *table, const struct place *place, const struct row *row)
+static char *comment_for(const struct table *table, const struct place *place,
+			 const struct row *row)
 {
 	struct row plain = *row;
 	struct metric per_run;
@@ -78,7 +79,8 @@ static void print_row(const struct table *table, const struct place *place, cons
 	__free char *tail = NULL;
 
 	if (report->kind == REPORT_INTERVAL)
-		fprintf(out, "%6llu.%09llu ", report->time / NSEC_PER_SEC, report->time % NSEC_PER_SEC);
+		fprintf(out, "%6llu.%09llu ", report->time / NSEC_PER_SEC,
+			report->time % NSEC_PER_SEC);
 	print_place(table, place, out);
 	fprintf(out, "%18s %-4s ", row__format_value(row, value, table->grouped), unit);
 
@@ -100,26 +102,12 @@ static void print_row(const struct table *table, const struct place *place, cons
 		table__print_hist(out, row, table->grouped);
 }
 
-static bool counts_what_was_asked(const struct report *report, const struct place *place)
-{
-	for (int i = 0; i < report->layout->nr_events; i++) {
-		const struct row *row = &place->rows[i];
-
-		if (row->state == ROW_COUNTED && !row->event->implicit)
-			return true;
-	}
-	return false;
-}
-
 static void print_implicit(const struct table *table, const struct place *place)
 {
 	for (int i = 0; i < table->report->layout->nr_events; i++) {
 		const struct row *row = &place->rows[i];
 
-		if (!row->event->implicit || row->state == ROW_ABSENT)
-			continue;
-		if (row->event->id == TOOL_EVENT(RUN_CNT) ||
-		    (row->state == ROW_COUNTED && !counts_what_was_asked(table->report, place)))
+		if (row->event->implicit && place__shows(table->report, place, row))
 			print_row(table, place, row);
 	}
 }
@@ -146,14 +134,16 @@ static void visit_row(const struct place *place, const struct row *row, void *ct
 
 static void measure_columns(struct table *table)
 {
-	static const int cpus_widths[] = { [CPUS_APART] = 7, [CPUS_BY_CORE] = 12, [CPUS_BY_SOCKET] = 6 };
+	static const int cpus_widths[] = {
+		[CPUS_APART] = 7, [CPUS_BY_CORE] = 12, [CPUS_BY_SOCKET] = 6
+	};
 	const struct report_layout *layout = table->report->layout;
 
 	table->cpus_width = cpus_widths[layout->grouping];
 	if (layout->split != SUBJECT_PROG && layout->split != SUBJECT_THREAD)
 		return;
 	table->subject_width = 24;
-	vec__for_each (&table->report->shown, place) {
+	vec__for_each(&table->report->shown, place) {
 		int width = (int)strlen((*place)->subject->name) + (int)strlen("-1234567");
 
 		table->subject_width = MAX(table->subject_width, MIN(width, LABEL_MAX_WIDTH));
@@ -207,7 +197,7 @@ void table__print(struct printer *printer, const struct report *report)
 	}
 
 	if (lists_by_event(report)) {
-		vec__for_each (&report->shown, place)
+		vec__for_each(&report->shown, place)
 			print_implicit(&table, *place);
 	}
 	report__for_each_row(report, visit_row, &table);

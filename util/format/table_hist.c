@@ -3,7 +3,7 @@
 #include "format/printer.h"
 #include "report/hist.h"
 
-#define INDENT 24
+#define INDENT	  24
 #define BAR_WIDTH 32
 
 void table__print_hist(FILE *out, const struct row *row, bool grouped)

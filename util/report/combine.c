@@ -56,7 +56,7 @@ static void combine(struct report *into, const struct report *report,
 {
 	report__set_title(into, report->title);
 	into->has_times = report->has_times;
-	vec__for_each (&report->places, from) {
+	vec__for_each(&report->places, from) {
 		struct place *place = report__place(into, (*from)->subject, &(*from)->cpus);
 
 		place->has_runs |= (*from)->has_runs;
@@ -91,7 +91,7 @@ static void close_row(struct row *row, const struct report_layout *layout)
 
 void report__close_intervals(struct report *total)
 {
-	vec__for_each (&total->places, place) {
+	vec__for_each(&total->places, place) {
 		for (int i = 0; i < total->layout->nr_events; i++)
 			close_row(&(*place)->rows[i], total->layout);
 	}

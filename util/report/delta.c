@@ -94,18 +94,18 @@ void report__add_delta(struct report *report, const struct delta_input *input)
 	const struct reading *old = input->before->all.items;
 	size_t at = 0, nr_old = input->before->all.nr;
 
-	vec__for_each (&input->after->all, reading) {
+	vec__for_each(&input->after->all, reading) {
 		int order = 1;
 
 		while (at < nr_old && (order = reading__compare(&old[at], reading)) < 0)
 			at++;
-		add_reading(&place_of(report, input, reading)->rows[reading->event], layout, reading,
-			    order ? &nothing : &old[at]);
+		add_reading(&place_of(report, input, reading)->rows[reading->event], layout,
+			    reading, order ? &nothing : &old[at]);
 	}
 
 	/* Events that the machine lacks have no readings, and still need a row. */
 	if (!report->places.nr && layout->split != SUBJECT_PROG)
 		report__place(report, input->whole, &all_cpus);
-	vec__for_each (&report->places, place)
+	vec__for_each(&report->places, place)
 		settle_place(*place, layout);
 }

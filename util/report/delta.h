@@ -8,7 +8,7 @@
 struct delta_input {
 	const struct readings *before; /* both sorted with reading__compare() */
 	const struct readings *after;
-	struct subject *whole; /* for the subjects that are not split */
+	struct subject *whole;		    /* for the subjects that are not split */
 	const struct cpu_group *cpu_groups; /* by CPU number */
 };
 

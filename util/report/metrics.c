@@ -3,8 +3,11 @@
 
 #include "base/clock.h"
 
-#define MISS_RATE(cache, label) \
-	{ CACHE_EVENT(cache, READ, MISS), CACHE_EVENT(cache, READ, ACCESS), "of all " label, true }
+#define MISS_RATE(cache, label)                                                                    \
+	{                                                                                          \
+		CACHE_EVENT(cache, READ, MISS), CACHE_EVENT(cache, READ, ACCESS), "of all " label, \
+			true                                                                       \
+	}
 
 static const struct ratio {
 	u64 event;
@@ -13,10 +16,14 @@ static const struct ratio {
 	bool percent;
 } ratios[] = {
 	{ HARDWARE_EVENT(INSTRUCTIONS), HARDWARE_EVENT(CPU_CYCLES), "insn per cycle", false },
-	{ HARDWARE_EVENT(BRANCH_MISSES), HARDWARE_EVENT(BRANCH_INSTRUCTIONS), "of all branches", true },
-	{ HARDWARE_EVENT(CACHE_MISSES), HARDWARE_EVENT(CACHE_REFERENCES), "of all cache refs", true },
-	{ HARDWARE_EVENT(STALLED_CYCLES_FRONTEND), HARDWARE_EVENT(CPU_CYCLES), "frontend cycles idle", true },
-	{ HARDWARE_EVENT(STALLED_CYCLES_BACKEND), HARDWARE_EVENT(CPU_CYCLES), "backend cycles idle", true },
+	{ HARDWARE_EVENT(BRANCH_MISSES), HARDWARE_EVENT(BRANCH_INSTRUCTIONS), "of all branches",
+	  true },
+	{ HARDWARE_EVENT(CACHE_MISSES), HARDWARE_EVENT(CACHE_REFERENCES), "of all cache refs",
+	  true },
+	{ HARDWARE_EVENT(STALLED_CYCLES_FRONTEND), HARDWARE_EVENT(CPU_CYCLES),
+	  "frontend cycles idle", true },
+	{ HARDWARE_EVENT(STALLED_CYCLES_BACKEND), HARDWARE_EVENT(CPU_CYCLES), "backend cycles idle",
+	  true },
 	MISS_RATE(L1D, "L1-dcache accesses"),
 	MISS_RATE(L1I, "L1-icache accesses"),
 	MISS_RATE(LL, "LL-cache accesses"),
@@ -48,8 +55,9 @@ static bool derive_ratio(const struct report *report, const struct place *place,
 			continue;
 		base = counterpart(report, place, row, ratio->base);
 		if (base)
-			row->metric = (struct metric){ row->value / base * (ratio->percent ? 100 : 1),
-						       ratio->unit, 2, ratio->percent };
+			row->metric =
+				(struct metric){ row->value / base * (ratio->percent ? 100 : 1),
+						 ratio->unit, 2, ratio->percent };
 		return base;
 	}
 	return false;
@@ -74,7 +82,8 @@ static void derive_rate(const struct report *report, const struct place *place, 
 	double nsecs = clock ? clock->value : report->elapsed;
 
 	if (event_info__is_clock(row->event))
-		row->metric = (struct metric){ row->value / report->elapsed, "CPUs utilized", 3, false };
+		row->metric = (struct metric){ row->value / report->elapsed, "CPUs utilized", 3,
+					       false };
 	else if (!nsecs || *row->event->unit)
 		return;
 	else if (row->event->id == HARDWARE_EVENT(CPU_CYCLES) && clock)
@@ -89,7 +98,8 @@ void metrics__derive(const struct report *report, struct place *place)
 		struct row *row = &place->rows[i];
 
 		row->metric = (struct metric){};
-		if (row->state != ROW_COUNTED || derive_ratio(report, place, row) || !report->elapsed)
+		if (row->state != ROW_COUNTED || derive_ratio(report, place, row) ||
+		    !report->elapsed)
 			continue;
 		if (row->event->id == TOOL_EVENT(RUN_CNT))
 			row->metric = rate(row->value, report->elapsed, 2);

@@ -13,17 +13,19 @@ static void explain_row(const struct place *place, const struct row *row, void *
 	struct explainer *explainer = ctx;
 	const char *name = row->event->name;
 
+	if (!place__shows(explainer->report, place, row))
+		return;
 	if (row->below_noise && explainer->report->layout->split == SUBJECT_PROG) {
 		if (!explainer->below_noise)
 			pr_note("a cost that is below the noise of the measurement reads 0");
 		explainer->below_noise = true;
-	} else if (row->below_noise && !row->event->implicit) {
+	} else if (row->below_noise) {
 		pr_note("%s reads 0: the cost beyond an empty program is below the noise" HINT
 			"--raw shows the count with the measurement's own share left in",
 			name);
 	}
 
-	if (row->state != ROW_NOT_COUNTED || row->blind || row->event->implicit)
+	if (row->state != ROW_NOT_COUNTED || row->blind)
 		return;
 	if (place->has_runs)
 		pr_note("%s reads <not counted> where none of the runs was measured for it", name);

@@ -12,7 +12,8 @@ const char *source__name(enum source source)
 	return names[source];
 }
 
-struct reading *readings__add(struct readings *readings, struct subject *subject, int cpu, int event)
+struct reading *readings__add(struct readings *readings, struct subject *subject, int cpu,
+			      int event)
 {
 	struct reading *reading = vec__push(&readings->all);
 
@@ -33,7 +34,7 @@ int reading__compare(const void *a, const void *b)
 
 void readings__clear(struct readings *readings)
 {
-	vec__for_each (&readings->all, reading) {
+	vec__for_each(&readings->all, reading) {
 		subject__put(reading->subject);
 		free(reading->hist);
 	}

@@ -27,13 +27,13 @@ struct counts {
 	u64 enabled;
 	u64 running;
 	double overhead; /* the part of ->value that measuring itself caused */
-	double noise; /* how far ->overhead may be off */
-	u64 skipped; /* runs that the kernel left out to avoid recursion */
+	double noise;	 /* how far ->overhead may be off */
+	u64 skipped;	 /* runs that the kernel left out to avoid recursion */
 };
 
 struct reading {
 	struct subject *subject;
-	int cpu; /* -1 for all together */
+	int cpu;   /* -1 for all together */
 	int event; /* its index in the evlist */
 	enum source source;
 	bool blind; /* it cannot be measured; the backend has said why */

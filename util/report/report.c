@@ -12,7 +12,7 @@ void report__init(struct report *report, const struct report_layout *layout, enu
 
 void report__exit(struct report *report)
 {
-	vec__for_each (&report->places, place) {
+	vec__for_each(&report->places, place) {
 		for (int i = 0; i < report->layout->nr_events; i++)
 			free((*place)->rows[i].hist);
 		subject__put((*place)->subject);
@@ -32,7 +32,7 @@ void report__set_title(struct report *report, const char *title)
 static int compare_place(const struct subject *subject, const struct cpu_group *cpus,
 			 const struct place *place)
 {
-	return subject__compare(subject, place->subject) ?:
+	return subject__compare(subject, place->subject)	   ?:
 		       compare(!*cpus->label, !*place->cpus.label) ?:
 		       compare(cpus->key, place->cpus.key);
 }
@@ -81,6 +81,17 @@ const struct row *place__find(const struct report *report, const struct place *p
 	return NULL;
 }
 
+bool place__shows(const struct report *report, const struct place *place, const struct row *row)
+{
+	if (!row->event->implicit || row->event->id == TOOL_EVENT(RUN_CNT))
+		return row->state != ROW_ABSENT;
+	for (int i = 0; i < report->layout->nr_events; i++) {
+		if (place->rows[i].state == ROW_COUNTED && !place->rows[i].event->implicit)
+			return false;
+	}
+	return row->state == ROW_COUNTED;
+}
+
 static double cost_in(const struct row *row, bool runs)
 {
 	bool is_runs = row->event->id == TOOL_EVENT(RUN_CNT);
@@ -119,7 +130,7 @@ void report__finish(struct report *report)
 	const struct report_layout *layout = report->layout;
 
 	report->shown.nr = 0;
-	vec__for_each (&report->places, at) {
+	vec__for_each(&report->places, at) {
 		struct place *place = *at;
 		const struct row *runs = place__find(report, place, TOOL_EVENT(RUN_CNT));
 
@@ -148,12 +159,12 @@ void report__for_each_row(const struct report *report, row_visit_t visit, void *
 	if (layout->split == SUBJECT_THREAD ||
 	    (layout->split == SUBJECT_WHOLE && layout->grouping == CPUS_APART)) {
 		for (int i = 0; i < layout->nr_events; i++) {
-			vec__for_each (&report->shown, place)
+			vec__for_each(&report->shown, place)
 				visit_row(*place, i, visit, ctx);
 		}
 		return;
 	}
-	vec__for_each (&report->shown, place) {
+	vec__for_each(&report->shown, place) {
 		for (int i = 0; i < layout->nr_events; i++)
 			visit_row(*place, i, visit, ctx);
 	}

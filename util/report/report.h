@@ -25,15 +25,15 @@ struct row {
 	const struct event_info *event;
 	enum row_state state;
 	enum source source;
-	bool blind; /* some of it cannot be measured at all */
+	bool blind;	  /* some of it cannot be measured at all */
 	bool below_noise; /* ->value is 0 because it cannot be told from the overhead */
-	double value; /* net and scaled, before event->scale; a whole number but for a mean */
-	double raw; /* the same with the overhead left in */
+	double value;	  /* net and scaled, before event->scale; a whole number but for a mean */
+	double raw;	  /* the same with the overhead left in */
 	double noise;
 	u64 enabled, running; /* as in struct counts */
-	u64 covered; /* the part of ->enabled that ->value stands for */
+	u64 covered;	      /* the part of ->enabled that ->value stands for */
 	u64 skipped;
-	int repeats; /* how many went into the mean */
+	int repeats;	/* how many went into the mean */
 	double squares; /* their squared deviations from it, summed */
 	struct metric metric;
 	struct hist *hist; /* may be NULL */
@@ -61,19 +61,19 @@ struct report_layout {
 
 enum report_kind {
 	REPORT_INTERVAL,
-	REPORT_RUN, /* one whole repeat, or the only run; for sinks that keep samples */
-	REPORT_TOTAL, /* the result of a measurement without intervals */
+	REPORT_RUN,	/* one whole repeat, or the only run; for sinks that keep samples */
+	REPORT_TOTAL,	/* the result of a measurement without intervals */
 	REPORT_SUMMARY, /* the result of one with them */
 };
 
 struct report {
 	const struct report_layout *layout;
 	enum report_kind kind;
-	char *title; /* untrusted */
+	char *title;		    /* untrusted */
 	VEC(struct place *) places; /* by subject and CPUs */
-	VEC(struct place *) shown; /* in the order for display, once finished */
-	u64 time; /* from the start to the end of an interval */
-	double elapsed; /* nanoseconds, as are the next two */
+	VEC(struct place *) shown;  /* in the order for display, once finished */
+	u64 time;		    /* from the start to the end of an interval */
+	double elapsed;		    /* nanoseconds, as are the next two */
 	double user, sys;
 	bool has_times; /* whether a command ran, whose ->user and ->sys are known */
 	int repeats;
@@ -97,6 +97,9 @@ void report__for_each_row(const struct report *report, row_visit_t visit, void *
 
 /* The counted row of the generic event @id, or NULL. */
 const struct row *place__find(const struct report *report, const struct place *place, u64 id);
+
+/* Whether the table has @row: of the implicit ones run_cnt, and run_time if nothing else counted. */
+bool place__shows(const struct report *report, const struct place *place, const struct row *row);
 
 /* The share that was measured, from 0 to 1. */
 static inline double row__share(const struct row *row)

@@ -9,7 +9,11 @@
 #include "base/clock.h"
 #include "base/log.h"
 
-enum { SIGNAL_SLOT, TIMER_SLOT, FIRST_PROCESS };
+enum {
+	SIGNAL_SLOT,
+	TIMER_SLOT,
+	FIRST_PROCESS
+};
 
 static struct {
 	bool held;
@@ -170,7 +174,10 @@ int loop__wait(struct loop *loop)
 				return pr_errno("cannot wait for the timers");
 			continue;
 		}
-		event = signal_event(loop) ?: exit_event(loop) ?: timer_event(loop) ?: input_event(loop);
+		event = signal_event(loop)	  ?:
+				exit_event(loop)  ?:
+				timer_event(loop) ?:
+						    input_event(loop);
 	}
 	return event;
 }

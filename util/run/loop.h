@@ -9,8 +9,8 @@
 
 enum loop_event {
 	LOOP_SIGNAL = 1, /* SIGINT, SIGTERM or SIGHUP; see ->signal */
-	LOOP_RESIZE, /* of the terminal */
-	LOOP_EXITED, /* the last of the watched processes */
+	LOOP_RESIZE,	 /* of the terminal */
+	LOOP_EXITED,	 /* the last of the watched processes */
 	LOOP_DEADLINE,
 	LOOP_INTERVAL,
 	LOOP_TICK,
@@ -19,7 +19,7 @@ enum loop_event {
 
 /* Fires at fixed distances from its start, so that lateness never adds up. */
 struct loop_timer {
-	u64 next; /* on CLOCK_MONOTONIC; 0 while it is off */
+	u64 next;   /* on CLOCK_MONOTONIC; 0 while it is off */
 	u64 period; /* 0 to fire once */
 };
 

@@ -110,15 +110,16 @@ static int open_run(struct run *run)
 	int err = config->command ? workload__prepare(&run->workload, config->command) : 0;
 
 	command.pid = run->workload.pid;
-	err = err ?: loop__init(&run->loop) ?:
-		     session__open(&run->session, &config->session, command.pid ? &command : NULL);
+	err = err			     ?:
+		      loop__init(&run->loop) ?:
+		      session__open(&run->session, &config->session, command.pid ? &command : NULL);
 	if (err)
 		return err;
 	if (command.pid && loop__watch_process(&run->loop, command.pid))
 		return pr_errno("cannot watch '%s'", command.argv[0]);
 
 	/* Only to end on time: each tick looks for the target's end too. */
-	vec__for_each (&run->session.target.tasks.pids, pid) {
+	vec__for_each(&run->session.target.tasks.pids, pid) {
 		if (!command.pid && !config->session.target.tids)
 			loop__watch_process(&run->loop, *pid);
 	}
@@ -180,13 +181,16 @@ static int run_hook(const char *option, const char *line)
 	int status = line ? workload__shell(line) : 0;
 
 	if (status > 0)
-		return pr_err(-ECANCELED, "the command of %s has failed with status %d", option, status);
+		return pr_err(-ECANCELED, "the command of %s has failed with status %d", option,
+			      status);
 	return status;
 }
 
 int measure(struct measure_config *config, struct sink *sinks)
 {
-	struct series series = { .config = config, .sinks = sinks, .keeps_total = !config->interval };
+	struct series series = { .config = config,
+				 .sinks = sinks,
+				 .keeps_total = !config->interval };
 	int err = 0;
 
 	for (const struct sink *sink = sinks; sink; sink = sink->next)
@@ -194,12 +198,15 @@ int measure(struct measure_config *config, struct sink *sinks)
 	report__init(&series.mean, &config->session.layout,
 		     config->interval ? REPORT_SUMMARY : REPORT_TOTAL);
 	config->session.counter.delayed = config->delay;
-	config->session.counter.open_ended = config->interval || (!config->command && !config->timeout);
+	config->session.counter.open_ended = config->interval ||
+					     (!config->command && !config->timeout);
 	signals__hold();
 
-	for (long i = 0; !err && !series.interrupted && (!config->repeat || i < config->repeat); i++)
-		err = run_hook("--pre", config->pre) ?: measure_once(&series) ?:
-		      run_hook("--post", config->post);
+	for (long i = 0; !err && !series.interrupted && (!config->repeat || i < config->repeat);
+	     i++)
+		err = run_hook("--pre", config->pre) ?:
+			      measure_once(&series)  ?:
+						       run_hook("--post", config->post);
 
 	/* What was measured is shown, also if a later repeat failed. */
 	if (series.mean.repeats) {

@@ -14,7 +14,7 @@ struct measure_config {
 	u64 interval;
 	u64 timeout;
 	long interval_count;
-	long repeat; /* 0 for until interrupted */
+	long repeat;		/* 0 for until interrupted */
 	const char *pre, *post; /* shell commands around each repeat */
 };
 

@@ -24,7 +24,7 @@ int session_config__finish(struct session_config *config)
 	if (err)
 		return err;
 	events = xcalloc(config->evlist.evsels.nr, sizeof(const struct event_info *));
-	evlist__for_each (&config->evlist, evsel)
+	evlist__for_each(&config->evlist, evsel)
 		events[evsel->info.index] = &evsel->info;
 	config->layout = (struct report_layout){
 		.events = events,
@@ -50,7 +50,8 @@ int session__open(struct session *session, struct session_config *config,
 {
 	*session = (struct session){ .config = config };
 	return target__init(&session->target, &config->target, command, config->evlist.evsels.nr) ?:
-	       counters__open(&session->counters, &config->counter, &config->evlist, &session->target);
+		       counters__open(&session->counters, &config->counter, &config->evlist,
+				      &session->target);
 }
 
 void session__close(struct session *session)

@@ -44,7 +44,8 @@ int workload__prepare(struct workload *workload, char *const *argv)
 		close_fd(&error[0]);
 		return err;
 	}
-	*workload = (struct workload){ .argv = argv, .pid = pid, .go_fd = go[1], .error_fd = error[0] };
+	*workload =
+		(struct workload){ .argv = argv, .pid = pid, .go_fd = go[1], .error_fd = error[0] };
 	return 0;
 }
 
@@ -66,7 +67,8 @@ static bool reap(struct workload *workload, int flags)
 
 	if (!workload->reaped && waitpid(workload->pid, &status, flags) == workload->pid) {
 		workload->reaped = true;
-		workload->status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+		workload->status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) :
+							 WEXITSTATUS(status);
 	}
 	return workload->reaped;
 }

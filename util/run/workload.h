@@ -9,7 +9,7 @@
 struct workload {
 	char *const *argv;
 	int pid;
-	int go_fd; /* a byte here lets it exec; the end of file makes it exit */
+	int go_fd;    /* a byte here lets it exec; the end of file makes it exit */
 	int error_fd; /* gives the errno of a failed exec */
 	bool reaped;
 	int status; /* once reaped: as a shell reports it, 128+N for signal N */

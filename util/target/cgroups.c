@@ -26,8 +26,9 @@ static int find_root(struct cgroups *cgroups)
 		}
 	}
 	if (!cgroups->root)
-		return pr_err(-ENOENT, "no cgroup hierarchy with the perf_event controller is mounted" HINT
-				       "mount -t cgroup2 none /sys/fs/cgroup");
+		return pr_err(-ENOENT,
+			      "no cgroup hierarchy with the perf_event controller is mounted" HINT
+			      "mount -t cgroup2 none /sys/fs/cgroup");
 	return 0;
 }
 
@@ -46,7 +47,7 @@ static int add(struct cgroups *cgroups, const char *name)
 	__free char *path = path_of(cgroups, name);
 	int at = 0, fd = -1;
 
-	vec__for_each (&cgroups->all, cgroup) {
+	vec__for_each(&cgroups->all, cgroup) {
 		if (streq(cgroup->subject->name, name))
 			return at;
 		at++;
@@ -57,7 +58,8 @@ static int add(struct cgroups *cgroups, const char *name)
 		fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 		if (fd < 0)
 			return pr_err(-errno,
-				      "cannot open the cgroup '%s': %m" HINT "names are relative to %s",
+				      "cannot open the cgroup '%s': %m" HINT
+				      "names are relative to %s",
 				      name, cgroups->root);
 	}
 	*vec__push(&cgroups->all) = (struct cgroup){ subject__new(SUBJECT_CGROUP, at, name), fd };
@@ -95,12 +97,13 @@ static int by_name(const FTSENT **a, const FTSENT **b)
 static int add_matching(struct cgroups *cgroups, const regex_t *pattern)
 {
 	char *roots[] = { cgroups->root, NULL };
-	__cleanup(fts_close_p) FTS *tree =
-		fts_open(roots, FTS_PHYSICAL | FTS_NOCHDIR | FTS_NOSTAT, by_name);
+	__cleanup(fts_close_p)
+		FTS *tree = fts_open(roots, FTS_PHYSICAL | FTS_NOCHDIR | FTS_NOSTAT, by_name);
 	int nr = 0;
 
 	for (FTSENT *entry; tree && (entry = fts_read(tree));) {
-		const char *name = entry->fts_level ? entry->fts_path + strlen(cgroups->root) + 1 : "/";
+		const char *name = entry->fts_level ? entry->fts_path + strlen(cgroups->root) + 1 :
+						      "/";
 		int at;
 
 		if (entry->fts_info != FTS_D || regexec(pattern, name, 0, NULL, 0))
@@ -148,7 +151,7 @@ bool cgroups__counts(const struct cgroups *cgroups, const struct cgroup *cgroup,
 
 void cgroups__exit(struct cgroups *cgroups)
 {
-	vec__for_each (&cgroups->all, cgroup) {
+	vec__for_each(&cgroups->all, cgroup) {
 		subject__put(cgroup->subject);
 		close_fd(&cgroup->fd);
 	}

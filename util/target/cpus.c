@@ -38,8 +38,8 @@ static int want_list(struct cpus *cpus, const char *list)
 			return pr_err(-EINVAL, "'%.200s' is not a list of CPUs" HINT "write 0,2-3",
 				      list);
 		if (last >= (u64)cpus->nr)
-			return pr_err(-EINVAL, "there is no CPU %llu" HINT "the highest is %d", last,
-				      cpus->nr - 1);
+			return pr_err(-EINVAL, "there is no CPU %llu" HINT "the highest is %d",
+				      last, cpus->nr - 1);
 		while (first <= last)
 			cpus->at[first++].wanted = true;
 	}
@@ -166,7 +166,7 @@ int cpus__init(struct cpus *cpus, const char *list, enum cpu_grouping grouping)
 	if (err)
 		return err;
 
-	for_each_cpu (cpus, cpu)
+	for_each_cpu(cpus, cpu)
 		return 0;
 	return pr_err(-ENODEV, "none of the CPUs '%.200s' is online" HINT "see " CPU_DIR "/online",
 		      list);

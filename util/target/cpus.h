@@ -8,13 +8,13 @@
 struct cpu {
 	bool wanted; /* by -C, or for want of it */
 	bool online;
-	bool seen; /* it has been wanted and online */
+	bool seen;    /* it has been wanted and online */
 	bool arrived; /* it came online since the last refresh, which kills its old events */
 };
 
 struct cpus {
-	int nr; /* the highest possible CPU number, plus one */
-	struct cpu *at; /* by CPU number */
+	int nr;			  /* the highest possible CPU number, plus one */
+	struct cpu *at;		  /* by CPU number */
 	struct cpu_group *groups; /* by CPU number */
 	enum cpu_grouping grouping;
 	int uevent_fd;

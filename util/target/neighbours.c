@@ -50,9 +50,10 @@ static void check_tail_call(u32 id, const char *map, void *ctx)
 		pr_note("some programs are entered by tail calls; those runs and their cost go to "
 			"the caller");
 	else
-		pr_note(PROG_FMT " is in the program array '%s': when it is entered by a tail call, "
-				 "the run and its cost go to the caller" HINT
-				 "measure the program that makes the call",
+		pr_note(PROG_FMT
+			" is in the program array '%s': when it is entered by a tail call, "
+			"the run and its cost go to the caller" HINT
+			"measure the program that makes the call",
 			PROG_ARGS(prog), map);
 }
 

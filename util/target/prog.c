@@ -34,7 +34,8 @@ int prog__stats(int fd, struct prog_stats *stats)
 	int err = prog__info(fd, &info);
 
 	if (!err)
-		*stats = (struct prog_stats){ info.run_cnt, info.run_time_ns, info.recursion_misses };
+		*stats = (struct prog_stats){ info.run_cnt, info.run_time_ns,
+					      info.recursion_misses };
 	return err;
 }
 
@@ -69,10 +70,13 @@ static char *full_name(const struct bpf_prog_info *info, const struct bpf_func_i
 
 static const char *prog_type_name(enum bpf_prog_type type)
 {
-	enum { PROG_TYPE_NETFILTER = 32 }; /* newer than libbpf 1.1 */
+	enum {
+		PROG_TYPE_NETFILTER = 32
+	}; /* newer than libbpf 1.1 */
 
-	return libbpf_bpf_prog_type_str(type) ?:
-		       (int)type == PROG_TYPE_NETFILTER ? "netfilter" : "unknown";
+	return libbpf_bpf_prog_type_str(type)		?:
+		       (int)type == PROG_TYPE_NETFILTER ? "netfilter" :
+							  "unknown";
 }
 
 int prog__new(u32 id, struct prog **result)
@@ -168,9 +172,10 @@ int prog__access_error(int err)
 	if (err != -EPERM && err != -EACCES)
 		return pr_err(err, "cannot look at BPF programs: %s", strerror(-err));
 	if (privilege__has(CAP_SYS_ADMIN))
-		return pr_err(err, "the kernel refuses to show BPF programs, even with CAP_SYS_ADMIN" HINT
-				   "a container needs the capability in the host's user namespace, "
-				   "and bpf() allowed by seccomp");
+		return pr_err(
+			err, "the kernel refuses to show BPF programs, even with CAP_SYS_ADMIN" HINT
+			     "a container needs the capability in the host's user namespace, "
+			     "and bpf() allowed by seccomp");
 	return pr_err(err, "no permission to look at BPF programs" HINT
 			   "run as root, or with CAP_SYS_ADMIN");
 }

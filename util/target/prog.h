@@ -31,9 +31,9 @@ struct prog {
 	bool late; /* it was found after the start */
 	enum prog_method method;
 	u32 probe_ids[2]; /* of our own pair */
-	bool contended; /* another profiler has been seen on it */
-	bool gone; /* its owner has unloaded it */
-	bool explained; /* the user knows that it is tail-called */
+	bool contended;	  /* another profiler has been seen on it */
+	bool gone;	  /* its owner has unloaded it */
+	bool explained;	  /* the user knows that it is tail-called */
 };
 
 /* A function of a program, as a probe is attached to it. */
@@ -74,7 +74,7 @@ DEFINE_CLEANUP(struct prog, prog__free)
 int prog__access_error(int err);
 
 /* For messages: "program 42 (xdp_filter)". */
-#define PROG_FMT "program %u (%s)"
+#define PROG_FMT	"program %u (%s)"
 #define PROG_ARGS(prog) (prog)->subject->id, (prog)->subject->name
 
 #endif

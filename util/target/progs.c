@@ -9,7 +9,7 @@
 
 struct prog *progs__find(const struct progs *progs, u32 id)
 {
-	vec__for_each (&progs->all, prog) {
+	vec__for_each(&progs->all, prog) {
 		if ((*prog)->subject->id == id)
 			return *prog;
 	}
@@ -18,7 +18,7 @@ struct prog *progs__find(const struct progs *progs, u32 id)
 
 static bool is_selected(const struct progs *progs, const struct prog *prog)
 {
-	vec__for_each (&progs->selectors->all, selector) {
+	vec__for_each(&progs->selectors->all, selector) {
 		if (selector__matches(selector, prog))
 			return true;
 	}
@@ -48,7 +48,8 @@ static int scan_new(struct progs *progs)
 	    !selectors__have(progs->selectors, SELECT_TAG) && !progs__is_all(progs))
 		return 0;
 	for (u32 id = progs->last_id; !(err = prog__next_id(&id)); progs->last_id = id) {
-		err = id <= progs->last_named_id && progs__find(progs, id) ? 0 : consider(progs, id);
+		err = id <= progs->last_named_id && progs__find(progs, id) ? 0 :
+									     consider(progs, id);
 		if (err)
 			return err;
 	}
@@ -57,7 +58,7 @@ static int scan_new(struct progs *progs)
 
 static int scan_named(struct progs *progs, bool first)
 {
-	vec__for_each (&progs->selectors->all, selector) {
+	vec__for_each(&progs->selectors->all, selector) {
 		int err;
 
 		if (selector->kind == SELECT_ID && !first)
@@ -65,7 +66,7 @@ static int scan_named(struct progs *progs, bool first)
 		err = selector__resolve(selector, first);
 		if (err && first)
 			return err;
-		vec__for_each (&selector->ids, id) {
+		vec__for_each(&selector->ids, id) {
 			err = progs__find(progs, *id) ? 0 : consider(progs, *id);
 			if (err)
 				return err;
@@ -77,7 +78,7 @@ static int scan_named(struct progs *progs, bool first)
 
 static bool matches_any(const struct progs *progs, const struct selector *selector)
 {
-	vec__for_each (&progs->all, prog) {
+	vec__for_each(&progs->all, prog) {
 		if (selector__matches(selector, *prog))
 			return true;
 	}
@@ -95,7 +96,7 @@ int progs__init(struct progs *progs, struct selectors *selectors)
 	err = scan_new(progs) ?: scan_named(progs, true);
 	if (err)
 		return err;
-	vec__for_each (&selectors->all, selector) {
+	vec__for_each(&selectors->all, selector) {
 		if (!matches_any(progs, selector))
 			return selector__no_match(selector);
 	}
@@ -119,7 +120,7 @@ void progs__prune(struct progs *progs)
 {
 	size_t kept = 0;
 
-	vec__for_each (&progs->all, prog) {
+	vec__for_each(&progs->all, prog) {
 		if ((*prog)->gone)
 			prog__free(*prog);
 		else
@@ -130,7 +131,7 @@ void progs__prune(struct progs *progs)
 
 void progs__exit(struct progs *progs)
 {
-	vec__for_each (&progs->all, prog)
+	vec__for_each(&progs->all, prog)
 		prog__free(*prog);
 	vec__free(&progs->all);
 }

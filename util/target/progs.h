@@ -8,8 +8,8 @@
 struct progs {
 	struct selectors *selectors;
 	VEC(struct prog *) all; /* in the order in which they were found */
-	u32 last_id; /* the newest program that has been looked at */
-	u32 last_named_id; /* the newest one that was found by its id, path or device */
+	u32 last_id;		/* the newest program that has been looked at */
+	u32 last_named_id;	/* the newest one that was found by its id, path or device */
 	u64 resolved_at;
 };
 

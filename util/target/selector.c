@@ -24,16 +24,18 @@ int selectors__add(struct selectors *selectors, enum selector_kind kind, const c
 	u64 number = 0;
 
 	if (selectors->all.nr == SELECTORS_MAX)
-		return pr_err(-E2BIG, "too many programs named: the limit is %d" HINT
-				      "use a name with * in it, or 'all'", SELECTORS_MAX);
+		return pr_err(-E2BIG,
+			      "too many programs named: the limit is %d" HINT
+			      "use a name with * in it, or 'all'",
+			      SELECTORS_MAX);
 	if (!*text)
 		return pr_err(-EINVAL, "nothing follows '%s'", prefixes[kind]);
 	if (kind == SELECT_ID && (text__to_u64(text, 10, &number) || !number || number > INT32_MAX))
 		return pr_err(-EINVAL, "'%.64s' is not a program id" HINT LIST_HINT, text);
 	if (kind == SELECT_TAG &&
 	    (strlen(text) != 2UL * BPF_TAG_SIZE || text__to_u64(text, 16, &number)))
-		return pr_err(-EINVAL, "'%.64s' is not a tag, which has 16 hex digits" HINT LIST_HINT,
-			      text);
+		return pr_err(-EINVAL,
+			      "'%.64s' is not a tag, which has 16 hex digits" HINT LIST_HINT, text);
 
 	selector = vec__push(&selectors->all);
 	selector->kind = kind;
@@ -92,7 +94,7 @@ int selectors__parse(struct selectors *selectors, const char *list)
 
 bool selectors__have(const struct selectors *selectors, enum selector_kind kind)
 {
-	vec__for_each (&selectors->all, selector) {
+	vec__for_each(&selectors->all, selector) {
 		if (selector->kind == kind)
 			return true;
 	}
@@ -101,7 +103,7 @@ bool selectors__have(const struct selectors *selectors, enum selector_kind kind)
 
 void selectors__exit(struct selectors *selectors)
 {
-	vec__for_each (&selectors->all, selector) {
+	vec__for_each(&selectors->all, selector) {
 		free(selector->text);
 		vec__free(&selector->ids);
 	}
@@ -144,13 +146,15 @@ static int resolve_error(const struct selector *selector, int err)
 	const char *text = selector->text;
 
 	if (selector->kind == SELECT_DEV && err == -ENODEV)
-		return pr_err(err, "there is no network device '%s'" HINT "'ip link' shows them", text);
+		return pr_err(err, "there is no network device '%s'" HINT "'ip link' shows them",
+			      text);
 	if (selector->kind == SELECT_DEV)
 		return pr_err(err, "cannot list the programs on '%s': %s", text, strerror(-err));
 	if (err == -EBADF)
 		return pr_err(err, "what is pinned at '%s' is neither a program nor a link", text);
-	return pr_err(err, "cannot open a program pinned at '%s': %s" HINT
-			   "give a path in a BPF file system, such as /sys/fs/bpf",
+	return pr_err(err,
+		      "cannot open a program pinned at '%s': %s" HINT
+		      "give a path in a BPF file system, such as /sys/fs/bpf",
 		      text, strerror(-err));
 }
 
@@ -173,7 +177,7 @@ bool selector__matches(const struct selector *selector, const struct prog *prog)
 		return !fnmatch(selector->text, prog->subject->name, 0);
 	if (selector->kind == SELECT_TAG)
 		return !memcmp(selector->tag, prog->tag, sizeof(prog->tag));
-	vec__for_each (&selector->ids, id) {
+	vec__for_each(&selector->ids, id) {
 		if (*id == prog->subject->id)
 			return true;
 	}
@@ -194,7 +198,8 @@ static int no_such_name(const char *name)
 	}
 	if (nearest_id)
 		return pr_err(-ENOENT,
-			      "no BPF program is named '%s'" HINT "did you mean '%s' (id %u)? " LIST_HINT,
+			      "no BPF program is named '%s'" HINT
+			      "did you mean '%s' (id %u)? " LIST_HINT,
 			      name, nearest.best, nearest_id);
 	return pr_err(-ENOENT, "no BPF program is named '%.200s'" HINT LIST_HINT, name);
 }

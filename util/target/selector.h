@@ -7,7 +7,7 @@
 #include "target/prog.h"
 
 #define SELECTORS_MAX_TEXT 32768
-#define SELECTORS_MAX 4096
+#define SELECTORS_MAX	   4096
 
 enum selector_kind {
 	SELECT_ID,

@@ -14,7 +14,7 @@ enum subject_kind {
 
 struct subject {
 	enum subject_kind kind;
-	u32 id; /* program id, thread id or position among the cgroups; unique within a kind */
+	u32 id;	    /* program id, thread id or position among the cgroups; unique within a kind */
 	char *name; /* untrusted */
 	const char *type; /* a program's type; else NULL */
 	int refs;

@@ -22,7 +22,7 @@ static void describe_progs(struct target *target)
 	__free char *list = NULL;
 	bool same_name = first, same_type = first;
 
-	vec__for_each (&progs->all, prog) {
+	vec__for_each(&progs->all, prog) {
 		const struct subject *subject = (*prog)->subject;
 
 		same_name = same_name && streq(subject->name, first->name);
@@ -30,7 +30,7 @@ static void describe_progs(struct target *target)
 		if (progs->all.nr <= TITLE_MAX_PROGS)
 			text__append(&list, ", ", "%u (%s)", subject->id, subject->name);
 	}
-	vec__for_each (&progs->selectors->all, selector) {
+	vec__for_each(&progs->selectors->all, selector) {
 		if (selector < progs->selectors->all.items + TITLE_MAX_PROGS)
 			text__append(&chosen, ",", "%s", selector->text);
 		else if (selector == progs->selectors->all.items + TITLE_MAX_PROGS)
@@ -47,7 +47,8 @@ static void describe_progs(struct target *target)
 	else if (!list)
 		set_title(target, xasprintf("%zu BPF programs (%s)", progs->all.nr, chosen));
 	else
-		set_title(target, xasprintf("BPF program%s %s", progs->all.nr > 1 ? "s" : "", list));
+		set_title(target,
+			  xasprintf("BPF program%s %s", progs->all.nr > 1 ? "s" : "", list));
 	if (target->config->func)
 		set_title(target, xasprintf("%s() in %s", target->config->func, target->title));
 }
@@ -83,7 +84,8 @@ int target__init(struct target *target, struct target_config *config,
 	*target = (struct target){ .config = config, .kind = TARGET_CPUS };
 	target->command_pid = command ? command->pid : 0;
 	target->whole = subject__new(SUBJECT_WHOLE, 0, "");
-	target->title = config->cpus ? xasprintf("CPU(s) %s", config->cpus) : xstrdup("system wide");
+	target->title = config->cpus ? xasprintf("CPU(s) %s", config->cpus) :
+				       xstrdup("system wide");
 	err = cpus__init(&target->cpus, config->cpus, config->grouping);
 	if (err)
 		return err;
@@ -146,11 +148,11 @@ void target__check(struct target *target, bool thorough)
 
 static bool progs_ended(const struct progs *progs)
 {
-	vec__for_each (&progs->selectors->all, selector) {
+	vec__for_each(&progs->selectors->all, selector) {
 		if (selector->kind != SELECT_ID)
 			return false;
 	}
-	vec__for_each (&progs->all, prog) {
+	vec__for_each(&progs->all, prog) {
 		if (!(*prog)->gone)
 			return false;
 	}

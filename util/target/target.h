@@ -35,7 +35,7 @@ struct target {
 	const struct target_config *config;
 	enum target_kind kind;
 	struct subject *whole;
-	char *title; /* untrusted */
+	char *title;	 /* untrusted */
 	int command_pid; /* 0 if no command runs */
 	struct cpus cpus;
 	struct tasks tasks;

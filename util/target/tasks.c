@@ -36,8 +36,8 @@ static struct perf_thread_map *list_threads(const char *pids)
 	fs__glob(&paths, "/proc/%s/task/[0-9]*", pids);
 	map = perf_thread_map__new_array((int)paths.gl_pathc, NULL);
 	for (size_t i = 0; map && i < paths.gl_pathc; i++)
-		perf_thread_map__set_pid(map, (int)i,
-					 (pid_t)strtol(strrchr(paths.gl_pathv[i], '/') + 1, NULL, 10));
+		perf_thread_map__set_pid(
+			map, (int)i, (pid_t)strtol(strrchr(paths.gl_pathv[i], '/') + 1, NULL, 10));
 	globfree(&paths);
 	return map;
 }
@@ -112,11 +112,11 @@ static bool process_exited(int pid)
 
 bool tasks__exited(const struct tasks *tasks)
 {
-	vec__for_each (&tasks->pids, pid) {
+	vec__for_each(&tasks->pids, pid) {
 		if (!process_exited(*pid))
 			return false;
 	}
-	vec__for_each (&tasks->threads, thread) {
+	vec__for_each(&tasks->threads, thread) {
 		if (!tasks__thread_exited((*thread)->id))
 			return false;
 	}
@@ -130,7 +130,12 @@ static u64 to_nsecs(struct timeval time)
 
 struct task_times tasks__child_times(int pid)
 {
-	enum { UTIME = 14, STIME, CUTIME, CSTIME }; /* fields of /proc/PID/stat */
+	enum {
+		UTIME = 14,
+		STIME,
+		CUTIME,
+		CSTIME
+	}; /* fields of /proc/PID/stat */
 	u64 tick = NSEC_PER_SEC / sysconf(_SC_CLK_TCK);
 	struct rusage usage = {};
 	__free char *stat = NULL;
@@ -155,7 +160,7 @@ struct task_times tasks__child_times(int pid)
 
 void tasks__exit(struct tasks *tasks)
 {
-	vec__for_each (&tasks->threads, thread)
+	vec__for_each(&tasks->threads, thread)
 		subject__put(*thread);
 	vec__free(&tasks->threads);
 	vec__free(&tasks->pids);

@@ -8,7 +8,7 @@
 
 struct tasks {
 	VEC(struct subject *) threads; /* those that there were at the start */
-	VEC(int) pids; /* given by -p */
+	VEC(int) pids;		       /* given by -p */
 };
 
 /* Both take a list of ids, as in "12,13". */

@@ -7,6 +7,10 @@
 #include "base/log.h"
 #include "event/pmu.h"
 
+/* A share is the median of the rounds' means, so that interrupts do not get into it. */
+#define CALIBRATION_ROUNDS 15
+#define CALIBRATION_RUNS   24
+
 /* A program whose test runs call it in each context. */
 static const enum bpf_prog_type empty_types[PROBE_CONTEXTS] = {
 	[CONTEXT_MIGRATE_OFF] = BPF_PROG_TYPE_SOCKET_FILTER,
@@ -62,6 +66,17 @@ static u64 nr_measured(const struct probe_totals *totals)
 	return nr;
 }
 
+static int ascending(const void *a, const void *b)
+{
+	return compare(*(const double *)a, *(const double *)b);
+}
+
+static struct run_cost run_cost__of(double *rounds, int nr)
+{
+	qsort(rounds, nr, sizeof(*rounds), ascending);
+	return (struct run_cost){ rounds[nr / 2], (rounds[nr - 1 - nr / 4] - rounds[nr / 4]) / 2 };
+}
+
 static int run_rounds(const struct empty_prog *empty, const struct probe *probe, int cpu,
 		      struct share *share)
 {
@@ -78,7 +93,8 @@ static int run_rounds(const struct empty_prog *empty, const struct probe *probe,
 		after = probe__totals(probe, cpu);
 		runs = nr_measured(&after) - nr_measured(&before);
 		for (int slot = 0; runs && slot < PROBE_SLOTS; slot++)
-			rounds[slot][nr] = (double)(after.sum[slot] - before.sum[slot]) / (double)runs;
+			rounds[slot][nr] = (double)(after.sum[slot] - before.sum[slot]) /
+					   (double)runs;
 		nr += !!runs;
 	}
 	if (err || nr <= CALIBRATION_ROUNDS / 2)
@@ -105,14 +121,15 @@ static int measure(const struct calibration *calibration, struct share *share)
 	if (cpu < 0)
 		return cpu;
 	err = empty_prog__load(&empty, empty_types[key->context], &func) ?:
-	      probe__load(&probe, calibration->template, empty.fd, empty.func_id, false);
+		      probe__load(&probe, calibration->template, empty.fd, empty.func_id, false);
 	if (err)
 		return err;
 
 	probe.states[cpu].base = plan__base(calibration->plan, cpu, key->batch);
 	probe.states[cpu].span = 1;
-	err = probe__attach(&probe) ?: run_rounds(&empty, &probe, cpu, share) ?:
-	      prog__stats(probe.prog_fds[PROBE_EXIT], &stats);
+	err = probe__attach(&probe)			     ?:
+		      run_rounds(&empty, &probe, cpu, share) ?:
+		      prog__stats(probe.prog_fds[PROBE_EXIT], &stats);
 	/* Someone may have switched the statistics on in the meantime. */
 	return err ?: !stats.runs == key->stats_on ? -EAGAIN : 0;
 }
@@ -128,16 +145,16 @@ const struct share *calibration__get(struct calibration *calibration, const stru
 	struct share share = { .key = *key };
 	int err;
 
-	vec__for_each (&calibration->known, known) {
+	vec__for_each(&calibration->known, known) {
 		if (same_key(&known->key, key))
 			return known;
 	}
 	err = measure(calibration, &share);
 	pr_debug("calibration (context %d, %d arguments, statistics %s, batch %d): %s; "
 		 "slot 0 %.1f +- %.1f, clock %.1f +- %.1f",
-		 key->context, key->nr_args, key->stats_on ? "on" : "off", key->batch, strerror(-err),
-		 share.slots[0].cost, share.slots[0].noise, share.slots[PROBE_CLOCK].cost,
-		 share.slots[PROBE_CLOCK].noise);
+		 key->context, key->nr_args, key->stats_on ? "on" : "off", key->batch,
+		 strerror(-err), share.slots[0].cost, share.slots[0].noise,
+		 share.slots[PROBE_CLOCK].cost, share.slots[PROBE_CLOCK].noise);
 	if (err)
 		return NULL;
 	return memcpy(vec__push(&calibration->known), &share, sizeof(share));

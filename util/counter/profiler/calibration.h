@@ -16,6 +16,11 @@ struct share_key {
 	int batch;
 };
 
+struct run_cost {
+	double cost;
+	double noise; /* half the distance between the quartiles of the rounds */
+};
+
 struct share {
 	struct share_key key;
 	struct run_cost slots[PROBE_SLOTS];

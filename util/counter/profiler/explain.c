@@ -5,8 +5,9 @@
 #include "base/log.h"
 
 #define FALLBACK "only run_cnt and run_time are counted"
-#define UNPROBED(reason, hint, ...) \
-	pr_note(PROG_FMT " cannot be probed, so " FALLBACK ": " reason hint, PROG_ARGS(prog), ##__VA_ARGS__)
+#define UNPROBED(reason, hint, ...)                                                           \
+	pr_note(PROG_FMT " cannot be probed, so " FALLBACK ": " reason hint, PROG_ARGS(prog), \
+		##__VA_ARGS__)
 
 void explain__no_probes(int err)
 {
@@ -24,7 +25,8 @@ void explain__no_probes(int err)
 		pr_note("the BPF JIT is off, and probes need it, so " FALLBACK HINT
 			"sysctl net.core.bpf_jit_enable=1, and load the program again");
 	else
-		pr_note("the probes do not load (%s), so " FALLBACK HINT "-v shows the kernel's log",
+		pr_note("the probes do not load (%s), so " FALLBACK HINT
+			"-v shows the kernel's log",
 			strerror(-err));
 }
 
@@ -58,21 +60,25 @@ void explain__losses(const struct watch *watch, const struct plan *plan, bool by
 	const struct prog *prog = watch->prog;
 
 	if (losses->disturbed > 0)
-		pr_note("%lld runs of " PROG_FMT " were preempted, slept or overlapped another, and "
+		pr_note("%lld runs of " PROG_FMT
+			" were preempted, slept or overlapped another, and "
 			"were discarded: they are in run_cnt, and the other figures are scaled",
 			losses->disturbed, PROG_ARGS(prog));
 	/* Between two batches no counter is on, and the share measured tells of that. */
 	if (losses->unread && plan->nr_batches == 1)
-		pr_note("%llu runs of " PROG_FMT " were not measured: their CPU had just come online, "
+		pr_note("%llu runs of " PROG_FMT
+			" were not measured: their CPU had just come online, "
 			"or pinned events of another tool held its counters",
 			losses->unread, PROG_ARGS(prog));
 	if (losses->uncalibrated)
-		pr_warn("%llu runs of " PROG_FMT " were discarded because the probes' share of them "
+		pr_warn("%llu runs of " PROG_FMT
+			" were discarded because the probes' share of them "
 			"could not be measured" HINT
 			"allow perf-bpf to run on one of the measured CPUs, or use --raw",
 			losses->uncalibrated, PROG_ARGS(prog));
 	if (by_cpu && watch->exit_stats.skipped)
-		pr_warn("%llu runs of " PROG_FMT " interrupted a probe, and are missing because their "
+		pr_warn("%llu runs of " PROG_FMT
+			" interrupted a probe, and are missing because their "
 			"CPU is unknown" HINT "they are counted without -C, -A and the like",
 			watch->exit_stats.skipped, PROG_ARGS(prog));
 }

@@ -17,20 +17,22 @@ static int load_error(int err)
 
 int kernel__task_layout(struct task_layout *layout)
 {
-	__cleanup(task_layout_bpf__destroy_p) struct task_layout_bpf *skel = task_layout_bpf__open();
+	__cleanup(task_layout_bpf__destroy_p) struct task_layout_bpf *skel =
+		task_layout_bpf__open();
 	LIBBPF_OPTS(bpf_test_run_opts, opts);
 
 	if (!skel)
 		return -ENOMEM;
 	errno = 0;
-	return load_error(task_layout_bpf__load(skel)) ?:
-	       bpf_prog_test_run_opts(skel->progs.perf_bpf_fields.prog_fd, &opts) ?:
-	       bpf_map_lookup_elem(skel->maps.perf_bpf_layout.map_fd, &(u32){ 0 }, layout);
+	return load_error(task_layout_bpf__load(skel))					  ?:
+		       bpf_prog_test_run_opts(skel->progs.perf_bpf_fields.prog_fd, &opts) ?:
+		       bpf_map_lookup_elem(skel->maps.perf_bpf_layout.map_fd, &(u32){ 0 }, layout);
 }
 
 int kernel__for_each_prog_refs(void (*visit)(u32 id, u32 refs, void *ctx), void *ctx)
 {
-	__cleanup(prog_refs_bpf__destroy_p) struct prog_refs_bpf *skel = prog_refs_bpf__open_and_load();
+	__cleanup(prog_refs_bpf__destroy_p) struct prog_refs_bpf *skel =
+		prog_refs_bpf__open_and_load();
 	__close int fd = -1;
 	u32 records[512][2];
 	ssize_t len;

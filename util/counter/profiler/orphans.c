@@ -23,7 +23,7 @@ static void release_if_orphan(u32 id, u32 refs, void *ctx)
 {
 	struct profiler *profiler = ctx;
 
-	vec__for_each (&profiler->watches, watch) {
+	vec__for_each(&profiler->watches, watch) {
 		struct prog *prog = watch->prog;
 
 		if (prog->subject->id != id || prog->gone || refs > count_probes(prog))
@@ -43,7 +43,7 @@ void profiler__release_orphans(struct profiler *profiler)
 	if (now - profiler->orphans_checked_at < CHECK_PERIOD)
 		return;
 	profiler->orphans_checked_at = now;
-	vec__for_each (&profiler->watches, watch) {
+	vec__for_each(&profiler->watches, watch) {
 		any_idle |= !watch->prog->gone && watch->runs == watch->runs_when_checked;
 		watch->runs_when_checked = watch->runs;
 	}

@@ -85,7 +85,7 @@ static void trial__init(struct trial *trial, const struct plan *plan, const stru
 	bool has_room[EVSEL_MAX_PARTS] = {};
 
 	memset(trial->cpus, -1, sizeof(trial->cpus));
-	for_each_cpu (plan->cpus, cpu) {
+	for_each_cpu(plan->cpus, cpu) {
 		int kind = pmu__core_kind(cpu);
 
 		if (has_room[kind])
@@ -121,6 +121,16 @@ static bool place_group(struct plan *plan, struct trial *trial, const struct evs
 	return true;
 }
 
+/* Interrupts land in a slot in proportion to its width, and matter most to an exact event. */
+static void put_innermost(struct plan *plan, struct plan_event *event)
+{
+	for (int i = 0; i < plan->nr_events; i++) {
+		if (plan->events[i].batch == event->batch && !plan->events[i].slot)
+			plan->events[i].slot = event->slot;
+	}
+	event->slot = 0;
+}
+
 void plan__make(struct plan *plan)
 {
 	struct plan_event *end = plan->events + plan->nr_events;
@@ -144,6 +154,8 @@ void plan__make(struct plan *plan)
 		event->batch = plan->nr_batches - 1;
 		event->slot = slot++;
 		plan->nr_slots = MAX(plan->nr_slots, slot);
+		if (event->evsel->info.id == HARDWARE_EVENT(INSTRUCTIONS))
+			put_innermost(plan, event);
 	}
 	trial__shrink(&trial, 0);
 	plan->nr_batches = MAX(plan->nr_batches, 1);
@@ -176,12 +188,13 @@ int plan__install(const struct plan *plan, const struct probe_template *template
 {
 	for (int batch = 0; batch < plan->nr_batches; batch++) {
 		for (int slot = 0; slot < plan->nr_slots; slot++) {
-			int err = probe_template__set_event(template, plan__base(plan, cpu, batch) + slot,
+			int err = probe_template__set_event(template,
+							    plan__base(plan, cpu, batch) + slot,
 							    fd_for_slot(plan, cpu, batch, slot));
 
 			if (err)
-				return pr_err(err, "cannot give the probes an event of CPU %d: %s", cpu,
-					      strerror(-err));
+				return pr_err(err, "cannot give the probes an event of CPU %d: %s",
+					      cpu, strerror(-err));
 		}
 	}
 	return 0;

@@ -15,7 +15,7 @@
 
 struct plan_event {
 	const struct evsel *evsel;
-	int *fds; /* by CPU number */
+	int *fds;  /* by CPU number */
 	int batch; /* -1 for all of them */
 	int slot;
 	bool starved; /* it finds no free counter even alone, and is in no batch */

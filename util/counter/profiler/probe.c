@@ -72,7 +72,8 @@ bool probe_template__stats_on(const struct probe_template *template)
 static int map_array(const char *name, size_t value_size, int nr, void *memory)
 {
 	LIBBPF_OPTS(bpf_map_create_opts, opts, .map_flags = BPF_F_MMAPABLE);
-	__close int fd = bpf_map_create(BPF_MAP_TYPE_ARRAY, name, sizeof(u32), value_size, nr, &opts);
+	__close int fd = bpf_map_create(BPF_MAP_TYPE_ARRAY, name, sizeof(u32), value_size, nr,
+					&opts);
 	void *mapped;
 
 	if (fd < 0)
@@ -87,8 +88,8 @@ static int map_array(const char *name, size_t value_size, int nr, void *memory)
 static void replace_map(struct bpf_insn *insns, size_t nr, const struct bpf_map *stand_in, int fd)
 {
 	for (struct bpf_insn *insn = insns; fd >= 0 && insn < insns + nr; insn++) {
-		if (insn->code == (BPF_LD | BPF_IMM | BPF_DW) && insn->src_reg == BPF_PSEUDO_MAP_FD &&
-		    insn->imm == bpf_map__fd(stand_in))
+		if (insn->code == (BPF_LD | BPF_IMM | BPF_DW) &&
+		    insn->src_reg == BPF_PSEUDO_MAP_FD && insn->imm == bpf_map__fd(stand_in))
 			insn->imm = fd;
 	}
 }
@@ -123,13 +124,14 @@ int probe__load(struct probe *probe, const struct probe_template *template, int 
 	for (int i = 0; i < PROBE_PAIR; i++) {
 		const struct bpf_program *prog = template_prog(template, i);
 		size_t nr = bpf_program__insn_cnt(prog);
-		__free struct bpf_insn *insns = xmemdup(bpf_program__insns(prog), nr * sizeof(*insns));
+		__free struct bpf_insn *insns = xmemdup(bpf_program__insns(prog),
+							nr * sizeof(*insns));
 
 		replace_map(insns, nr, template->skel->maps.states, states_fd);
 		replace_map(insns, nr, template->skel->maps.hists, hists_fd);
 		probe->prog_fds[i] = load_tracing(bpf_program__name(prog), insns, nr,
-						  bpf_program__expected_attach_type(prog), target_fd,
-						  func_id);
+						  bpf_program__expected_attach_type(prog),
+						  target_fd, func_id);
 		if (probe->prog_fds[i] < 0)
 			return probe->prog_fds[i];
 	}
@@ -191,12 +193,15 @@ struct probe_totals probe__totals(const struct probe *probe, int cpu)
 int probe__nr_trampoline_args(int target_fd, const struct prog_func *func)
 {
 	static const struct bpf_insn read_last_arg[] = {
-		{ .code = BPF_LDX | BPF_MEM | BPF_DW, .src_reg = BPF_REG_1, .off = (MAX_ARGS - 1) * 8 },
+		{ .code = BPF_LDX | BPF_MEM | BPF_DW,
+		  .src_reg = BPF_REG_1,
+		  .off = (MAX_ARGS - 1) * 8 },
 		{ .code = BPF_ALU64 | BPF_MOV | BPF_K },
 		{ .code = BPF_JMP | BPF_EXIT },
 	};
-	__close int fd = load_tracing(OWN_PROG_PREFIX "args", read_last_arg, ARRAY_SIZE(read_last_arg),
-				      BPF_TRACE_FENTRY, target_fd, func->type_id);
+	__close int fd = load_tracing(OWN_PROG_PREFIX "args", read_last_arg,
+				      ARRAY_SIZE(read_last_arg), BPF_TRACE_FENTRY, target_fd,
+				      func->type_id);
 
 	return fd >= 0 ? MAX_ARGS : MIN(func->nr_args, MAX_ARGS);
 }

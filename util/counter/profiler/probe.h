@@ -20,14 +20,18 @@ struct probe_template {
 	int nr_indices; /* in the map of events, and in one of histograms */
 };
 
-enum { PROBE_ENTRY, PROBE_EXIT, PROBE_PAIR };
+enum {
+	PROBE_ENTRY,
+	PROBE_EXIT,
+	PROBE_PAIR
+};
 
 struct probe {
 	const struct probe_template *template;
 	int prog_fds[PROBE_PAIR];
 	int link_fds[PROBE_PAIR];
 	struct probe_state *states; /* by CPU number */
-	struct hist *hists; /* may be NULL */
+	struct hist *hists;	    /* may be NULL */
 };
 
 /* Fill in ->config but for its task layout, ->nr_cpus and ->nr_indices first. */

@@ -7,7 +7,7 @@
 #include "counter/profiler/explain.h"
 
 /* A turn costs a few system calls on each CPU, so it is longer where there are many. */
-#define TURN_LEAST (4 * NSEC_PER_MSEC)
+#define TURN_LEAST   (4 * NSEC_PER_MSEC)
 #define TURN_PER_CPU (500 * NSEC_PER_USEC)
 
 static bool subtracts(const struct profiler *profiler)
@@ -37,7 +37,7 @@ static int check_func(const struct progs *progs, const char *name)
 	__free char *names = NULL;
 	struct prog_func func;
 
-	vec__for_each (&progs->all, prog) {
+	vec__for_each(&progs->all, prog) {
 		if (!prog__find_func(*prog, name, &func))
 			return 0;
 		names = names ?: prog__list_funcs(*prog);
@@ -121,7 +121,7 @@ static int install_reopened(struct profiler *profiler)
 
 static void switch_batch(const struct plan *plan, int batch, int (*flip)(int fd))
 {
-	for_each_cpu (plan->cpus, cpu)
+	for_each_cpu(plan->cpus, cpu)
 		plan__switch(plan, batch, cpu, flip);
 }
 
@@ -154,7 +154,7 @@ static bool claim_new(struct profiler *profiler)
 {
 	size_t before = profiler->watches.nr;
 
-	vec__for_each (&profiler->set.target->progs.all, prog) {
+	vec__for_each(&profiler->set.target->progs.all, prog) {
 		if ((*prog)->method == PROG_UNCLAIMED)
 			claim(profiler, *prog);
 	}
@@ -163,13 +163,13 @@ static bool claim_new(struct profiler *profiler)
 
 static void aim_all(struct profiler *profiler)
 {
-	vec__for_each (&profiler->watches, watch)
+	vec__for_each(&profiler->watches, watch)
 		watch__aim(watch, &profiler->calibration, subtracts(profiler), profiler->stats_on);
 }
 
 static void gather_all(struct profiler *profiler)
 {
-	vec__for_each (&profiler->watches, watch)
+	vec__for_each(&profiler->watches, watch)
 		watch__gather(watch, &profiler->calibration, subtracts(profiler));
 }
 
@@ -188,7 +188,7 @@ static int profiler__start(struct counter_set *set)
 	profiler->stats_on = probe_template__stats_on(&profiler->template);
 	for (int batch = 0; batch < plan->nr_batches; batch++) {
 		switch_batch(plan, batch, event_fd__enable);
-		vec__for_each (&profiler->watches, watch)
+		vec__for_each(&profiler->watches, watch)
 			watch__calibrate(watch, &profiler->calibration, batch, profiler->stats_on);
 		switch_batch(plan, batch, event_fd__disable);
 	}
@@ -202,9 +202,10 @@ static int switch_counter(struct bpf_counter *counter, int (*flip)(int fd))
 
 	if (!event || !plan__in_batch(event, plan->current))
 		return 0;
-	for_each_cpu (plan->cpus, cpu) {
+	for_each_cpu(plan->cpus, cpu) {
 		if (event->fds[cpu] >= 0 && flip(event->fds[cpu]))
-			return pr_errno("cannot switch %s on CPU %d", counter->evsel->info.name, cpu);
+			return pr_errno("cannot switch %s on CPU %d", counter->evsel->info.name,
+					cpu);
 	}
 	return 0;
 }
@@ -223,7 +224,7 @@ static void rotate(struct profiler *profiler)
 {
 	struct plan *plan = &profiler->plan;
 
-	vec__for_each (&profiler->watches, watch)
+	vec__for_each(&profiler->watches, watch)
 		watch__park(watch);
 	gather_all(profiler);
 	switch_batch(plan, plan->current, event_fd__disable);
@@ -281,7 +282,7 @@ static int profiler__snapshot(struct counter_set *set)
 		aim_all(profiler);
 	}
 	gather_all(profiler);
-	vec__for_each (&profiler->watches, watch) {
+	vec__for_each(&profiler->watches, watch) {
 		watch__count_skipped(watch);
 		if (!profiler->counting)
 			watch->losses = (struct watch_losses){};
@@ -300,7 +301,7 @@ static void profiler__forget(struct counter_set *set)
 	struct profiler *profiler = to_profiler(set);
 	size_t kept = 0;
 
-	vec__for_each (&profiler->watches, watch) {
+	vec__for_each(&profiler->watches, watch) {
 		if (watch->prog->gone) {
 			explain_watch(profiler, watch);
 			watch__exit(watch);
@@ -315,7 +316,7 @@ static void profiler__finish(struct counter_set *set)
 {
 	struct profiler *profiler = to_profiler(set);
 
-	vec__for_each (&profiler->watches, watch)
+	vec__for_each(&profiler->watches, watch)
 		explain_watch(profiler, watch);
 }
 
@@ -323,7 +324,7 @@ static void profiler__free(struct counter_set *set)
 {
 	struct profiler *profiler = to_profiler(set);
 
-	vec__for_each (&profiler->watches, watch)
+	vec__for_each(&profiler->watches, watch)
 		watch__exit(watch);
 	vec__free(&profiler->watches);
 	calibration__exit(&profiler->calibration);

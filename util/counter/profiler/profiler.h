@@ -13,10 +13,10 @@ struct profiler {
 	struct calibration calibration;
 	VEC(struct watch) watches;
 	bool timed;
-	bool usable; /* the template is loaded */
-	bool stats_on; /* as last seen */
+	bool usable;	/* the template is loaded */
+	bool stats_on;	/* as last seen */
 	bool *reopened; /* by CPU number: its events have yet to be installed */
-	bool counting; /* the first snapshot has been taken */
+	bool counting;	/* the first snapshot has been taken */
 	u64 rotated_at;
 	u64 orphans_checked_at;
 };

@@ -11,12 +11,14 @@ struct position {
 	int slot;
 };
 
-static struct position position_of(const struct profiler *profiler, const struct bpf_counter *counter)
+static struct position position_of(const struct profiler *profiler,
+				   const struct bpf_counter *counter)
 {
 	const struct plan_event *event = counter->priv;
 
 	if (!event)
-		return (struct position){ counter->evsel, NULL, PROBE_CLOCK, profiler->plan.nr_slots };
+		return (struct position){ counter->evsel, NULL, PROBE_CLOCK,
+					  profiler->plan.nr_slots };
 	return (struct position){ counter->evsel, event, (int)(event - profiler->plan.events),
 				  event->slot };
 }
@@ -28,7 +30,8 @@ static bool counts_runs(const struct position *position)
 
 static bool is_measured(const struct profiler *profiler, const struct position *position)
 {
-	return position->event ? !position->event->starved : counts_runs(position) || profiler->timed;
+	return position->event ? !position->event->starved :
+				 counts_runs(position) || profiler->timed;
 }
 
 static struct reading *add_reading(struct readings *readings, const struct position *position,
@@ -95,11 +98,11 @@ int profiler__read(struct bpf_counter *counter, struct readings *readings)
 	const struct profiler *profiler = to_profiler(counter->set);
 	const struct position position = position_of(profiler, counter);
 
-	vec__for_each (&profiler->watches, watch)
+	vec__for_each(&profiler->watches, watch)
 		read_watch(profiler, watch, &position, readings);
 
 	/* The run statistics have the other programs, and know nothing of this event. */
-	vec__for_each (&counter->set->target->progs.all, prog) {
+	vec__for_each(&counter->set->target->progs.all, prog) {
 		if (position.event && (*prog)->method != PROG_PROBED)
 			add_reading(readings, &position, *prog, -1)->blind = true;
 	}

@@ -27,8 +27,9 @@ int watch__init(struct watch *watch, struct prog *prog, const char *func_name,
 	*watch = (struct watch){ .prog = prog };
 	if (fd < 0)
 		return fd == -ENOENT ? -ESRCH : fd;
-	err = prog__find_func(prog, func_name, &func) ?: prog__stats(fd, &stats) ?:
-	      probe__load(&watch->probe, template, fd, func.type_id, template->config.hist);
+	err = prog__find_func(prog, func_name, &func) ?:
+		      prog__stats(fd, &stats)	      ?:
+		      probe__load(&watch->probe, template, fd, func.type_id, template->config.hist);
 	if (err)
 		return err;
 
@@ -73,7 +74,7 @@ void watch__calibrate(const struct watch *watch, struct calibration *calibration
 {
 	bool done[EVSEL_MAX_PARTS] = {};
 
-	for_each_cpu (calibration->plan->cpus, cpu) {
+	for_each_cpu(calibration->plan->cpus, cpu) {
 		if (!measures_anything(watch) || done[pmu__core_kind(cpu)])
 			continue;
 		done[pmu__core_kind(cpu)] = true;
@@ -90,10 +91,11 @@ static void set_bias(struct watch *watch, struct calibration *calibration, int c
 		const struct share *share = NULL;
 
 		if (calibration__has_context(calibration, context))
-			share = share_of(watch, calibration, cpu, calibration->plan->current, context,
-					 stats_on);
+			share = share_of(watch, calibration, cpu, calibration->plan->current,
+					 context, stats_on);
 		for (int slot = 0; share && slot < PROBE_SLOTS; slot++)
-			watch->probe.states[cpu].bias[context][slot] = lround(share->slots[slot].cost);
+			watch->probe.states[cpu].bias[context][slot] =
+				lround(share->slots[slot].cost);
 	}
 }
 
@@ -104,8 +106,8 @@ void watch__aim(struct watch *watch, struct calibration *calibration, bool subtr
 	for (int cpu = 0; cpu < plan->cpus->nr; cpu++) {
 		if (watch->probe.hists && subtract && cpus__active(plan->cpus, cpu))
 			set_bias(watch, calibration, cpu, stats_on);
-		__atomic_store_n(&watch->probe.states[cpu].base, plan__base(plan, cpu, plan->current),
-				 __ATOMIC_RELEASE);
+		__atomic_store_n(&watch->probe.states[cpu].base,
+				 plan__base(plan, cpu, plan->current), __ATOMIC_RELEASE);
 	}
 }
 
@@ -126,7 +128,8 @@ struct harvest {
 static bool add_overhead(const struct watch *watch, struct calibration *calibration,
 			 struct harvest *harvest, enum probe_context context, bool stats_on)
 {
-	double runs = (double)(harvest->after.measured[context] - harvest->before.measured[context]);
+	double runs =
+		(double)(harvest->after.measured[context] - harvest->before.measured[context]);
 	const struct share *share;
 
 	runs *= stats_on ? harvest->with_stats : 1 - harvest->with_stats;

@@ -22,12 +22,12 @@ struct watch_losses {
 struct watch {
 	struct prog *prog;
 	struct probe probe;
-	struct share_key key; /* its ->nr_args and ->is_main */
-	struct watch_cpu *cpus; /* by CPU number */
+	struct share_key key;	      /* its ->nr_args and ->is_main */
+	struct watch_cpu *cpus;	      /* by CPU number */
 	struct prog_stats exit_stats; /* the kernel's, of our exit probe */
-	u64 skipped_at_start; /* the program's own recursion misses */
+	u64 skipped_at_start;	      /* the program's own recursion misses */
 	u64 skipped;
-	u64 runs; /* on all CPUs, wanted or not */
+	u64 runs;	       /* on all CPUs, wanted or not */
 	u64 runs_when_checked; /* for being an orphan */
 	struct watch_losses losses;
 };

@@ -1,0 +1,95 @@
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# Instructions a run, against plain counting. Under -icount the arm64 PMU is exact.
+#
+# guest: arm64 6.1 6.12
+
+load progs
+
+teardown() { unload_all; }
+
+assert_exact_for_sizes() {
+	local adds id expected events
+
+	for adds in 10 300 5000; do
+		id=$(fixture adds "$1" "$adds")
+		expected=$(truth "$id" "$1")
+		assert_near "$expected" "$adds" "$(calc "2 + $adds / 100")" "the truth"
+		for events in instructions cycles,instructions cycles,instructions,cpu-clock,page-faults; do
+			run perf-bpf stat -j -b "$id" -e "$events" -- testrun run "$id" 10000
+			assert_status 0
+			assert_eq "$(of instructions run-cnt)" 10000
+			assert_eq "$(of instructions source)" probe
+			assert_exact "$(of instructions per-run)" "$expected"
+		done
+	done
+}
+
+test_xdp_programs_read_their_true_cost() { assert_exact_for_sizes xdp; }
+test_tc_programs_read_their_true_cost() { assert_exact_for_sizes tc; }
+
+test_the_demo_program_reads_its_true_cost_in_every_interval() {
+	local id expected cost
+
+	id=$(fixture load /progs/xdp_filter.bpf.o xdp_filter)
+	expected=$(truth "$id" xdp)
+	run perf-bpf stat -j -b "$id" -e cycles,instructions -- testrun run "$id" 20000
+	assert_exact "$(of instructions per-run)" "$expected"
+	assert_near "$(of instructions metric-value)" 1 0.02 "instructions per cycle"
+
+	run perf-bpf stat -j -b "$id" -e run_cnt,cycles,instructions -I 50 --summary -- \
+		testrun pace "$id" 20000 3 120
+	assert_eq "$(of run_cnt counter-value interval | sum)" 60000
+	assert_eq "$(of instructions counter-value interval | sum)" \
+		"$(of instructions counter-value | tail -n 1)" "the sum of the intervals"
+	for cost in $(of instructions per-run interval '"run-cnt": [0-9]\{5\}'); do
+		assert_exact "$cost" "$expected"
+	done
+	assert_contains "$(of instructions counter-value '"run-cnt": 0,' | tr '\n' ' ')" '0 '
+	refute_contains "$stderr" 'not counted'
+}
+
+test_an_empty_program_ranks_below_a_dear_one_that_runs_less() {
+	local empty dear
+
+	empty=$(fixture adds tc 0 empty)
+	dear=$(fixture adds tc 1000 dear)
+	run perf-bpf stat -j -b "$empty,$dear" --per-prog -e instructions -- \
+		sh -c "testrun run $empty 5000; testrun run $dear 500"
+	assert_eq "$(of instructions prog-name | tr '\n' ' ')" 'dear empty '
+	assert_near "$(of instructions per-run empty)" 0 2
+	assert_near "$(of instructions counter-value dear)" 500000 2%
+}
+
+test_raw_leaves_the_probes_in() {
+	local id net
+
+	id=$(fixture adds tc 100)
+	run perf-bpf stat -j -b "$id" -e instructions -- testrun run "$id" 10000
+	net=$(of instructions raw-value)
+	run perf-bpf stat -j -b "$id" -e instructions --raw -- testrun run "$id" 10000
+	assert_near "$(of instructions counter-value)" "$net" 1%
+	[ "$(of instructions counter-value)" -gt 3000000 ] || fail "the probes' share is missing"
+}
+
+test_the_run_statistics_give_net_time() {
+	local id
+
+	id=$(fixture adds tc 1000)
+	run perf-bpf stat -j -b "$id" -e run_cnt,run_time -- \
+		sh -c "fixture links >links; testrun run $id 10000"
+	assert_eq "$(cat links)" '' "the list of links"
+	assert_eq "$(of run_time source)" run-stats
+	assert_eq "$(of run_cnt counter-value)" 10000
+	assert_near "$(of run_time per-run)" 1000 20
+}
+
+test_a_command_is_counted_with_its_children() {
+	local id alone
+
+	id=$(fixture adds tc 1000)
+	run perf-bpf stat -j -e instructions -- sh -c "testrun run $id 20000; true"
+	assert_near "$(of instructions counter-value)" "$(calc "20000 * $(testrun cost "$id" 5000)")" 15%
+	alone=$(perf-bpf stat -i -x, -e instructions -- sh -c "testrun run $id 20000; true" 2>&1)
+	[ "${alone%%,*}" -lt 3000000 ] || fail "-i has counted the child: $alone"
+}
