@@ -82,6 +82,7 @@ SEC("fentry")
 int perf_bpf_entry(void *ctx)
 {
 	struct probe_state *state = this_cpu_state();
+	struct task_struct *task;
 	__u64 base, nr;
 
 	if (!state)
@@ -97,7 +98,9 @@ int perf_bpf_entry(void *ctx)
 	/* ctx points into the trampoline's stack frame, which no other open run shares. */
 	base = state->base;
 	state->owner = (__u64)ctx;
-	state->epoch = epoch(bpf_get_current_task_btf(), base);
+	task = bpf_get_current_task_btf();
+	state->epoch = epoch(task, base);
+	state->tick = task_field(task, __u64, exec_start);
 
 	/* Slot 0 is read last here and first on exit, and so sees the least of the probes. */
 	nr = config.nr_events;
@@ -109,6 +112,18 @@ int perf_bpf_entry(void *ctx)
 	if (config.timed)
 		state->start[PROBE_CLOCK] = bpf_ktime_get_ns();
 	return 0;
+}
+
+static __always_inline void add_up(__u64 *sum, volatile __u64 *delta, __u64 nr)
+{
+#pragma unroll
+	for (__u64 i = 0; i < PROBE_EVENTS; i++) {
+		if (!in_use(i, nr))
+			break;
+		sum[i] += delta[i];
+	}
+	if (config.timed)
+		sum[PROBE_CLOCK] += delta[PROBE_CLOCK];
 }
 
 static __always_inline void record_all(struct probe_state *state, enum probe_context where,
@@ -164,15 +179,12 @@ int perf_bpf_exit(void *ctx)
 	}
 
 	where = context(task);
-#pragma unroll
-	for (__u64 i = 0; i < PROBE_EVENTS; i++) {
-		if (!in_use(i, nr))
-			break;
-		state->totals.sum[i] += delta[i];
-	}
-	if (config.timed)
-		state->totals.sum[PROBE_CLOCK] += delta[PROBE_CLOCK];
+	add_up(state->totals.sum, delta, nr);
 	state->totals.measured[where]++;
+	if (state->tick != task_field(task, __u64, exec_start)) {
+		add_up(state->totals.ticked_sum, delta, nr);
+		state->totals.ticked++;
+	}
 	if (config.hist)
 		record_all(state, where, delta, base);
 out:

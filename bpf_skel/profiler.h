@@ -38,6 +38,8 @@ struct probe_totals {
 	__u64 unread; /* a counter was off the PMU */
 	__u64 measured[PROBE_CONTEXTS];
 	__u64 sum[PROBE_SLOTS]; /* over the measured runs */
+	__u64 ticked;		/* those of them that the scheduler's tick interrupted */
+	__u64 ticked_sum[PROBE_SLOTS];
 };
 
 /* One for each program and CPU, in mmap-able memory. */
@@ -50,6 +52,7 @@ struct probe_state {
 	__s64 countdown;
 	__u64 owner;
 	__u64 epoch;
+	__u64 tick;
 	__u64 start[PROBE_SLOTS];
 
 	struct probe_totals totals;

@@ -33,6 +33,7 @@ int perf_bpf_fields(void *ctx)
 
 	if (!layout)
 		return 0;
+	layout->exec_start = bpf_core_field_offset(struct task_struct, se.exec_start);
 	find(nvcsw);
 	find(nivcsw);
 	find(migration_disabled);

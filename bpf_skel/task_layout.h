@@ -6,6 +6,7 @@
 
 /* Offsets into the running kernel's task_struct; 0 for a field that it lacks. */
 struct task_layout {
+	__u32 exec_start;
 	__u32 nvcsw;
 	__u32 nivcsw;
 	__u32 migration_disabled;

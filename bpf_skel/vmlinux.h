@@ -11,7 +11,12 @@
 
 #define __kernel_type __attribute__((preserve_access_index))
 
+struct sched_entity {
+	__u64 exec_start;
+} __kernel_type;
+
 struct task_struct {
+	struct sched_entity se;
 	unsigned short migration_disabled;
 	int rcu_read_lock_nesting;
 	unsigned long nvcsw;

@@ -16,9 +16,9 @@ assert_exact_for_sizes() {
 		expected=$(truth "$id" "$1")
 		assert_near "$expected" "$adds" "$(calc "2 + $adds / 100")" "the truth"
 		for events in instructions cycles,instructions cycles,instructions,cpu-clock,page-faults; do
-			run perf-bpf stat -j -b "$id" -e "$events" -- testrun run "$id" 10000
+			run perf-bpf stat -j -b "$id" -e "$events" -- testrun run "$id" 3000
 			assert_status 0
-			assert_eq "$(of instructions run-cnt)" 10000
+			assert_eq "$(of instructions run-cnt)" 3000
 			assert_eq "$(of instructions source)" probe
 			assert_exact "$(of instructions per-run)" "$expected"
 		done
@@ -89,7 +89,7 @@ test_a_command_is_counted_with_its_children() {
 
 	id=$(fixture adds tc 1000)
 	run perf-bpf stat -j -e instructions -- sh -c "testrun run $id 20000; true"
-	assert_near "$(of instructions counter-value)" "$(calc "20000 * $(testrun cost "$id" 5000)")" 15%
+	assert_near "$(of instructions counter-value)" "$(calc "20000 * $(testrun cost "$id" 500)")" 15%
 	alone=$(perf-bpf stat -i -x, -e instructions -- sh -c "testrun run $id 20000; true" 2>&1)
 	[ "${alone%%,*}" -lt 3000000 ] || fail "-i has counted the child: $alone"
 }

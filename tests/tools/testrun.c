@@ -86,18 +86,28 @@ static double instructions(void)
 	return (double)count;
 }
 
-/* After a warm-up, RUNS and then 2 * RUNS times: the difference is free of the call's own cost. */
+static int ascending(const void *a, const void *b)
+{
+	return (*(const double *)a > *(const double *)b) -
+	       (*(const double *)a < *(const double *)b);
+}
+
+/* RUNS and then 2 * RUNS times: the difference is free of what the call itself costs. */
 static void cost(int argc __attribute__((unused)), char **argv)
 {
 	int id = number(argv[0]), runs = number(argv[1]);
-	double start, middle;
+	double trials[5];
 
-	run_times(id, runs);
-	start = instructions();
-	run_times(id, runs);
-	middle = instructions();
-	run_times(id, 2 * runs);
-	printf("%.2f\n", (instructions() - 2 * middle + start) / runs);
+	for (size_t i = 0; i < ARRAY_SIZE(trials); i++) {
+		double start = instructions(), middle;
+
+		run_times(id, runs);
+		middle = instructions();
+		run_times(id, 2 * runs);
+		trials[i] = (instructions() - 2 * middle + start) / runs;
+	}
+	qsort(trials, ARRAY_SIZE(trials), sizeof(trials[0]), ascending);
+	printf("%.2f\n", trials[ARRAY_SIZE(trials) / 2]);
 }
 
 int main(int argc, char **argv)
@@ -105,7 +115,7 @@ int main(int argc, char **argv)
 	static const struct subcommand subcommands[] = {
 		{ "run", "ID RUNS [CPU]", 2, run },
 		{ "pace", "ID RUNS BURSTS PAUSE_MS", 4, pace },
-		{ "cost", "ID RUNS (prints instructions a run; makes 4 * RUNS)", 2, cost },
+		{ "cost", "ID RUNS (prints the instructions of a run)", 2, cost },
 	};
 
 	return run_subcommand(subcommands, ARRAY_SIZE(subcommands), argc, argv);

@@ -36,7 +36,7 @@ sum() {
 }
 
 calc() {
-	awk "BEGIN { printf \"%.2f\\n\", $1 }"
+	awk "BEGIN { printf \"%.2f\\n\", ($1) }"
 }
 
 # truth ID TYPE: the instructions of a run by plain counting, less those of an empty program.
@@ -44,7 +44,7 @@ truth() {
 	local empty
 
 	empty=$(fixture adds "$2" 0)
-	calc "$(testrun cost "$1" 5000) - $(testrun cost "$empty" 5000)"
+	calc "$(testrun cost "$1" 500) - $(testrun cost "$empty" 500)"
 	fixture unload "$empty"
 }
 

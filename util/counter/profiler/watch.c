@@ -8,6 +8,9 @@
 /* Past the end of the map of events, so that reads fail. */
 #define PARKED_BASE 0x40000000
 
+/* In instructions, cycles or nanoseconds, with the softirqs that follow it. */
+#define TICK_COST_MAX 25000
+
 static u32 prog_id(int fd)
 {
 	struct bpf_prog_info info = {};
@@ -144,11 +147,32 @@ static bool add_overhead(const struct watch *watch, struct calibration *calibrat
 	return share;
 }
 
+/*
+ * A timer tick that lands between two reads is counted too. The probes take most of that stretch
+ * when the program is small, and so attract most of the ticks; that part is theirs as well. A run
+ * may also have met a tick because it was long, so no more than a tick can cost is put down to one.
+ */
+static double probes_share_of_ticks(const struct harvest *harvest, int slot, u64 runs)
+{
+	const struct probe_totals *before = &harvest->before, *after = &harvest->after;
+	double ticked = (double)(after->ticked - before->ticked), calm = (double)runs - ticked;
+	double ticked_sum = (double)(after->ticked_sum[slot] - before->ticked_sum[slot]);
+	double calm_sum = (double)(after->sum[slot] - before->sum[slot]) - ticked_sum;
+	double excess, probes_part;
+
+	if (!ticked || calm < ticked || calm_sum <= 0)
+		return 0;
+	excess = ticked_sum - ticked * calm_sum / calm;
+	probes_part = harvest->overhead[slot].cost / (double)runs / (calm_sum / calm);
+	return MIN(MAX(excess, 0), ticked * TICK_COST_MAX) * MIN(probes_part, 1);
+}
+
 static void add_to_tally(struct counts *tally, const struct harvest *harvest, int slot, u64 runs)
 {
 	tally->value += harvest->after.sum[slot] - harvest->before.sum[slot];
 	tally->running += runs;
-	tally->overhead += harvest->overhead[slot].cost;
+	tally->overhead += harvest->overhead[slot].cost +
+			   probes_share_of_ticks(harvest, slot, runs);
 	tally->noise += harvest->overhead[slot].noise;
 }
 
