@@ -6,6 +6,8 @@
 #include "base/log.h"
 #include "builtin.h"
 #include "format/printer.h"
+#include "gate/gate.h"
+#include "run/export.h"
 #include "run/measure.h"
 
 #define MSEC_MAX INT_MAX
@@ -13,6 +15,8 @@
 struct stat_opts {
 	struct measure_config measure;
 	struct printer_config output;
+	struct gate_config gate;
+	const char *prom;
 	opt_list_t progs;
 	opt_list_t events;
 	int detail;
@@ -50,6 +54,9 @@ static const struct opt stat_opts[] = {
 	OPT_FLAG(0, "hist", O, COUNTER.hist, "with -b, show how each event varies from run to run"),
 	OPT_CLEAR(0, "scale", O, measure.session.no_scale, "scale partial counts (the default)"),
 	OPT_FLAG(0, "no-scale", O, measure.session.no_scale, "leave partial counts as they are"),
+	OPT_FLAG(0, "bpf-counters", O, COUNTER.shared, "share the counters with other sessions"),
+	OPT_STRING(0, "bpf-attr-map", O, COUNTER.registry, "PATH",
+		   "where sessions find each other"),
 
 	OPT_HEADING("When"),
 	OPT_NUMBER('I', "interval-print", O, interval_ms, "MS", 1, MSEC_MAX,
@@ -84,6 +91,8 @@ static const struct opt stat_opts[] = {
 	OPT_CLEAR('B', "big-num", O, output.no_big_num,
 		  "separate thousands in the table (the default)"),
 	OPT_FLAG(0, "no-big-num", O, output.no_big_num, "do not separate them"),
+	OPT_STRING(0, "prom", O, prom, "FILE", "keep the counts in FILE, for Prometheus"),
+	GATE_OPTS(O, gate),
 
 	OPT_REFUSED('M', "metrics", "name the events with -e"),
 	OPT_REFUSED('n', "null", "use -e duration_time"),
@@ -219,7 +228,7 @@ static int configure(struct stat_opts *opts, int argc, char **argv)
 	err = check_options(opts);
 	vec__for_each(&opts->progs, list)
 		err = err ?: selectors__parse(&target->progs, *list);
-	return err ?: add_events(opts) ?: session_config__finish(&measure->session);
+	return err ?: add_events(opts);
 }
 
 static void stat_opts__exit(struct stat_opts *opts)
@@ -232,12 +241,20 @@ static int cmd_stat(int argc, char **argv)
 {
 	__cleanup(stat_opts__exit) struct stat_opts opts = { .measure.repeat = 1 };
 	__cleanup(printer__exit) struct printer printer = {};
+	struct sink *sinks = &printer.sink;
+	struct export *export = NULL;
+	struct gate *gate = NULL;
+	int status;
 
 	if (configure(&opts, argc, argv))
 		return STATUS_USAGE;
 	if (printer__init(&printer, &opts.output))
 		return STATUS_FAILED;
-	return measure(&opts.measure, &printer.sink);
+	status = gate__open(&gate, &opts.gate, &opts.measure, &sinks)		 ?:
+			 export__open(&export, opts.prom, &opts.measure, &sinks) ?:
+			 measure(&opts.measure, sinks);
+	export__close(export);
+	return gate__close(gate, status);
 }
 
 const struct command stat_command = {

@@ -6,5 +6,14 @@
 #include "cli/command.h"
 
 extern const struct command stat_command;
+extern const struct command top_command;
+extern const struct command bench_command;
+extern const struct command diff_command;
+extern const struct command ftrace_profile_command;
+extern const struct command ftrace_latency_command;
+extern const struct command complete_command;
+
+/* All of them, and then NULL. */
+extern const struct command *const all_commands[];
 
 #endif

@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "builtin.h"
 
-static const struct command *const commands[] = {
-	&stat_command,
-	NULL,
+const struct command *const all_commands[] = {
+	&stat_command,		 &top_command,
+	&bench_command,		 &diff_command,
+	&ftrace_profile_command, &ftrace_latency_command,
+	&complete_command,	 NULL,
 };
 
 int main(int argc, char **argv)
 {
-	return command__dispatch(commands, argc, argv);
+	return command__dispatch(all_commands, argc, argv);
 }

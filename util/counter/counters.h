@@ -10,9 +10,11 @@
 struct counter_config {
 	long sample; /* measure one run in this many; 0 or 1 for all */
 	bool hist;
-	bool raw;	 /* nothing will be subtracted */
-	bool delayed;	 /* a command is not to be counted from its exec */
-	bool open_ended; /* it may go on for days, and must not keep unloaded programs alive */
+	bool raw;	      /* nothing will be subtracted */
+	bool shared;	      /* --bpf-counters */
+	const char *registry; /* of the shared counters; NULL for the usual place */
+	bool delayed;	      /* a command is not to be counted from its exec */
+	bool open_ended;      /* it may go on for days, and must not keep unloaded programs alive */
 };
 
 struct counters;

@@ -193,6 +193,8 @@ int measure(struct measure_config *config, struct sink *sinks)
 				 .keeps_total = !config->interval };
 	int err = 0;
 
+	if (session_config__finish(&config->session))
+		return STATUS_USAGE;
 	for (const struct sink *sink = sinks; sink; sink = sink->next)
 		series.keeps_total |= sink->wants_summary;
 	report__init(&series.mean, &config->session.layout,

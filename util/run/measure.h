@@ -18,7 +18,7 @@ struct measure_config {
 	const char *pre, *post; /* shell commands around each repeat */
 };
 
-/* Hands the reports to the list of @sinks, and returns the status to exit with. */
+/* Finishes ->session, hands its reports to the list of @sinks, and returns an exit status. */
 int measure(struct measure_config *config, struct sink *sinks);
 
 #endif
