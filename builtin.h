@@ -7,10 +7,14 @@
 
 extern const struct command stat_command;
 extern const struct command top_command;
+extern const struct command prog_profile_command;
+extern const struct command prog_list_command;
 extern const struct command bench_command;
 extern const struct command diff_command;
 extern const struct command ftrace_profile_command;
 extern const struct command ftrace_latency_command;
+extern const struct command list_command;
+extern const struct command doctor_command;
 extern const struct command complete_command;
 
 /* All of them, and then NULL. */

@@ -2,8 +2,10 @@
 #include "base/fs.h"
 
 #include <fcntl.h>
+#include <fts.h>
 #include <limits.h>
 #include <linux/magic.h>
+#include <mntent.h>
 #include <stdarg.h>
 #include <sys/vfs.h>
 
@@ -88,4 +90,27 @@ void fs__glob(glob_t *paths, const char *pattern_fmt, ...)
 	memset(paths, 0, sizeof(*paths));
 	if (glob(pattern, 0, NULL, paths))
 		paths->gl_pathc = 0;
+}
+
+void fs__walk_mounts(const char *type, bool directories,
+		     void (*visit)(const char *path, const char *root, void *ctx), void *ctx)
+{
+	FILE *mounts = setmntent("/proc/self/mounts", "re");
+
+	for (struct mntent *mount; mounts && (mount = getmntent(mounts));) {
+		char *roots[] = { mount->mnt_dir, NULL };
+		FTS *tree;
+
+		if (strcmp(mount->mnt_type, type) != 0)
+			continue;
+		tree = fts_open(roots, FTS_PHYSICAL | FTS_NOCHDIR | FTS_XDEV, NULL);
+		for (FTSENT *entry; tree && (entry = fts_read(tree));) {
+			if (entry->fts_info == (directories ? FTS_D : FTS_F))
+				visit(entry->fts_path, mount->mnt_dir, ctx);
+		}
+		if (tree)
+			fts_close(tree);
+	}
+	if (mounts)
+		endmntent(mounts);
 }

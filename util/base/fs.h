@@ -25,4 +25,8 @@ bool fs__exists(const char *path_fmt, ...) __printf(1, 2);
 /* The matching paths in sorted order, possibly none. Free them with globfree(). */
 void fs__glob(glob_t *paths, const char *pattern_fmt, ...) __printf(2, 3);
 
+/* Visits all directories, or all files, of each mounted file system of @type. */
+void fs__walk_mounts(const char *type, bool directories,
+		     void (*visit)(const char *path, const char *root, void *ctx), void *ctx);
+
 #endif

@@ -43,14 +43,10 @@ static size_t hint_offset(const char *fmt, va_list args)
 	return vsnprintf(NULL, 0, head, args);
 }
 
-static void emit(enum log_level level, const char *text, const char *hint)
+void log__to_stderr(enum log_level level, const char *text, const char *hint)
 {
 	static const char *const prefix[] = { "error", "warning", "note", "debug" };
 
-	if (logger.handler) {
-		logger.handler(level, text, hint, logger.ctx);
-		return;
-	}
 	fprintf(stderr, "%s: %s\n", prefix[level], text);
 	if (hint)
 		fprintf(stderr, "hint: %s\n", hint);
@@ -83,7 +79,10 @@ void log__print(enum log_level level, const char *fmt, ...)
 		hint = text__printable(message + split + strlen(HINT));
 	}
 	text = text__printable(message);
-	emit(level, text, hint);
+	if (logger.handler)
+		logger.handler(level, text, hint, logger.ctx);
+	else
+		log__to_stderr(level, text, hint);
 	errno = saved_errno;
 }
 

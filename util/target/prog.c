@@ -5,6 +5,7 @@
 #include <bpf/btf.h>
 #include <bpf/libbpf.h>
 
+#include "base/fs.h"
 #include "base/log.h"
 #include "base/privilege.h"
 #include "base/text.h"
@@ -37,6 +38,15 @@ int prog__stats(int fd, struct prog_stats *stats)
 		*stats = (struct prog_stats){ info.run_cnt, info.run_time_ns,
 					      info.recursion_misses };
 	return err;
+}
+
+u32 prog__id_of_fd(int pid, int fd)
+{
+	__free char *info = pid ? fs__read("/proc/%d/fdinfo/%d", pid, fd) :
+				  fs__read("/proc/self/fdinfo/%d", fd);
+	const char *field = info ? strstr(info, "\nprog_id:") : NULL;
+
+	return field ? strtoul(field + strlen("\nprog_id:"), NULL, 10) : 0;
 }
 
 static struct btf *load_btf(u32 id)

@@ -57,6 +57,9 @@ int prog__new(u32 id, struct prog **prog);
 int prog__info(int fd, struct bpf_prog_info *info);
 int prog__stats(int fd, struct prog_stats *stats);
 
+/* The program that fd @fd of process @pid (0: this one) stands for, itself or as a link; or 0. */
+u32 prog__id_of_fd(int pid, int fd);
+
 /* @name NULL is the program itself. -ENODATA without BTF, -ENOENT if it has no such function. */
 int prog__find_func(const struct prog *prog, const char *name, struct prog_func *func);
 

@@ -6,7 +6,6 @@
 #include <net/if.h>
 #include <stdint.h>
 
-#include "base/fs.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "target/netdev.h"
@@ -110,20 +109,14 @@ void selectors__exit(struct selectors *selectors)
 	vec__free(&selectors->all);
 }
 
-/* A pinned program and a pinned link both tell the program's id; a map does not. */
 static int resolve_pinned(struct selector *selector)
 {
 	__close int fd = bpf_obj_get(selector->text);
-	__free char *info = NULL;
-	const char *field;
+	u32 id = fd < 0 ? 0 : prog__id_of_fd(0, fd);
 
-	if (fd < 0)
-		return fd;
-	info = fs__read("/proc/self/fdinfo/%d", fd);
-	field = info ? strstr(info, "\nprog_id:") : NULL;
-	if (!field)
-		return -EBADF;
-	*vec__push(&selector->ids) = strtoul(field + strlen("\nprog_id:"), NULL, 10);
+	if (!id)
+		return fd < 0 ? fd : -EBADF;
+	*vec__push(&selector->ids) = id;
 	return 0;
 }
 

@@ -186,22 +186,32 @@ struct probe_totals probe__totals(const struct probe *probe, int cpu)
 	return copy;
 }
 
+static const struct bpf_insn read_last_arg[] = {
+	{ .code = BPF_LDX | BPF_MEM | BPF_DW, .src_reg = BPF_REG_1, .off = (MAX_ARGS - 1) * 8 },
+	{ .code = BPF_ALU64 | BPF_MOV | BPF_K },
+	{ .code = BPF_JMP | BPF_EXIT },
+};
+
+/* Loads that program from instruction @first on. */
+static int try_fentry(int target_fd, const struct prog_func *func, size_t first)
+{
+	__close int fd = load_tracing(OWN_PROG_PREFIX "trial", read_last_arg + first,
+				      ARRAY_SIZE(read_last_arg) - first, BPF_TRACE_FENTRY,
+				      target_fd, func->type_id);
+
+	return MIN(fd, 0);
+}
+
+int probe__try(int target_fd, const struct prog_func *func)
+{
+	return try_fentry(target_fd, func, 1);
+}
+
 /*
  * The kernel passes five if it does not trust the function's prototype, and tells so only by
  * letting a probe read the fifth.
  */
 int probe__nr_trampoline_args(int target_fd, const struct prog_func *func)
 {
-	static const struct bpf_insn read_last_arg[] = {
-		{ .code = BPF_LDX | BPF_MEM | BPF_DW,
-		  .src_reg = BPF_REG_1,
-		  .off = (MAX_ARGS - 1) * 8 },
-		{ .code = BPF_ALU64 | BPF_MOV | BPF_K },
-		{ .code = BPF_JMP | BPF_EXIT },
-	};
-	__close int fd = load_tracing(OWN_PROG_PREFIX "args", read_last_arg,
-				      ARRAY_SIZE(read_last_arg), BPF_TRACE_FENTRY, target_fd,
-				      func->type_id);
-
-	return fd >= 0 ? MAX_ARGS : MIN(func->nr_args, MAX_ARGS);
+	return try_fentry(target_fd, func, 0) ? MIN(func->nr_args, MAX_ARGS) : MAX_ARGS;
 }

@@ -56,6 +56,9 @@ void probe__close(struct probe *probe);
 /* The totals of a CPU, on which the probes may be running. */
 struct probe_totals probe__totals(const struct probe *probe, int cpu);
 
+/* Whether the kernel would load a probe for @func. */
+int probe__try(int target_fd, const struct prog_func *func);
+
 /* How many arguments a trampoline on @func passes on, which is part of what it costs. */
 int probe__nr_trampoline_args(int target_fd, const struct prog_func *func);
 

@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "event/catalog.h"
+
+#include "base/log.h"
+#include "event/evlist.h"
+#include "event/generic.h"
+#include "event/modifiers.h"
+#include "event/pmu.h"
+#include "event/tracepoint.h"
+#include "event/vendor.h"
+
+struct walk {
+	bool countable_only;
+	void (*visit)(const struct catalog_entry *entry, void *ctx);
+	void *ctx;
+};
+
+static bool opens(struct evsel *evsel)
+{
+	struct event_site site = event_site(0, -1, 0);
+	__close int fd = -1;
+
+	if (evsel->class == EVSEL_TOOL)
+		return true;
+	if (evsel->class == EVSEL_UNCORE && evsel->parts[0].cpus)
+		site = event_site(0, perf_cpu_map__cpu(evsel->parts[0].cpus, 0).cpu, -1);
+	fd = evsel__open(evsel, &site);
+	/* The kernel looks at privileges first, and at the event only if those suffice. */
+	if (fd == -EACCES && evsel->class == EVSEL_CORE) {
+		modifiers__apply("u", evsel);
+		fd = evsel__open(evsel, &site);
+	}
+	if (fd == -EACCES || fd == -EPERM)
+		return evsel->class != EVSEL_CORE || pmu__nr_cores();
+	return fd >= 0;
+}
+
+static void ignore(enum log_level level __maybe_unused, const char *text __maybe_unused,
+		   const char *hint __maybe_unused, void *ctx __maybe_unused)
+{
+}
+
+bool event_catalog__can_count(const char *name)
+{
+	__cleanup(evlist__exit) struct evlist evlist = {};
+	int err;
+
+	log__redirect(ignore, NULL);
+	err = evlist__parse(&evlist, name);
+	log__redirect(NULL, NULL);
+	return !err && opens(evlist__at(&evlist, 0));
+}
+
+static void offer(const struct walk *walk, const struct catalog_entry *entry)
+{
+	if (!walk->countable_only || event_catalog__can_count(entry->name))
+		walk->visit(entry, walk->ctx);
+}
+
+static void visit_generic(const struct generic_event *event, void *walk)
+{
+	const char *kind = event->type == PERF_TYPE_HARDWARE ? "hardware" :
+			   event->type == PERF_TYPE_HW_CACHE ? "cache" :
+			   event->type == PERF_TYPE_SOFTWARE ? "software" :
+							       "tool";
+
+	offer(walk, &(struct catalog_entry){ event->name, event->alias, kind, NULL });
+}
+
+static void visit_sysfs(const struct pmu *pmu, const char *event, void *walk)
+{
+	__free char *name = xasprintf("%s/%s/", pmu->name, event);
+
+	offer(walk, &(struct catalog_entry){ name, NULL, "pmu", NULL });
+}
+
+static void visit_vendor(const char *name, const char *description, void *walk)
+{
+	offer(walk, &(struct catalog_entry){ name, NULL, "vendor", description });
+}
+
+/* They are not tried: closing one waits for RCU, and there are thousands. */
+static int visit_tracepoint(const char *system, const char *event, void *ctx)
+{
+	__free char *name = xasprintf("%s:%s", system, event);
+	const struct walk *walk = ctx;
+
+	walk->visit(&(struct catalog_entry){ name, NULL, "tracepoint", NULL }, walk->ctx);
+	return 0;
+}
+
+void event_catalog__for_each(bool countable_only,
+			     void (*visit)(const struct catalog_entry *entry, void *ctx), void *ctx)
+{
+	struct walk walk = { countable_only, visit, ctx };
+
+	generic_event__for_each(visit_generic, &walk);
+	for (int i = 0; i < pmu__nr(); i++)
+		pmu__for_each_event(pmu__at(i), visit_sysfs, &walk);
+	if (pmu__nr_cores())
+		vendor_event__for_each(visit_vendor, &walk);
+	tracepoint__for_each("*", "*", visit_tracepoint, &walk);
+}

@@ -1,0 +1,114 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "format/profile.h"
+
+#include <math.h>
+
+#include "format/json.h"
+#include "format/printer.h"
+
+#define RATIO_WIDTH 41
+
+static const struct ratio {
+	u64 event;
+	u64 base;
+	double factor;
+	const char *text;
+} ratios[] = {
+	{ HARDWARE_EVENT(INSTRUCTIONS), HARDWARE_EVENT(CPU_CYCLES), 1, "insns per cycle" },
+	{ CACHE_EVENT(LL, READ, MISS), HARDWARE_EVENT(INSTRUCTIONS), 1e6,
+	  "LLC misses per million insns" },
+	{ CACHE_EVENT(ITLB, READ, MISS), HARDWARE_EVENT(INSTRUCTIONS), 1e6,
+	  "itlb misses per million insns" },
+	{ CACHE_EVENT(DTLB, READ, MISS), HARDWARE_EVENT(INSTRUCTIONS), 1e6,
+	  "dtlb misses per million insns" },
+};
+
+static int print_ratio(FILE *out, const struct report *report, const struct place *place,
+		       const struct row *row)
+{
+	for (const struct ratio *ratio = ratios; ratio < ratios + ARRAY_SIZE(ratios); ratio++) {
+		const struct row *base = place__find(report, place, ratio->base);
+
+		if (ratio->event == row->event->id && base && base->value)
+			return fprintf(out, "# %8.2f %s", row->value * ratio->factor / base->value,
+				       ratio->text);
+	}
+	return 0;
+}
+
+/* Values are whole counts, as the kernel has them: clocks are in nanoseconds. */
+static void print_row(FILE *out, const struct report *report, const struct place *place,
+		      const struct row *row)
+{
+	__free char *name = text__printable(row->event->name);
+	char value[NUMBER_MAX];
+	int width;
+
+	if (row->state != ROW_COUNTED) {
+		fprintf(out, "%18s %-20s\n", row__format_value(row, value, false), name);
+		return;
+	}
+	fprintf(out, "%18.0f %-20s", row->value, name);
+	width = print_ratio(out, report, place, row);
+	if (row__share(row) < 1)
+		fprintf(out, "%*s(%.2f%%)", MAX(RATIO_WIDTH - width, 1), "", row__percent(row));
+	fputc('\n', out);
+}
+
+static bool is_runs(const struct row *row)
+{
+	return row->event->id == TOOL_EVENT(RUN_CNT);
+}
+
+static void print_table(FILE *out, const struct report *report, const struct place *place)
+{
+	const struct row *end = place->rows + report->layout->nr_events;
+
+	fputc('\n', out);
+	for (int runs = 1; runs >= 0; runs--) {
+		for (const struct row *row = place->rows; row < end; row++) {
+			if (is_runs(row) == runs && place__shows(report, place, row))
+				print_row(out, report, place, row);
+		}
+	}
+}
+
+static json_t *to_json(const struct report *report, const struct place *place)
+{
+	json_t *metrics = json_array();
+
+	for (const struct row *row = place->rows; row < place->rows + report->layout->nr_events;
+	     row++) {
+		bool counted = row->state == ROW_COUNTED;
+
+		if (row->event->implicit)
+			continue;
+		json_array_append_new(
+			metrics,
+			json_pack("{so sI so sI sI}", "metric", json__text(row->event->name),
+				  "run_cnt", (json_int_t)place->runs, "value",
+				  counted ? json_integer(llround(row->value)) : json_null(),
+				  "enabled", (json_int_t)report->elapsed, "running",
+				  (json_int_t)row__runtime(report, place, row)));
+	}
+	return metrics;
+}
+
+static int write_report(struct sink *sink, const struct report *report)
+{
+	const struct profile_printer *printer = container_of(sink, struct profile_printer, sink);
+
+	if (report->kind != REPORT_TOTAL)
+		return 0;
+	if (printer->json)
+		json__write(printer->out, to_json(report, report->places.items[0]),
+			    printer->pretty);
+	else
+		print_table(printer->out, report, report->places.items[0]);
+	return 0;
+}
+
+void profile_printer__init(struct profile_printer *printer, FILE *out, bool json, bool pretty)
+{
+	*printer = (struct profile_printer){ { .write = write_report }, out, json, pretty };
+}
