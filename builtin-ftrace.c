@@ -1,12 +1,244 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "base/log.h"
-#include "builtin.h"
+/* perf-bpf ftrace profile and ftrace latency: where the kernel's time goes. */
+#include <limits.h>
 
-static int unfinished(int argc __maybe_unused, char **argv __maybe_unused)
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/replace.h"
+#include "builtin.h"
+#include "format/ftrace.h"
+#include "format/printer.h"
+#include "ftrace/record.h"
+#include "ftrace/symbols.h"
+
+struct ftrace_opts {
+	const struct command *command;
+	struct ftrace_config config;
+	struct ftrace_format format;
+	opt_list_t patterns[NR_FILTER_KINDS];
+	enum profile_order order;
+	const char *path;
+	bool folded;
+	bool nsecs;
+};
+
+static int parse_order(const char *arg, void *order)
 {
-	return pr_err(STATUS_USAGE, "this command is not in this build");
+	static const char *const names[] = {
+		[BY_TOTAL] = "total", [BY_AVG] = "avg",	  [BY_MAX] = "max",
+		[BY_COUNT] = "count", [BY_NAME] = "name", [BY_SELF] = "self",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		if (streq(arg, names[i])) {
+			*(enum profile_order *)order = i;
+			return 0;
+		}
+	}
+	return pr_err(-EINVAL,
+		      "cannot sort by '%.64s'" HINT "-s takes total, avg, max, count, name or self",
+		      arg);
 }
 
-const struct command ftrace_profile_command = { .name = "ftrace profile", .run = unfinished };
+#define O struct ftrace_opts
 
-const struct command ftrace_latency_command = { .name = "ftrace latency", .run = unfinished };
+/* clang-format off */
+#define TRACING_OPTS                                                                               \
+	OPT_CUSTOM(0, "graph-opts", O, config.graph, "LIST", graph_opts__parse,                    \
+		   "depth=N, thresh=MICROSECONDS, nosleep-time, noirqs"),                          \
+	OPT_CUSTOM('m', "buffer-size", O, config.buffer_kb, "SIZE", buffer_size__parse,            \
+		   "each CPU's buffer, with B, K, M or G (default: 4M)"),                          \
+	OPT_HEADING("Where and how long"),                                                         \
+	OPT_FLAG('a', "all-cpus", O, config.system_wide, "all tasks on all CPUs"),                 \
+	OPT_STRING('C', "cpu", O, config.cpus, "CPUS", "all tasks on these CPUs, as in 0,2-3"),    \
+	OPT_STRING('p', "pid", O, config.pids, "PIDS", "these processes"),                         \
+	OPT_STRING('t', "tid", O, config.tids, "TIDS", "these threads"),                           \
+	OPT_CLEAR(0, "inherit", O, config.no_inherit, "trace child tasks too (the default)"),      \
+	OPT_FLAG('i', "no-inherit", O, config.no_inherit, "leave child tasks out"),                \
+	OPT_NUMBER(0, "timeout", O, config.timeout_ms, "MS", 1, INT_MAX,                           \
+		   "end after MS milliseconds")
+
+#define OUTPUT_OPTS                                                                                \
+	OPT_STRING('x', "field-separator", O, format.separator, "SEP", "CSV with this separator"), \
+	OPT_FLAG('j', "json", O, format.json, "one JSON object a line"),                           \
+	OPT_FLAG(0, "json-output", O, format.json, "the same"),                                    \
+	OPT_STRING('o', "output", O, path, "FILE", "write to FILE and not to stdout")
+/* clang-format on */
+
+static const struct opt profile_opts[] = {
+	OPT_HEADING("What to trace"),
+	OPT_LIST('T', "trace-funcs", O, patterns[FILTER_TRACE], "FUNCS",
+		 "only these kernel functions: names or globs"),
+	OPT_LIST('N', "notrace-funcs", O, patterns[FILTER_NOTRACE], "FUNCS", "not these"),
+	OPT_LIST('G', "graph-funcs", O, patterns[FILTER_GRAPH], "FUNCS",
+		 "only these and what they call"),
+	OPT_LIST('g', "nograph-funcs", O, patterns[FILTER_NOGRAPH], "FUNCS",
+		 "neither these nor what they call"),
+	TRACING_OPTS,
+	OPT_HEADING("Output"),
+	OPT_CUSTOM('s', "sort", O, order, "KEY", parse_order,
+		   "total (the default), avg, max, count, name or self"),
+	OPT_FLAG(0, "self", O, format.self, "add the time not spent in other traced functions"),
+	OPT_FLAG(0, "folded", O, folded, "stacks for flame graph tools, in place of the table"),
+	OUTPUT_OPTS,
+	OPT_END(),
+};
+
+static const struct opt latency_opts[] = {
+	OPT_HEADING("What to trace"),
+	OPT_LIST('T', "trace-funcs", O, patterns[FILTER_TRACE], "FUNC", "this kernel function"),
+	TRACING_OPTS,
+	OPT_HEADING("Output"),
+	OPT_FLAG('n', "use-nsec", O, nsecs, "buckets of nanoseconds and not microseconds"),
+	OUTPUT_OPTS,
+	OPT_REFUSED('b', "use-bpf", "leave it out: the tracer gives the same histogram"),
+	OPT_END(),
+};
+
+static int check_options(const struct ftrace_opts *opts)
+{
+	const struct ftrace_config *config = &opts->config;
+	const struct ftrace_format *format = &opts->format;
+
+	if (opts->command == &ftrace_latency_command && !opts->patterns[FILTER_TRACE].nr)
+		return pr_err(-EINVAL, "ftrace latency needs a function" HINT
+				       "name it with -T, as in -T vfs_read");
+	if ((config->pids || config->tids) && (config->system_wide || config->cpus))
+		return pr_err(-EINVAL,
+			      "-p and --tid follow tasks everywhere, and do not go with -a or -C");
+	if (opts->folded && (format->json || format->separator))
+		return pr_err(-EINVAL,
+			      "--folded is a format of its own, and goes without -j or -x");
+	return printer_config__check(
+		&(struct printer_config){ .separator = format->separator, .json = format->json });
+}
+
+/* Returns an exit status. */
+static int configure(struct ftrace_opts *opts, int argc, char **argv)
+{
+	int nr_operands = command__parse(opts->command, argc, argv, opts);
+	int err = nr_operands < 0 ? nr_operands : check_options(opts);
+
+	for (int kind = 0; kind < NR_FILTER_KINDS; kind++) {
+		vec__for_each(&opts->patterns[kind], list)
+			err = err ?: filters__add(&opts->config.filters, kind, *list);
+	}
+	if (err)
+		return STATUS_USAGE;
+
+	opts->config.command = nr_operands ? argv : NULL;
+	opts->format.self |= opts->order == BY_SELF;
+	opts->config.needs_self = opts->format.self || opts->folded;
+	if (opts->path && streq(opts->path, "-"))
+		opts->path = NULL;
+	return opts->path && file__check_replaceable(opts->path) ? STATUS_FAILED : STATUS_OK;
+}
+
+static void ftrace_opts__exit(struct ftrace_opts *opts)
+{
+	filters__exit(&opts->config.filters);
+	command__free_values(opts->command, opts);
+}
+
+static int failure_status(int err)
+{
+	return err == -EINVAL ? STATUS_USAGE : STATUS_FAILED;
+}
+
+typedef void (*print_t)(FILE *out, const struct ftrace_opts *opts, void *results);
+
+static int write_results(const struct ftrace_opts *opts, print_t print, void *results)
+{
+	__free char *text = NULL;
+	size_t len;
+	FILE *out = opts->path ? open_memstream(&text, &len) : stdout;
+
+	if (out)
+		print(out, opts, results);
+	if (!opts->path)
+		return 0;
+	if (!out || fclose(out))
+		return pr_errno("cannot write '%s'", opts->path);
+	return file__replace(opts->path, text, len, false);
+}
+
+static void print_profile(FILE *out, const struct ftrace_opts *opts, void *profile)
+{
+	if (opts->folded) {
+		profile__print_folded(out, profile);
+	} else {
+		profile__rank(profile, opts->order);
+		profile__print(out, profile, &opts->format);
+	}
+}
+
+static int cmd_profile(int argc, char **argv)
+{
+	__cleanup(
+		ftrace_opts__exit) struct ftrace_opts opts = { .command = &ftrace_profile_command };
+	__cleanup(profile__exit) struct profile profile = {};
+	struct record_result result;
+	int err, status = configure(&opts, argc, argv);
+
+	if (status)
+		return status;
+	profile.with_stacks = opts.folded;
+	err = ftrace__record(&opts.config, profile__add, &profile, &result);
+	if (err)
+		return failure_status(err);
+	if (profile.cut_short)
+		pr_warn("there are over %d stacks, so the time of %llu calls went to a caller" HINT
+			"trace less with -G or --graph-opts noirqs,depth=N",
+			STACKS_MAX, profile.cut_short);
+	symbols__name(&profile);
+	opts.format.lost = result.lost;
+	return write_results(&opts, print_profile, &profile) ? STATUS_FAILED : result.status;
+}
+
+static void print_latency(FILE *out, const struct ftrace_opts *opts, void *latency)
+{
+	latency__print(out, latency, &opts->format);
+}
+
+static int cmd_latency(int argc, char **argv)
+{
+	__cleanup(
+		ftrace_opts__exit) struct ftrace_opts opts = { .command = &ftrace_latency_command };
+	struct latency latency = {};
+	struct record_result result;
+	int err, status = configure(&opts, argc, argv);
+
+	if (status)
+		return status;
+	latency.unit = opts.nsecs ? 1 : NSEC_PER_USEC;
+	err = ftrace__record(&opts.config, latency__add, &latency, &result);
+	if (err)
+		return failure_status(err);
+	if (result.nr_functions > 1)
+		pr_note("-T matches %d functions, and the histogram holds the calls of all of them",
+			result.nr_functions);
+	opts.format.lost = result.lost;
+	return write_results(&opts, print_latency, &latency) ? STATUS_FAILED : result.status;
+}
+
+const struct command ftrace_profile_command = {
+	.name = "ftrace profile",
+	.summary = "Show which kernel functions take the time",
+	.usage = "[OPTIONS] [-- COMMAND]",
+	.details = "It traces until COMMAND ends, the time is up, or it is interrupted.\n"
+		   "Example: perf-bpf ftrace profile -G __sys_bpf -s self -- bpftool prog list",
+	.opts = profile_opts,
+	.runs_command = true,
+	.run = cmd_profile,
+};
+
+const struct command ftrace_latency_command = {
+	.name = "ftrace latency",
+	.summary = "Show a histogram of one kernel function's duration",
+	.usage = "-T FUNC [OPTIONS] [-- COMMAND]",
+	.details = "It traces until COMMAND ends, the time is up, or it is interrupted.\n"
+		   "Example: perf-bpf ftrace latency -a -T net_rx_action --timeout 5000",
+	.opts = latency_opts,
+	.runs_command = true,
+	.run = cmd_latency,
+};

@@ -1,0 +1,128 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Makes the kernel call known functions a known number of times, for the ftrace tests. */
+#include <fcntl.h>
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <sys/epoll.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <time.h>
+
+#include "tool.h"
+
+static long long now(void)
+{
+	struct timespec time;
+
+	clock_gettime(CLOCK_MONOTONIC, &time);
+	return time.tv_sec * 1000000000LL + time.tv_nsec;
+}
+
+static void move_to(int cpu)
+{
+	cpu_set_t set;
+
+	CPU_ZERO(&set);
+	CPU_SET(cpu, &set);
+	must(sched_setaffinity(0, sizeof(set), &set));
+}
+
+/* Nothing else in a guest calls getpgid(). */
+static void *call_quickly(void *count)
+{
+	for (int left = number(count); left > 0; left--)
+		syscall(SYS_getpgid, 0);
+	return NULL;
+}
+
+static void quick(int argc, char **argv)
+{
+	if (argc > 1)
+		move_to(number(argv[1]));
+	call_quickly(argv[0]);
+}
+
+/* With its parent stopped, nobody empties the trace buffer. */
+static void unread(int argc __attribute__((unused)), char **argv)
+{
+	must(kill(getppid(), SIGSTOP));
+	usleep(20000);
+	call_quickly(argv[0]);
+	must(kill(getppid(), SIGCONT));
+}
+
+/* Prints the nanoseconds that the sleeps took in all. */
+static void sleeps(int argc __attribute__((unused)), char **argv)
+{
+	long long start = now();
+
+	for (int left = number(argv[0]); left > 0; left--)
+		usleep(number(argv[1]));
+	printf("%lld\n", now() - start);
+}
+
+/* Each sched_setaffinity() starts on one of CPUs 0 and 1, and ends on the other. */
+static void hop(int argc __attribute__((unused)), char **argv)
+{
+	for (int left = number(argv[0]); left > 0; left--)
+		move_to(!sched_getcpu());
+}
+
+/* Each poll of an epoll file polls the one inside it, so ep_item_poll() recurses. */
+static void nest(int argc __attribute__((unused)), char **argv)
+{
+	struct epoll_event event = { .events = EPOLLOUT };
+	int fds[2], inner;
+
+	must(pipe(fds));
+	inner = fds[1];
+	for (int left = number(argv[0]); left > 0; left--) {
+		int outer = must(epoll_create1(0));
+
+		must(epoll_ctl(outer, EPOLL_CTL_ADD, inner, &event));
+		event.events = EPOLLIN;
+		inner = outer;
+	}
+}
+
+static pthread_barrier_t go;
+
+static void *call_when_told(void *count)
+{
+	pthread_barrier_wait(&go);
+	return call_quickly(count);
+}
+
+/* Two threads call once the FIFO opens; then a third thread does, and then a child process. */
+static void family(int argc __attribute__((unused)), char **argv)
+{
+	pthread_t thread;
+
+	pthread_barrier_init(&go, NULL, 2);
+	pthread_create(&thread, NULL, call_when_told, argv[0]);
+	must(open(argv[1], O_RDONLY));
+	call_when_told(argv[0]);
+	pthread_join(thread, NULL);
+
+	pthread_create(&thread, NULL, call_quickly, argv[0]);
+	pthread_join(thread, NULL);
+	if (!must(fork()))
+		call_quickly(argv[0]);
+	else
+		must(wait(NULL));
+}
+
+int main(int argc, char **argv)
+{
+	static const struct subcommand subcommands[] = {
+		{ "quick", "COUNT [CPU]", 1, quick },
+		{ "unread", "COUNT", 1, unread },
+		{ "sleep", "COUNT MICROSECONDS", 2, sleeps },
+		{ "hop", "COUNT", 1, hop },
+		{ "nest", "LEVELS", 1, nest },
+		{ "family", "COUNT FIFO", 2, family },
+	};
+
+	return run_subcommand(subcommands, ARRAY_SIZE(subcommands), argc, argv);
+}

@@ -1,0 +1,174 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "format/ftrace.h"
+
+#include "base/clock.h"
+#include "format/json.h"
+#include "format/printer.h"
+
+#define BAR_WIDTH 46
+
+static double usecs(double nsecs)
+{
+	return nsecs / NSEC_PER_USEC;
+}
+
+static void func_as_table(FILE *out, const struct func_sums *func,
+			  const struct ftrace_format *format)
+{
+	__free char *name = text__printable(func->name);
+
+	fprintf(out, "%12.3f %10.3f %10.3f %10llu", usecs(func->total), usecs(func_sums__avg(func)),
+		usecs(func->max), func->count);
+	if (format->self)
+		fprintf(out, " %12.3f", usecs(func->self));
+	fprintf(out, "   %s\n", name);
+}
+
+static void csv_number(FILE *out, const char *separator, double value, int decimals)
+{
+	char text[NUMBER_MAX];
+
+	csv__field(out, separator, text__number(text, value, decimals, false), false);
+}
+
+static void func_as_csv(FILE *out, const struct func_sums *func, const struct ftrace_format *format)
+{
+	const struct {
+		double value;
+		int decimals;
+	} numbers[] = { { usecs(func->total), 3 },
+			{ usecs(func_sums__avg(func)), 3 },
+			{ usecs(func->max), 3 },
+			{ func->count, 0 },
+			{ usecs(func->self), 3 } };
+
+	for (size_t i = 0; i < ARRAY_SIZE(numbers) - !format->self; i++) {
+		csv_number(out, format->separator, numbers[i].value, numbers[i].decimals);
+		fputs(format->separator, out);
+	}
+	csv__field(out, format->separator, func->name, true);
+	fputc('\n', out);
+}
+
+static void func_as_json(FILE *out, const struct func_sums *func,
+			 const struct ftrace_format *format)
+{
+	json__write(out,
+		    json_pack("{s:o, s:I, s:o, s:o, s:o, s:o*, s:I}", "function",
+			      json__text(func->name), "count", (json_int_t)func->count, "total-us",
+			      json__rounded(usecs(func->total), 3), "avg-us",
+			      json__rounded(usecs(func_sums__avg(func)), 3), "max-us",
+			      json__rounded(usecs(func->max), 3), "self-us",
+			      format->self ? json__rounded(usecs(func->self), 3) : NULL,
+			      "lost-events", (json_int_t)format->lost),
+		    false);
+}
+
+void profile__print(FILE *out, const struct profile *profile, const struct ftrace_format *format)
+{
+	if (!format->json && !format->separator)
+		fprintf(out, "# Total (us)   Avg (us)   Max (us)      Count%s   Function\n",
+			format->self ? "    Self (us)" : "");
+	vec__for_each(&profile->funcs, func) {
+		if (format->json)
+			func_as_json(out, func, format);
+		else if (format->separator)
+			func_as_csv(out, func, format);
+		else
+			func_as_table(out, func, format);
+	}
+}
+
+static void print_stack(FILE *out, const struct profile *profile, const struct stack_node *node)
+{
+	__free char *name = text__printable(profile->funcs.items[node->func].name);
+
+	if (node->parent == STACK_UNKNOWN) {
+		fputs("[unknown];", out);
+	} else if (node->parent != STACK_ROOT) {
+		print_stack(out, profile, &profile->stacks.items[node->parent]);
+		fputc(';', out);
+	}
+	for (char *c = name; (c = strpbrk(c, "; "));)
+		*c = '_';
+	fputs(name, out);
+}
+
+void profile__print_folded(FILE *out, const struct profile *profile)
+{
+	vec__for_each(&profile->stacks, node) {
+		if (!node->self)
+			continue;
+		print_stack(out, profile, node);
+		fprintf(out, " %llu\n", node->self);
+	}
+}
+
+/* In the histogram's unit. */
+static u64 bucket_start(int bucket)
+{
+	return bucket ? 1ULL << (bucket - 1) : 0;
+}
+
+static void bucket_as_table(FILE *out, const struct latency *latency, int bucket, u64 total)
+{
+	static const char *const units[] = { "ns", "us", "ms", " s" };
+	u64 from = bucket_start(bucket), to = bucket_start(bucket + 1);
+	int unit = latency->unit > 1, len = (int)(latency->buckets[bucket] * BAR_WIDTH / total);
+	char end[NUMBER_MAX] = "...", bar[BAR_WIDTH];
+
+	/* As in perf, 1024 of one unit pass for one of the next. */
+	for (; from >= 1024; unit++) {
+		from /= 1024;
+		to /= 1024;
+	}
+	if (bucket < LATENCY_BUCKETS - 1)
+		snprintf(end, sizeof(end), "%llu", to);
+	memset(bar, '#', sizeof(bar));
+	fprintf(out, "  %4llu - %-4s %s | %10llu | %-*.*s |\n", from, end, units[unit],
+		latency->buckets[bucket], BAR_WIDTH, len, bar);
+}
+
+static void bucket_as_csv(FILE *out, const struct latency *latency, int bucket,
+			  const char *separator)
+{
+	csv_number(out, separator, bucket_start(bucket) * latency->unit, 0);
+	fputs(separator, out);
+	if (bucket < LATENCY_BUCKETS - 1)
+		csv_number(out, separator, bucket_start(bucket + 1) * latency->unit, 0);
+	fputs(separator, out);
+	csv_number(out, separator, latency->buckets[bucket], 0);
+	fputc('\n', out);
+}
+
+static void bucket_as_json(FILE *out, const struct latency *latency, int bucket, u64 lost)
+{
+	json_int_t from = bucket_start(bucket) * latency->unit;
+	json_int_t to = bucket_start(bucket + 1) * latency->unit;
+
+	json__write(out,
+		    json_pack("{s:I, s:o?, s:I, s:I}", "from-ns", from, "to-ns",
+			      bucket < LATENCY_BUCKETS - 1 ? json_integer(to) : NULL, "count",
+			      (json_int_t)latency->buckets[bucket], "lost-events",
+			      (json_int_t)lost),
+		    false);
+}
+
+void latency__print(FILE *out, const struct latency *latency, const struct ftrace_format *format)
+{
+	u64 total = 0;
+
+	for (int i = 0; i < LATENCY_BUCKETS; i++)
+		total += latency->buckets[i];
+	if (!format->json && !format->separator)
+		fprintf(out, "#   DURATION     |      COUNT | %-*s |\n", BAR_WIDTH, "GRAPH");
+
+	for (int i = 0; i < LATENCY_BUCKETS; i++) {
+		if (format->json)
+			bucket_as_json(out, latency, i, format->lost);
+		else if (format->separator)
+			bucket_as_csv(out, latency, i, format->separator);
+		else
+			bucket_as_table(out, latency, i, total ?: 1);
+	}
+}

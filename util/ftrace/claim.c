@@ -1,0 +1,305 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "ftrace/claim.h"
+
+#include <stdarg.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+
+#include "base/clock.h"
+#include "base/fs.h"
+#include "base/log.h"
+#include "base/text.h"
+
+#define INSTANCE_PREFIX "perf-bpf-"
+#define SETUP_SECONDS	30
+#define GRAPH_TRACER	"function_graph"
+
+static bool offers_graph(struct tracefs_instance *instance)
+{
+	__free char *tracers = control__text(instance, "available_tracers");
+
+	return tracers && strstr(tracers, GRAPH_TRACER);
+}
+
+static int not_allowed(const char *dir)
+{
+	__free char *lockdown = NULL;
+	int err = errno;
+
+	lockdown = fs__read("/sys/kernel/security/lockdown");
+	if (lockdown && strstr(lockdown, "[confidentiality]"))
+		return pr_err(-EPERM, "the kernel is locked down, which forbids tracing" HINT
+				      "boot with lockdown=integrity or less");
+	return pr_err(-EPERM, "no permission to trace: cannot use %s: %s" HINT "%s", dir,
+		      strerror(err),
+		      err == EROFS ? "mount it read-write" :
+				     "run as root, in a container with tracefs from its host");
+}
+
+static int check_machine(struct claim *claim)
+{
+	const char *dir = fs__tracefs();
+	__free char *tracers = NULL;
+	long enabled = 1;
+
+	/* libtracefs would mount it, and leave it mounted. */
+	if (!dir)
+		return pr_err(-ENOENT, "tracefs is not mounted" HINT
+				       "as root: mount -t tracefs tracefs /sys/kernel/tracing");
+	if (faccessat(AT_FDCWD, dir, R_OK | X_OK, AT_EACCESS))
+		return not_allowed(dir);
+	tracefs_set_loglevel(TEP_LOG_NONE);
+	claim->top = tracefs_set_tracing_dir((char *)dir) ? NULL :
+							    tracefs_instance_alloc(dir, NULL);
+	if (!claim->top)
+		return not_allowed(dir);
+	claim->journal.top = claim->top;
+
+	tracers = control__text(claim->top, "available_tracers");
+	if (!tracers)
+		return not_allowed(dir);
+	if (!strstr(tracers, GRAPH_TRACER) || !tracefs_file_exists(claim->top, "set_ftrace_filter"))
+		return pr_err(
+			-EOPNOTSUPP,
+			"this kernel has no function_graph tracer" HINT
+			"use one with CONFIG_FUNCTION_GRAPH_TRACER and CONFIG_DYNAMIC_FTRACE");
+	if (!fs__read_long(&enabled, "/proc/sys/kernel/ftrace_enabled") && !enabled)
+		return pr_err(-EOPNOTSUPP, "function tracing is switched off" HINT
+					   "sysctl kernel.ftrace_enabled=1");
+	return 0;
+}
+
+static int open_locks(struct claim *claim)
+{
+	const char *dir = fs__tracefs();
+
+	claim->session_fd = open(dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	if (claim->session_fd < 0 || faccessat(claim->session_fd, "tracing_on", W_OK, AT_EACCESS))
+		return not_allowed(dir);
+	claim->setup_fd = openat(claim->session_fd, "instances", O_RDONLY | O_CLOEXEC);
+	return claim->setup_fd < 0 ? not_allowed(dir) : 0;
+}
+
+/* The holder may be stopped, and our signals are blocked, so the wait has an end. */
+static bool lock_setup(const struct claim *claim)
+{
+	u64 deadline = clock__now() + SETUP_SECONDS * NSEC_PER_SEC;
+
+	while (flock(claim->setup_fd, LOCK_EX | LOCK_NB)) {
+		if (errno != EWOULDBLOCK || clock__now() > deadline)
+			return false;
+		usleep(10000);
+	}
+	return true;
+}
+
+/* A live session keeps a file of its instance open, and the kernel then refuses to remove it. */
+static void remove_dead_instances(void)
+{
+	glob_t paths;
+
+	fs__glob(&paths, "%s/instances/" INSTANCE_PREFIX "[0-9]*", fs__tracefs());
+	for (size_t i = 0; i < paths.gl_pathc; i++) {
+		if (!rmdir(paths.gl_pathv[i]))
+			pr_note("removed %s, which a killed session left", paths.gl_pathv[i]);
+	}
+	globfree(&paths);
+}
+
+static int lock_session(struct claim *claim)
+{
+	if (!flock(claim->session_fd, LOCK_EX | LOCK_NB))
+		return journal__recover(claim->top);
+	if (flock(claim->session_fd, LOCK_SH | LOCK_NB))
+		return pr_err(-EBUSY, "another 'perf-bpf ftrace' is running, and needs the tracer "
+				      "to itself" HINT "wait for it to end");
+	claim->rival = xstrdup("another 'perf-bpf ftrace'");
+	return 0;
+}
+
+/* The tracer that is recording there, or NULL. */
+static char *running_tracer(struct tracefs_instance *instance)
+{
+	if (control__is(instance, "current_tracer", "nop") ||
+	    control__is(instance, "tracing_on", "0"))
+		return NULL;
+	return control__read(instance, "current_tracer");
+}
+
+static int look_for_rival(const char *name, void *ctx)
+{
+	__cleanup(tracefs_instance_free_p) struct tracefs_instance *instance =
+		tracefs_instance_alloc(fs__tracefs(), name);
+	__free char *tracer = instance ? running_tracer(instance) : NULL;
+	struct claim *claim = ctx;
+
+	if (!claim->rival && tracer && streq(tracer, GRAPH_TRACER))
+		claim->rival = xasprintf("the " GRAPH_TRACER " tracer in %s%s%s", fs__tracefs(),
+					 name ? "/instances/" : "", name ?: "");
+	return 0;
+}
+
+static void remove_instance(struct claim *claim)
+{
+	close_fd(&claim->instance_fd);
+	if (tracefs_instance_destroy(claim->instance))
+		pr_warn("cannot remove the tracefs instance %s: %m" HINT "the next session will",
+			tracefs_instance_get_name(claim->instance));
+	tracefs_instance_free(take_ptr(claim->instance));
+}
+
+static int make_instance(struct claim *claim)
+{
+	char name[32];
+	int nr = 0;
+
+	do
+		snprintf(name, sizeof(name), INSTANCE_PREFIX "%d", nr++);
+	while (tracefs_instance_exists(name));
+
+	claim->instance = tracefs_instance_create(name);
+	if (!claim->instance)
+		return pr_err(-EIO,
+			      "cannot make the instance %s/instances/%s: %m" HINT
+			      "that takes root, and some memory for each CPU",
+			      fs__tracefs(), name);
+	claim->instance_fd = tracefs_instance_file_open(claim->instance, "tracing_on",
+							O_RDONLY | O_CLOEXEC);
+	if (!offers_graph(claim->instance))
+		remove_instance(claim);
+	return 0;
+}
+
+/* The first event that is being recorded. Loading a BPF program may switch one on for good. */
+static char *running_event(struct tracefs_instance *instance)
+{
+	__free char *events = control__text(instance, "set_event");
+	char *rest = control__is(instance, "tracing_on", "0") ? NULL : events;
+
+	for (char *event; (event = strsep(&rest, "\n"));) {
+		if (*event && !streq(event, "bpf_trace:bpf_trace_printk"))
+			return xstrdup(event);
+	}
+	return NULL;
+}
+
+static int take_top_level(struct claim *claim)
+{
+	__free char *tracer = running_tracer(claim->top);
+	__free char *event = running_event(claim->top);
+
+	if (tracer || event)
+		return pr_err(-EBUSY,
+			      "the %s '%s' is running, and this kernel cannot run " GRAPH_TRACER
+			      " beside it" HINT
+			      "wait for it to end, or pause it: echo 0 >%s/tracing_on",
+			      tracer ? "tracer" : "trace event", tracer ?: event, fs__tracefs());
+	claim->instance = claim->top;
+	return 0;
+}
+
+int claim__take(struct claim *claim)
+{
+	int err;
+
+	*claim = (struct claim){ .setup_fd = -1, .session_fd = -1, .instance_fd = -1 };
+	err = check_machine(claim) ?: open_locks(claim);
+	if (err)
+		return err;
+	if (!lock_setup(claim))
+		return pr_err(-EBUSY,
+			      "another 'perf-bpf ftrace' has been setting up for %d seconds" HINT
+			      "if it is stopped, let it go on or kill it",
+			      SETUP_SECONDS);
+
+	remove_dead_instances();
+	err = lock_session(claim);
+	if (err)
+		return err;
+	look_for_rival(NULL, claim);
+	tracefs_instances_walk(look_for_rival, claim);
+	err = make_instance(claim);
+	if (!err && !claim->instance)
+		err = take_top_level(claim);
+	if (!err)
+		pr_debug("tracing in %s",
+			 tracefs_instance_get_name(claim->instance) ?: "the top level of tracefs");
+	return err;
+}
+
+int claim__settle(struct claim *claim)
+{
+	int err = journal__seal(&claim->journal);
+
+	if (claim->rival)
+		pr_warn("%s is running too, and durations include what that costs", claim->rival);
+	if (!claim->journal.entries.nr)
+		flock(claim->session_fd, LOCK_SH);
+	flock(claim->setup_fd, LOCK_UN);
+	return err;
+}
+
+void claim__release(struct claim *claim)
+{
+	if (!claim->top)
+		return;
+	if (claim->instance) {
+		lock_setup(claim);
+		if (claim->instance != claim->top)
+			remove_instance(claim);
+	}
+	journal__undo(&claim->journal);
+	close_fd(&claim->session_fd);
+	close_fd(&claim->setup_fd);
+	tracefs_instance_free(claim->top);
+	free(claim->rival);
+	*claim = (struct claim){};
+}
+
+struct tracefs_instance *claim__locate(const struct claim *claim, const char *file)
+{
+	return tracefs_file_exists(claim->instance, file) ? claim->instance : claim->top;
+}
+
+int claim__prepare(struct claim *claim, const char *file)
+{
+	if (claim__locate(claim, file) != claim->top)
+		return 0;
+	if (claim->rival)
+		return pr_err(
+			-EBUSY,
+			"%s is running, and %s/%s cannot change without disturbing it" HINT
+			"wait for it to end; -G, -g and --graph-opts hold for the whole machine",
+			claim->rival, fs__tracefs(), file);
+	return journal__save(&claim->journal, file);
+}
+
+int claim__set(struct claim *claim, const char *file, const char *value_fmt, ...)
+{
+	struct tracefs_instance *instance = claim__locate(claim, file);
+	__free char *value = NULL;
+	va_list args;
+	int err;
+
+	va_start(args, value_fmt);
+	err = vasprintf(&value, value_fmt, args);
+	va_end(args);
+	if (err < 0) {
+		value = NULL;
+		return pr_err(-ENOMEM, "out of memory");
+	}
+	if (control__is(instance, file, value))
+		return 0;
+	err = claim__prepare(claim, file);
+	if (err)
+		return err;
+
+	pr_debug("setting %s to '%s'", file, value);
+	err = control__write(instance, file, value, NULL);
+	if (err == -EBUSY)
+		return pr_err(err,
+			      "cannot set %s: something else is using the tracer" HINT
+			      "end whatever reads %s/trace_pipe, and the function profiler",
+			      file, fs__tracefs());
+	return err ? pr_err(-EIO, "cannot set %s to '%.64s': %s", file, value, strerror(-err)) : 0;
+}

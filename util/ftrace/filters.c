@@ -1,0 +1,194 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "ftrace/filters.h"
+
+#include "base/log.h"
+#include "base/text.h"
+#include "ftrace/claim.h"
+
+#define PATTERN_MAX	200
+#define SUGGESTIONS_MAX 3
+
+static const struct {
+	const char *option;
+	const char *file;
+} kinds[] = {
+	[FILTER_TRACE] = { "-T", "set_ftrace_filter" },
+	[FILTER_NOTRACE] = { "-N", "set_ftrace_notrace" },
+	[FILTER_GRAPH] = { "-G", "set_graph_function" },
+	[FILTER_NOGRAPH] = { "-g", "set_graph_notrace" },
+};
+
+static size_t count_lines(const char *text)
+{
+	size_t nr = text && *text;
+
+	for (; text && *text; text++)
+		nr += *text == '\n';
+	return nr;
+}
+
+/*
+ * The same files take commands, such as "vfs_read:traceoff", which would outlive us. A number
+ * would choose a function by its position, and a leading '!' would take one out.
+ */
+static bool is_pattern(const char *word, enum filter_kind kind)
+{
+	const char *colon = strchr(word, ':');
+	const char *module = colon ? text__after(colon, ":mod:") : NULL;
+
+	if (strlen(word) > PATTERN_MAX || strchr("!0123456789", *word))
+		return false;
+	for (const char *c = word; *c; c++) {
+		if (*c <= ' ' || *c > '~')
+			return false;
+	}
+	return !colon || (kind <= FILTER_NOTRACE && module && *module && !strchr(module, ':'));
+}
+
+int filters__add(struct filters *filters, enum filter_kind kind, const char *list)
+{
+	__free char *copy = xstrdup(list);
+	char *rest = copy;
+	bool any = false;
+
+	for (char *word; (word = strsep(&rest, ", \t\n"));) {
+		if (!*word)
+			continue;
+		if (!is_pattern(word, kind))
+			return pr_err(-EINVAL,
+				      "%s takes kernel functions, and '%.64s' is none" HINT
+				      "write a name or a glob, such as 'vfs_*'%s",
+				      kinds[kind].option, word,
+				      kind <= FILTER_NOTRACE ? " or '*:mod:ext4'" : "");
+		if (count_lines(filters->patterns[kind]) == FILTER_PATTERNS_MAX)
+			return pr_err(-E2BIG, "%s takes at most %d patterns" HINT "use globs",
+				      kinds[kind].option, FILTER_PATTERNS_MAX);
+		text__append(&filters->patterns[kind], "\n", "%s", word);
+		any = true;
+	}
+	return any ? 0 : pr_err(-EINVAL, "%s needs a function", kinds[kind].option);
+}
+
+void filters__exit(struct filters *filters)
+{
+	for (int kind = 0; kind < NR_FILTER_KINDS; kind++)
+		free(take_ptr(filters->patterns[kind]));
+}
+
+struct suggestion {
+	size_t distance;
+	const char *name;
+};
+
+static int nearest_first(const void *left, const void *right)
+{
+	const struct suggestion *a = left, *b = right;
+
+	return compare(a->distance, b->distance) ?: strcmp(a->name, b->name);
+}
+
+/* The functions of the list @all that are spelt most like @pattern, or NULL. */
+static char *suggest(const char *pattern, char *all)
+{
+	const char *start = pattern + strspn(pattern, "*");
+	__free char *word = xstrndup(start, strcspn(start, "*:"));
+	VEC(struct suggestion) near = {};
+	size_t len = strlen(word), nr = 0;
+	char *text = NULL;
+
+	for (char *line; (line = strsep(&all, "\n"));) {
+		struct nearest nearest = { .word = word };
+		const char *name = strsep(&line, " ");
+
+		if (*name && strstr(name, word))
+			*vec__push(&near) = (struct suggestion){ strlen(name) - len, name };
+		else if (*name && strlen(name) <= len + len / 3 + 1 &&
+			 nearest__offer(&nearest, name))
+			*vec__push(&near) = (struct suggestion){ nearest.distance, name };
+	}
+	vec__sort(&near, nearest_first);
+	vec__for_each(&near, it) {
+		if (nr < SUGGESTIONS_MAX && (it == near.items || !streq(it->name, it[-1].name)))
+			text__append(&text, nr++ ? ", " : "", "'%s'", it->name);
+	}
+	vec__free(&near);
+	return text;
+}
+
+static int no_match(const struct claim *claim, enum filter_kind kind, const char *pattern)
+{
+	__free char *all = control__text(claim->top, "available_filter_functions");
+	__free char *near = strchr(pattern, ':') ? NULL : suggest(pattern, all);
+
+	return pr_err(-ENOENT,
+		      "%s '%s' matches no function that can be traced" HINT
+		      "%s%s%s%s/available_filter_functions lists them; inlined ones are not there",
+		      kinds[kind].option, pattern, near ? "did you mean " : "", near ?: "",
+		      near ? "? " : "", tracefs_instance_get_trace_dir(claim->top));
+}
+
+/* Stores the functions that were chosen in *@chosen. */
+static int apply(const char *patterns, enum filter_kind kind, struct claim *claim, char **chosen)
+{
+	const char *file = kinds[kind].file;
+	struct tracefs_instance *instance = claim__locate(claim, file);
+	__free char *refused = NULL;
+	const char *module;
+	int err;
+
+	if (!patterns)
+		return claim__set(claim, file, "%s", "");
+	err = claim__prepare(claim, file);
+	if (err)
+		return err;
+	err = control__write(instance, file, patterns, &refused);
+	if (err == -EINVAL && refused)
+		return no_match(claim, kind, refused);
+	if (err)
+		return pr_err(-EIO, "cannot set %s: %s", file, strerror(-err));
+
+	*chosen = control__read(instance, file);
+	if (!*chosen)
+		return pr_errno("cannot read %s", file);
+	/* The kernel keeps a pattern for a module that is not there, in case it comes. */
+	module = strstr(*chosen, ":mod:");
+	if (module)
+		return pr_err(-ENOENT,
+			      "%s names the module '%.*s', which is not loaded" HINT
+			      "'lsmod' shows those that are",
+			      kinds[kind].option, (int)strcspn(module + strlen(":mod:"), "\n"),
+			      module + strlen(":mod:"));
+	return 0;
+}
+
+/* The kernel writes all lists of functions in one order. */
+static bool all_among(const char *some, const char *others)
+{
+	while (*some && *others) {
+		size_t len = strcspn(some, "\n"), other_len = strcspn(others, "\n");
+
+		if (len == other_len && !memcmp(some, others, len))
+			some += len + !!some[len];
+		others += other_len + !!others[other_len];
+	}
+	return !*some;
+}
+
+int filters__apply(const struct filters *filters, struct claim *claim)
+{
+	__cleanup(filters__exit) struct filters chosen = {};
+	const char *traced, *excluded;
+
+	for (int kind = 0; kind < NR_FILTER_KINDS; kind++) {
+		int err = apply(filters->patterns[kind], kind, claim, &chosen.patterns[kind]);
+
+		if (err)
+			return err;
+	}
+	traced = chosen.patterns[FILTER_TRACE];
+	excluded = chosen.patterns[FILTER_NOTRACE];
+	if (traced && excluded && all_among(traced, excluded))
+		return pr_err(-EINVAL, "-N leaves out every function that -T chooses" HINT
+				       "give -N a narrower pattern");
+	return (int)count_lines(traced);
+}

@@ -1,0 +1,164 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "ftrace/journal.h"
+
+#include <jansson.h>
+
+#include "base/fs.h"
+#include "base/log.h"
+#include "base/replace.h"
+#include "base/text.h"
+
+#define JOURNAL_VERSION 1
+
+static char *boot_id(void)
+{
+	return fs__read("/proc/sys/kernel/random/boot_id") ?: xstrdup("");
+}
+
+static int store(struct journal *journal)
+{
+	__free char *boot = boot_id();
+	__free char *text = NULL;
+	json_auto_t *root = NULL;
+	json_t *changes;
+
+	if (access("/run", W_OK)) {
+		pr_warn("cannot write to /run: if this session is killed, the next cannot clean up");
+		return 0;
+	}
+	changes = json_array();
+	vec__for_each(&journal->entries, entry)
+		json_array_append_new(changes,
+				      json_pack("{s:s, s:s, s:s?}", "file", entry->file, "before",
+						entry->before, "ours", entry->ours));
+	root = json_pack("{s:i, s:s, s:o}", "version", JOURNAL_VERSION, "boot-id", boot, "changes",
+			 changes);
+	text = json_dumps(root, JSON_INDENT(1));
+	if (!text)
+		return pr_err(-ENOMEM, "out of memory");
+	journal->stored = true;
+	return file__replace(JOURNAL_PATH, text, strlen(text), false);
+}
+
+static void entry__exit(struct journal_entry *entry)
+{
+	free(entry->file);
+	free(entry->before);
+	free(entry->ours);
+}
+
+static void journal__forget(struct journal *journal)
+{
+	vec__for_each(&journal->entries, entry)
+		entry__exit(entry);
+	vec__free(&journal->entries);
+}
+
+int journal__save(struct journal *journal, const char *file)
+{
+	char *before = control__read(journal->top, file);
+
+	if (!before)
+		return pr_errno("cannot read %s/%s", fs__tracefs(), file);
+	*vec__push(&journal->entries) = (struct journal_entry){ .file = xstrdup(file),
+								.before = before };
+	return store(journal);
+}
+
+int journal__seal(struct journal *journal)
+{
+	vec__for_each(&journal->entries, entry) {
+		/* These change while we trace. */
+		if (!streq(entry->file, "tracing_on") && !strstr(entry->file, "_pid"))
+			entry->ours = control__read(journal->top, entry->file);
+	}
+	return journal->entries.nr ? store(journal) : 0;
+}
+
+void journal__undo(struct journal *journal)
+{
+	for (size_t i = journal->entries.nr; i--;) {
+		const struct journal_entry *entry = &journal->entries.items[i];
+		int err = control__is(journal->top, entry->file, entry->before) ?
+				  0 :
+				  control__write_back(journal->top, entry->file, entry->before);
+
+		if (err)
+			pr_warn("cannot put %s/%s back: %s" HINT "it was '%.1000s'", fs__tracefs(),
+				entry->file, strerror(-err), entry->before);
+	}
+	if (journal->stored)
+		unlink(JOURNAL_PATH);
+	journal__forget(journal);
+}
+
+static bool load_entry(struct journal *journal, json_t *change)
+{
+	const char *file, *before, *ours = json_string_value(json_object_get(change, "ours"));
+
+	if (json_unpack(change, "{s:s, s:s}", "file", &file, "before", &before) ||
+	    strstr(file, ".."))
+		return false;
+	*vec__push(&journal->entries) = (struct journal_entry){ xstrdup(file), xstrdup(before),
+								ours ? xstrdup(ours) : NULL };
+	return true;
+}
+
+static bool load(struct journal *journal)
+{
+	json_auto_t *root = json_load_file(JOURNAL_PATH, 0, NULL);
+	__free char *this_boot = boot_id();
+	json_t *changes, *change;
+	const char *boot;
+	int version;
+	size_t i;
+
+	if (json_unpack(root, "{s:i, s:s, s:o}", "version", &version, "boot-id", &boot, "changes",
+			&changes) ||
+	    version != JOURNAL_VERSION || !json_is_array(changes))
+		return false;
+	json_array_foreach(changes, i, change) {
+		if (streq(boot, this_boot) && !load_entry(journal, change))
+			return false;
+	}
+	return true;
+}
+
+/* What somebody has set since is theirs now. Returns whether there was any such thing. */
+static bool drop_overwritten(struct journal *journal)
+{
+	size_t kept = 0, nr = journal->entries.nr;
+
+	vec__for_each(&journal->entries, entry) {
+		if (!entry->ours || control__is(journal->top, entry->file, entry->ours))
+			journal->entries.items[kept++] = *entry;
+		else
+			entry__exit(entry);
+	}
+	journal->entries.nr = kept;
+	return kept < nr;
+}
+
+int journal__recover(struct tracefs_instance *top)
+{
+	__cleanup(journal__forget) struct journal journal = { .top = top, .stored = true };
+
+	if (!fs__exists(JOURNAL_PATH))
+		return 0;
+	if (!load(&journal))
+		return pr_err(-EPROTO,
+			      "a session that was killed left " JOURNAL_PATH
+			      ", which is damaged or of another version" HINT
+			      "check the settings in %s that it names, and delete it",
+			      fs__tracefs());
+	if (drop_overwritten(&journal) && !control__is(top, "current_tracer", "nop"))
+		return pr_err(
+			-EBUSY,
+			"a tracer is set, and it is no longer as a killed session left it" HINT
+			"if nobody needs it: echo nop >%s/current_tracer",
+			fs__tracefs());
+	if (journal.entries.nr)
+		pr_note("putting back the tracing settings that a killed session left changed");
+	journal__undo(&journal);
+	return 0;
+}

@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The undo log of our changes to the machine's tracing set-up. It reaches a file before each
+ * change is made, so that the next session can undo what a killed one left.
+ */
+#ifndef FTRACE_JOURNAL_H
+#define FTRACE_JOURNAL_H
+
+#include "base/vec.h"
+#include "ftrace/control.h"
+
+#define JOURNAL_PATH "/run/perf-bpf-ftrace.json"
+
+struct journal_entry {
+	char *file;
+	char *before;
+	char *ours; /* what it read once all was set up; NULL if that says nothing */
+};
+
+/* Zero all but ->top to start. */
+struct journal {
+	struct tracefs_instance *top;
+	VEC(struct journal_entry) entries;
+	bool stored;
+};
+
+/* Records the value of @file, which is about to change. */
+int journal__save(struct journal *journal, const char *file);
+
+/* Records what we have made of those files, to tell if somebody else changes them later. */
+int journal__seal(struct journal *journal);
+
+/* Undoes all changes, the latest first. */
+void journal__undo(struct journal *journal);
+
+/* Undoes those of a session that was killed, if there was one. None may be running. */
+int journal__recover(struct tracefs_instance *top);
+
+#endif

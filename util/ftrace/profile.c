@@ -1,0 +1,122 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "ftrace/profile.h"
+
+#include "base/text.h"
+
+static u32 find_func(struct profile *profile, u64 address)
+{
+	u32 at = index__find(&profile->by_address, address);
+
+	if (at != INDEX_NONE)
+		return at;
+	vec__push(&profile->funcs)->address = address;
+	return index__add(&profile->by_address, address, profile->funcs.nr - 1);
+}
+
+/* Moves *@node on to its callee at @address, unless there is no room for that. */
+static bool descend(struct profile *profile, u32 *node, u64 address)
+{
+	u32 func = find_func(profile, address);
+	u64 path = (u64)*node << 32 | func;
+	u32 at = index__find(&profile->by_path, path);
+
+	if (at == INDEX_NONE) {
+		/* Outermost functions always get a node, so that all time has a place. */
+		if (profile->stacks.nr >= STACKS_MAX && *node < STACK_UNKNOWN)
+			return false;
+		at = index__add(&profile->by_path, path, profile->stacks.nr);
+		*vec__push(&profile->stacks) = (struct stack_node){ .parent = *node, .func = func };
+	}
+	*node = at;
+	return true;
+}
+
+static void add_stack(struct profile *profile, const struct call *call)
+{
+	u32 node = call->rootless ? STACK_UNKNOWN : STACK_ROOT;
+	bool whole = true;
+
+	for (size_t i = 0; whole && i < call->nr_callers; i++)
+		whole = descend(profile, &node, call->callers[i].func);
+	if (!whole || !descend(profile, &node, call->func))
+		profile->cut_short++;
+	profile->stacks.items[node].self += call->self;
+}
+
+void profile__add(const struct call *call, void *ctx)
+{
+	struct profile *profile = ctx;
+	u32 at = find_func(profile, call->func);
+	struct func_sums *func = &profile->funcs.items[at];
+
+	func->count++;
+	func->total += call->duration;
+	func->max = MAX(func->max, call->duration);
+	func->self += call->self;
+	if (profile->with_stacks && call->has_self)
+		add_stack(profile, call);
+}
+
+static int compare_funcs(const void *left, const void *right, void *order)
+{
+	const struct func_sums *a = left, *b = right;
+	const int by[] = {
+		[BY_TOTAL] = compare(b->total, a->total),
+		[BY_AVG] = compare(func_sums__avg(b), func_sums__avg(a)),
+		[BY_MAX] = compare(b->max, a->max),
+		[BY_COUNT] = compare(b->count, a->count),
+		[BY_NAME] = 0,
+		[BY_SELF] = compare(b->self, a->self),
+	};
+
+	return by[*(enum profile_order *)order] ?: strcmp(a->name, b->name);
+}
+
+static void sort_funcs(struct profile *profile, enum profile_order order)
+{
+	if (profile->funcs.nr > 1)
+		qsort_r(profile->funcs.items, profile->funcs.nr, sizeof(*profile->funcs.items),
+			compare_funcs, &order);
+}
+
+void profile__rank(struct profile *profile, enum profile_order order)
+{
+	size_t kept = 0;
+
+	vec__free(&profile->stacks);
+	sort_funcs(profile, BY_NAME);
+	vec__for_each(&profile->funcs, func) {
+		struct func_sums *last = kept ? &profile->funcs.items[kept - 1] : NULL;
+
+		if (last && streq(last->name, func->name)) {
+			last->count += func->count;
+			last->total += func->total;
+			last->max = MAX(last->max, func->max);
+			last->self += func->self;
+		} else if (func->count) {
+			profile->funcs.items[kept++] = *func;
+			continue;
+		}
+		free(func->name);
+	}
+	profile->funcs.nr = kept;
+	sort_funcs(profile, order);
+}
+
+void profile__exit(struct profile *profile)
+{
+	vec__for_each(&profile->funcs, func)
+		free(func->name);
+	vec__free(&profile->funcs);
+	vec__free(&profile->stacks);
+	index__clear(&profile->by_address);
+	index__clear(&profile->by_path);
+}
+
+void latency__add(const struct call *call, void *ctx)
+{
+	struct latency *latency = ctx;
+	u64 units = call->duration / latency->unit;
+
+	latency->buckets[units ? MIN(64 - __builtin_clzll(units), LATENCY_BUCKETS - 1) : 0]++;
+}

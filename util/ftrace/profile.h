@@ -1,0 +1,67 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What calls add up to: sums by function and by stack, or a histogram. A zeroed one is empty. */
+#ifndef FTRACE_PROFILE_H
+#define FTRACE_PROFILE_H
+
+#include "ftrace/calls.h"
+
+/* Times are in nanoseconds. */
+struct func_sums {
+	u64 address;
+	char *name; /* untrusted; NULL until it has been looked up */
+	u64 count, total, max, self;
+};
+
+/* A function, under the callers that are another node. */
+struct stack_node {
+	u32 parent; /* or one of the two below */
+	u32 func;   /* a position in the profile's functions */
+	u64 self;
+};
+
+#define STACK_ROOT    INDEX_NONE
+#define STACK_UNKNOWN (INDEX_NONE - 1)
+#define STACKS_MAX    500000
+
+struct profile {
+	bool with_stacks;
+	VEC(struct func_sums) funcs;
+	VEC(struct stack_node) stacks;
+	struct index by_address, by_path;
+	u64 cut_short; /* calls charged to a caller, for want of room for their own stack */
+};
+
+/* A visitor of calls. */
+void profile__add(const struct call *call, void *profile);
+
+enum profile_order {
+	BY_TOTAL,
+	BY_AVG,
+	BY_MAX,
+	BY_COUNT,
+	BY_NAME,
+	BY_SELF,
+};
+
+/* Leaves one function of each name that was called, in @order. The stacks are dropped. */
+void profile__rank(struct profile *profile, enum profile_order order);
+
+void profile__exit(struct profile *profile);
+
+static inline double func_sums__avg(const struct func_sums *func)
+{
+	return (double)func->total / (double)func->count;
+}
+
+#define LATENCY_BUCKETS 22
+
+/* Bucket 0 is below one unit, bucket N from 2^(N-1) to below 2^N, and the last has no end. */
+struct latency {
+	u64 unit; /* in nanoseconds */
+	u64 buckets[LATENCY_BUCKETS];
+};
+
+/* A visitor of calls. */
+void latency__add(const struct call *call, void *latency);
+
+#endif

@@ -1,0 +1,282 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "ftrace/tracer.h"
+
+#include "base/fs.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "ftrace/pids.h"
+
+/* For each CPU: 4 MiB holds 60,000 calls. Large machines get less, down to the kernel's default. */
+#define BUFFER_KB	4096
+#define BUFFER_LEAST_KB 1408
+#define BUFFERS_KB	(256 * 1024)
+#define WAKE_PERCENT	25
+
+/* So many functions cannot make reading a page of calls cause a page of calls. */
+#define FEW_FUNCTIONS 8
+
+static int copy_file(int from, int to)
+{
+	char text[16384];
+	ssize_t len;
+
+	while ((len = read(from, text, sizeof(text))) > 0) {
+		if (write(to, text, len) != len)
+			return -ENOSPC;
+	}
+	return len ? -errno : 0;
+}
+
+/* Any change of tracer empties the buffer, and nothing can put records back. */
+static int rescue_records(struct claim *claim, const struct cpus *cpus)
+{
+	__free char *path = xasprintf("%s/perf-bpf-trace.XXXXXX",
+				      secure_getenv("TMPDIR") ?: "/tmp");
+	__close int from = -1;
+	__close int to = -1;
+	u64 nr = 0;
+	int err;
+
+	for (int cpu = 0; claim->instance == claim->top && cpu < cpus->nr; cpu++)
+		nr += control__stat(claim->top, cpu, "entries");
+	if (!nr)
+		return 0;
+
+	from = tracefs_instance_file_open(claim->top, "trace", O_RDONLY | O_CLOEXEC);
+	to = from < 0 ? -1 : mkostemp(path, O_CLOEXEC);
+	err = to < 0 ? -errno : copy_file(from, to);
+	if (!err) {
+		pr_note("the trace buffer held %llu unread records, which are now in %s", nr, path);
+		return 0;
+	}
+	if (to >= 0)
+		unlink(path);
+	return pr_err(-EIO,
+		      "the trace buffer holds unread records, and they cannot be saved: %s" HINT
+		      "set TMPDIR to a place with room, or discard them: echo >%s/trace",
+		      strerror(-err), fs__tracefs());
+}
+
+static u64 available_kb(void)
+{
+	__free char *info = fs__read("/proc/meminfo");
+	const char *line = info ? strstr(info, "MemAvailable:") : NULL;
+
+	return line ? strtoull(line + strlen("MemAvailable:"), NULL, 10) : ~0ULL;
+}
+
+static int resize(struct claim *claim, const char *file, u64 kb)
+{
+	__free char *value = xasprintf("%llu", kb);
+	int err = claim__prepare(claim, file);
+
+	if (err)
+		return err;
+	err = control__write(claim->instance, file, value, NULL);
+	if (err)
+		return pr_err(-ENOMEM,
+			      "cannot have a buffer of %llu KiB for each CPU: %s" HINT
+			      "ask for less with -m",
+			      kb, strerror(-err));
+	return 0;
+}
+
+/* The kernel would try until the OOM killer steps in. */
+static int choose_buffer_size(struct tracer *tracer, u64 asked_kb)
+{
+	long nr_cpus = MAX(sysconf(_SC_NPROCESSORS_ONLN), 1);
+	u64 most = available_kb() / 4 * 3 / nr_cpus;
+	u64 usual = MIN(MAX(BUFFERS_KB / nr_cpus, BUFFER_LEAST_KB), BUFFER_KB);
+
+	tracer->buffer_kb = asked_kb ?: MAX(MIN(usual, most / 4), 1);
+	if (asked_kb > most)
+		return pr_err(-ENOMEM,
+			      "cannot have a buffer of %llu KiB for each of %ld CPU(s): "
+			      "there is not that much memory" HINT "the most for now is -m %lluK",
+			      asked_kb, nr_cpus, most);
+	return 0;
+}
+
+static int set_buffer_size(struct claim *claim, const struct cpus *cpus, u64 kb)
+{
+	int err = 0;
+
+	/* It reads X if the CPUs' buffers differ, and then each has to be put back by itself. */
+	if (!control__is(claim->instance, "buffer_size_kb", "X"))
+		return resize(claim, "buffer_size_kb", kb);
+	for_each_cpu(cpus, cpu) {
+		__free char *file = xasprintf("per_cpu/cpu%d/buffer_size_kb", cpu);
+
+		err = err ?: resize(claim, file, kb);
+	}
+	return err;
+}
+
+/* The mask is in groups of 32 CPUs, the highest first. */
+static int set_cpus(struct claim *claim, const struct cpus *cpus)
+{
+	__free char *mask = NULL;
+	u32 group = 0;
+
+	for (int cpu = cpus->nr - 1; cpu >= 0; cpu--) {
+		group |= (u32)cpus->at[cpu].wanted << cpu % 32;
+		if (cpu % 32 == 0)
+			text__append(&mask, ",", mask ? "%08x" : "%x", take(group, 0));
+	}
+	return claim__set(claim, "tracing_cpumask", "%s", mask);
+}
+
+static int set_options(struct claim *claim, const struct ftrace_config *config)
+{
+	const struct graph_opts *graph = &config->graph;
+	const struct {
+		const char *file;
+		u64 value;
+	} options[] = {
+		{ "options/overwrite",
+		  1 },			/* only then does the kernel mark where it lost events */
+		{ "options/block", 0 }, /* with it, poll() would never wait */
+		{ "buffer_percent", WAKE_PERCENT },
+		{ "options/sleep-time", !graph->no_sleep },
+		{ "options/funcgraph-irqs", !graph->no_irqs },
+		{ "max_graph_depth", graph->depth },
+		{ "tracing_thresh", ftrace_config__exits_only(config) ? graph->thresh_us : 0 },
+	};
+	int err = 0;
+
+	for (size_t i = 0; !err && i < ARRAY_SIZE(options); i++)
+		err = claim__set(claim, options[i].file, "%llu", options[i].value);
+	return err;
+}
+
+/* Returns how many threads the processes of @tasks have started since they were listed. */
+static size_t add_new_threads(struct tasks *tasks)
+{
+	size_t known = tasks->threads.nr;
+
+	vec__for_each(&tasks->pids, pid) {
+		glob_t paths;
+
+		fs__glob(&paths, "/proc/%d/task/[0-9]*", *pid);
+		for (size_t i = 0; i < paths.gl_pathc; i++)
+			tasks__add_one(tasks,
+				       (int)strtol(strrchr(paths.gl_pathv[i], '/') + 1, NULL, 10));
+		globfree(&paths);
+	}
+	return tasks->threads.nr - known;
+}
+
+static int add_pids(struct claim *claim, const struct tasks *tasks)
+{
+	pid_list_t pids = {};
+	__free char *text = NULL;
+	size_t len = 0;
+	int err;
+
+	vec__for_each(&tasks->threads, thread)
+		*vec__push(&pids) = (int)(*thread)->id;
+	err = pids__to_global(&pids);
+	text = xcalloc(pids.nr + 1, sizeof("2147483647"));
+	vec__for_each(&pids, pid)
+		len += sprintf(text + len, "%d ", *pid);
+	vec__free(&pids);
+	if (err)
+		return err;
+
+	/* An empty list would mean all tasks. */
+	if (!len)
+		return pr_err(-ESRCH, "the tasks to trace are gone");
+	err = control__append(claim->instance, "set_ftrace_pid", text);
+	return err ? pr_err(-EIO, "cannot set set_ftrace_pid: %s", strerror(-err)) : 0;
+}
+
+static int trace_some_tasks(struct claim *claim, struct tasks *tasks, bool inherit)
+{
+	int err = claim__set(claim, "options/function-fork", "%d", inherit) ?:
+			  claim__prepare(claim, "set_ftrace_pid")	    ?:
+									      add_pids(claim, tasks);
+
+	/* From now on the kernel follows new threads, but there may have been some in between. */
+	return err ?: add_new_threads(tasks) ? add_pids(claim, tasks) : 0;
+}
+
+/*
+ * Reading calls makes calls, so we must be left out. If the kernel does that, it also leaves out
+ * the interrupts that happen to hit us. We do it ourselves whenever that is safe.
+ */
+static int trace_all_tasks(struct tracer *tracer)
+{
+	pid_list_t pids = {};
+	int err, pid;
+
+	*vec__push(&pids) = getpid();
+	err = pids__to_global(&pids);
+	pid = pids.items[0];
+	vec__free(&pids);
+	if (err)
+		return err;
+	if (!tracer->nr_functions || tracer->nr_functions > FEW_FUNCTIONS)
+		return claim__set(&tracer->claim, "set_ftrace_notrace_pid", "%d", pid);
+	tracer->own_pid = pid;
+	return 0;
+}
+
+static int set_tasks(struct tracer *tracer, struct tasks *tasks, bool inherit)
+{
+	struct claim *claim = &tracer->claim;
+	int err = claim__set(claim, "set_ftrace_pid", NO_PID_FILTER) ?:
+			  claim__set(claim, "set_ftrace_notrace_pid", NO_PID_FILTER);
+
+	if (err)
+		return err;
+	return tasks->threads.nr ? trace_some_tasks(claim, tasks, inherit) :
+				   trace_all_tasks(tracer);
+}
+
+int tracer__open(struct tracer *tracer, const struct ftrace_config *config, const struct cpus *cpus,
+		 struct tasks *tasks)
+{
+	struct claim *claim = &tracer->claim;
+	int err = claim__take(claim);
+
+	err = err ?: choose_buffer_size(tracer, config->buffer_kb);
+	err = err ?: claim__set(claim, "tracing_on", "0");
+	if (err)
+		return err;
+	tracer->nr_functions = filters__apply(&config->filters, claim);
+	if (tracer->nr_functions < 0)
+		return tracer->nr_functions;
+
+	/* What a user can get wrong is behind us, and has cost nobody's records. */
+	err = rescue_records(claim, cpus);
+	err = err ?: claim__set(claim, "current_tracer", "nop");
+	err = err ?: set_buffer_size(claim, cpus, tracer->buffer_kb);
+	/* The default clock is each CPU's own, and cannot order a task's events across CPUs. */
+	err = err ?: claim__set(claim, "trace_clock", "mono");
+	err = err ?: set_cpus(claim, cpus);
+	err = err ?: set_options(claim, config);
+	err = err ?: set_tasks(tracer, tasks, !config->no_inherit);
+	err = err ?: claim__set(claim, "current_tracer", "function_graph");
+	return err ?: claim__settle(claim);
+}
+
+int tracer__start(struct tracer *tracer)
+{
+	return claim__set(&tracer->claim, "tracing_on", "1");
+}
+
+void tracer__stop(struct tracer *tracer)
+{
+	struct tracefs_instance *instance = tracer->claim.instance;
+	bool was_on = control__is(instance, "tracing_on", "1");
+
+	control__write(instance, "tracing_on", "0", NULL);
+	if (!was_on)
+		pr_warn("something else switched tracing off, and the calls since are missing" HINT
+			"look for another tracing tool, or a 'traceoff' trigger");
+}
+
+void tracer__close(struct tracer *tracer)
+{
+	claim__release(&tracer->claim);
+}

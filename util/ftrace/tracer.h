@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Sets the function_graph tracer up as the options say, and switches it on and off. */
+#ifndef FTRACE_TRACER_H
+#define FTRACE_TRACER_H
+
+#include "ftrace/claim.h"
+#include "ftrace/config.h"
+#include "target/cpus.h"
+#include "target/tasks.h"
+
+/* A zeroed tracer is none. */
+struct tracer {
+	struct claim claim;
+	u64 buffer_kb;
+	int nr_functions; /* that -T chose; 0 without it */
+	u32 own_pid;	  /* if our own calls are recorded, and are for the reader to drop */
+};
+
+/* Traces the threads of @tasks, or all if it has none. Close the tracer also on failure. */
+int tracer__open(struct tracer *tracer, const struct ftrace_config *config, const struct cpus *cpus,
+		 struct tasks *tasks);
+
+int tracer__start(struct tracer *tracer);
+void tracer__stop(struct tracer *tracer);
+
+/* Leaves tracing as it was found. */
+void tracer__close(struct tracer *tracer);
+
+#endif
