@@ -15,7 +15,34 @@ struct sched_entity {
 	__u64 exec_start;
 } __kernel_type;
 
+struct kernfs_node {
+	__u64 id;
+} __kernel_type;
+
+struct cgroup {
+	struct kernfs_node *kn;
+} __kernel_type;
+
+struct cgroup_subsys_state {
+	struct cgroup *cgroup;
+	struct cgroup_subsys_state *parent;
+} __kernel_type;
+
+enum cgroup_subsys_id {
+	perf_event_cgrp_id,
+};
+
+struct css_set {
+	struct cgroup_subsys_state *subsys[1];
+} __kernel_type;
+
+#define TASK_NEW   0x800 /* in __state */
+#define PF_EXITING 0x4	 /* in flags */
+
 struct task_struct {
+	unsigned int __state;
+	unsigned int flags;
+	struct css_set *cgroups;
 	struct sched_entity se;
 	unsigned short migration_disabled;
 	int rcu_read_lock_nesting;
@@ -41,6 +68,11 @@ struct bpf_iter_meta {
 struct bpf_iter__bpf_prog {
 	struct bpf_iter_meta *meta;
 	struct bpf_prog *prog;
+} __kernel_type;
+
+struct bpf_iter__task {
+	struct bpf_iter_meta *meta;
+	struct task_struct *task;
 } __kernel_type;
 
 #endif

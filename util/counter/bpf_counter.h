@@ -46,7 +46,7 @@ struct bpf_counter_ops {
 
 /* What the driver opens for a backend. */
 enum open_scope {
-	OPEN_NOTHING,
+	OPEN_NOTHING,	/* or only what the backend asks for, with counter__open_pinned() */
 	OPEN_ON_CPUS,	/* each event by itself and pinned, on each CPU of the target */
 	OPEN_ON_TARGET, /* on the target's tasks, cgroups or CPUs, in their groups */
 };
@@ -84,6 +84,7 @@ struct counter_set {
 extern const struct counter_backend perf_event_backend;
 extern const struct counter_backend profiler_backend;
 extern const struct counter_backend run_stats_backend;
+extern const struct counter_backend shared_backend;
 extern const struct counter_backend tool_backend;
 
 #endif

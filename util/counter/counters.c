@@ -5,15 +5,13 @@
 #include "base/log.h"
 #include "base/privilege.h"
 #include "counter/open.h"
+#include "counter/shared/shared.h"
 
 #define REFRESH_PERIOD (100 * NSEC_PER_MSEC)
 
 /* The profiler chooses its programs before the run statistics take the rest. */
 static const struct counter_backend *const backends[] = {
-	&profiler_backend,
-	&run_stats_backend,
-	&perf_event_backend,
-	&tool_backend,
+	&profiler_backend, &run_stats_backend, &shared_backend, &perf_event_backend, &tool_backend,
 };
 
 struct counters {
@@ -89,6 +87,9 @@ static bool needs_probes(const struct counters *counters, const struct evlist *e
 
 static int route(struct counters *counters, struct evsel *evsel, bool probes)
 {
+	bool shared = (counters->config->shared || evsel->shared || evsel->leader->shared) &&
+		      shared__accepts(evsel, counters->target);
+
 	if (evsel->info.unsupported)
 		return 0;
 	if (event_info__is_run_stat(&evsel->info))
@@ -98,7 +99,7 @@ static int route(struct counters *counters, struct evsel *evsel, bool probes)
 		return add_counter(counters, &tool_backend, evsel);
 	if (counters->target->kind == TARGET_PROGS)
 		return add_counter(counters, &profiler_backend, evsel);
-	return add_counter(counters, &perf_event_backend, evsel);
+	return add_counter(counters, shared ? &shared_backend : &perf_event_backend, evsel);
 }
 
 int counters__open(struct counters **result, const struct counter_config *config,

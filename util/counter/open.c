@@ -91,6 +91,19 @@ static int open_on_cpu(struct counter_set *set, int cpu)
 	return err;
 }
 
+int counter__open_pinned(struct bpf_counter *counter, int cpu)
+{
+	struct event_site site = event_site(evsel__part_on(counter->evsel, cpu), cpu, -1);
+	struct opened_event event = { .cpu = cpu, .part = site.part };
+
+	site.pinned = true;
+	event.subject = counter->set->target->whole;
+	event.fd = evsel__open(counter->evsel, &site);
+	if (event.fd < 0)
+		return event.fd == -ENODEV ? 0 : evsel__open_error(counter->evsel, &site, event.fd);
+	return counter->set->backend->ops.install_pe(counter, &event);
+}
+
 static int open_on_task(struct counter_set *set, struct subject *thread)
 {
 	const struct target *target = set->target;

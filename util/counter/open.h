@@ -11,4 +11,7 @@ int counter__check_event(struct evsel *evsel, const struct target *target);
 /* Opens them on tasks, and on the CPUs that have just come online: at first, on all. */
 int counter_set__open_events(struct counter_set *set, bool first);
 
+/* Opens one event, pinned, on a CPU that it applies to. A CPU that has gone is no error. */
+int counter__open_pinned(struct bpf_counter *counter, int cpu);
+
 #endif

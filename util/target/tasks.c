@@ -27,6 +27,20 @@ void tasks__add_one(struct tasks *tasks, int tid)
 	*vec__insert(&tasks->threads, at) = subject__new(SUBJECT_THREAD, tid, comm ?: "");
 }
 
+static int by_tid(const void *tid, const void *thread)
+{
+	return compare(*(const u32 *)tid, (*(struct subject *const *)thread)->id);
+}
+
+int tasks__find(const struct tasks *tasks, u32 tid)
+{
+	struct subject **threads = tasks->threads.items, **found = NULL;
+
+	if (threads)
+		found = bsearch(&tid, threads, tasks->threads.nr, sizeof(struct subject *), by_tid);
+	return found ? (int)(found - threads) : -1;
+}
+
 /* The threads of the processes that match the glob @pids. */
 static struct perf_thread_map *list_threads(const char *pids)
 {
@@ -55,7 +69,7 @@ void tasks__add_all(struct tasks *tasks)
 	add_threads_of(tasks, "[0-9]*");
 }
 
-static void add_process(struct tasks *tasks, int pid)
+void tasks__add_process(struct tasks *tasks, int pid)
 {
 	__free char *name = xasprintf("%d", pid);
 
@@ -86,7 +100,7 @@ static int add_list(struct tasks *tasks, const char *list, const char *noun,
 
 int tasks__add_processes(struct tasks *tasks, const char *list)
 {
-	return add_list(tasks, list, "process", add_process);
+	return add_list(tasks, list, "process", tasks__add_process);
 }
 
 int tasks__add_threads(struct tasks *tasks, const char *list)

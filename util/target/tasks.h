@@ -18,6 +18,12 @@ int tasks__add_threads(struct tasks *tasks, const char *list);
 void tasks__add_all(struct tasks *tasks);
 void tasks__add_one(struct tasks *tasks, int tid);
 
+/* Adds the threads that @pid has now, which are none if it has gone. */
+void tasks__add_process(struct tasks *tasks, int pid);
+
+/* The position of @tid in ->threads, or -1. */
+int tasks__find(const struct tasks *tasks, u32 tid);
+
 bool tasks__thread_exited(u32 tid);
 
 /* Whether all of the processes and threads have exited. */

@@ -1,0 +1,361 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The programs behind shared counters. Whenever a CPU passes to a task that is watched differently,
+ * they read its counters and credit the slice to the CPU, the task's account and its cgroups.
+ * Nothing here knows of sessions. Light skeleton: see task_layout.bpf.c.
+ *
+ * A flush arrives as an interrupt, and may land in the middle of another of these programs. So each
+ * reading is claimed by compare-and-swap, and is credited by whoever claimed it.
+ */
+#include "vmlinux.h"
+
+#include <bpf/bpf_core_read.h>
+#include <bpf/bpf_helpers.h>
+
+#include "hub.h"
+
+#define MAP(name, kind, key, value, entries, flags) \
+	struct {                                    \
+		__uint(type, BPF_MAP_TYPE_##kind);  \
+		__uint(key_size, sizeof(key));      \
+		__uint(value_size, sizeof(value));  \
+		__uint(max_entries, entries);       \
+		__uint(map_flags, flags);           \
+	} name SEC(".maps")
+
+MAP(perf_bpf_state, ARRAY, __u32, struct hub_state, 1, BPF_F_MMAPABLE);
+MAP(perf_bpf_accts, ARRAY, __u32, struct hub_account, HUB_ACCOUNTS, BPF_F_MMAPABLE);
+MAP(perf_bpf_tasks, HASH, __u64, struct hub_task, HUB_TASKS, 0);
+MAP(perf_bpf_cgrps, PERCPU_HASH, __u64, struct hub_sums, HUB_CGROUPS, BPF_F_NO_PREALLOC);
+MAP(perf_bpf_users, HASH, __u64, struct hub_watchers, HUB_CGROUPS, BPF_F_NO_PREALLOC);
+
+/* These two are sized by the number of CPUs. */
+MAP(perf_bpf_cpus, ARRAY, __u32, struct hub_cpu, 1, BPF_F_MMAPABLE);
+MAP(perf_bpf_events, PERF_EVENT_ARRAY, __u32, int, 1, BPF_F_PRESERVE_ELEMS);
+
+struct slice {
+	__u64 time;
+	__u64 slots;
+	__s64 values[HUB_SLOTS]; /* negative where the counter could not be read */
+};
+
+static __always_inline struct hub_state *get_state(void)
+{
+	return bpf_map_lookup_elem(&perf_bpf_state, &(__u32){ 0 });
+}
+
+static __always_inline struct hub_cpu *get_cpu(__u32 cpu)
+{
+	return bpf_map_lookup_elem(&perf_bpf_cpus, &cpu);
+}
+
+static __always_inline struct hub_task *get_task(__u64 task)
+{
+	return bpf_map_lookup_elem(&perf_bpf_tasks, &task);
+}
+
+static __always_inline struct hub_account *get_account(__u32 ref)
+{
+	__u32 index = HUB_REF_INDEX(ref);
+	struct hub_account *account = ref ? bpf_map_lookup_elem(&perf_bpf_accts, &index) : NULL;
+
+	return account && account->ref == ref ? account : NULL;
+}
+
+/* The functions that are not static are verified once, however often they are called. */
+__noinline int take_reading(struct hub_cpu *cpu, __s64 *value, __u32 slot, __u32 first, __u32 ahead)
+{
+	__s64 then, now;
+
+	if (!cpu || !value || slot >= HUB_SLOTS)
+		return 0;
+	then = cpu->last[slot];
+	now = bpf_perf_event_read(&perf_bpf_events, first + slot);
+	if (now >= 0)
+		now += ahead >> slot & 1;
+	if (__sync_val_compare_and_swap(&cpu->last[slot], then, now) == (__u64)then)
+		*value = (then | now) < 0 ? -1 : now - then;
+	return 0;
+}
+
+__noinline int credit(struct hub_sums *sums, const struct slice *slice)
+{
+	if (!sums || !slice)
+		return 0;
+	for (__u64 slot = 0; slot < HUB_SLOTS && slice->slots >> slot; slot++) {
+		__s64 value = slice->values[slot];
+
+		if (value < 0)
+			__sync_fetch_and_add(&sums->slots[slot].lost, slice->time);
+		else
+			__sync_fetch_and_add(&sums->slots[slot].value, value);
+	}
+	__sync_fetch_and_add(&sums->time, slice->time);
+	return 0;
+}
+
+__noinline int credit_cgroups(__u64 address, const struct slice *slice)
+{
+	struct cgroup_subsys_state *css = (void *)address;
+	struct hub_state *state;
+
+	for (int level = 0; level <= HUB_CGROUP_DEPTH; level++) {
+		__u64 id = BPF_CORE_READ(css, cgroup, kn, id);
+		struct hub_sums *sums = bpf_map_lookup_elem(&perf_bpf_cgrps, &id);
+
+		if (sums)
+			credit(sums, slice);
+		css = BPF_CORE_READ(css, parent);
+		if (!css)
+			return 0;
+	}
+	state = get_state();
+	if (state)
+		__sync_fetch_and_add(&state->too_deep, 1);
+	return 0;
+}
+
+/* Ends this CPU's slice. The counters in @ahead are about to go up by one on its behalf. */
+__noinline int settle(struct hub_cpu *cpu, __u32 ahead)
+{
+	__u32 first = bpf_get_smp_processor_id() * HUB_SLOTS;
+	struct hub_account *account;
+	struct slice slice = {};
+	__u64 then, now, owner, css;
+
+	if (!cpu)
+		return 0;
+	owner = cpu->owner;
+	css = cpu->css;
+	then = cpu->stamp;
+	now = bpf_ktime_get_ns();
+	if (__sync_val_compare_and_swap(&cpu->stamp, then, now) == then && then && now > then)
+		slice.time = now - then;
+	slice.slots = cpu->slots;
+	for (__u64 slot = 0; slot < HUB_SLOTS && slice.slots >> slot; slot++) {
+		if (slice.slots >> slot & 1)
+			take_reading(cpu, &slice.values[slot], slot, first, ahead);
+	}
+
+	credit(&cpu->sums, &slice);
+	for (int i = 0; i < 2 && owner; i++, owner >>= 32) {
+		account = get_account(owner);
+		if (account)
+			credit(&account->sums, &slice);
+	}
+	if (css)
+		credit_cgroups(css, &slice);
+	return 0;
+}
+
+static __always_inline __u64 css_of(const struct hub_state *state, __u64 address)
+{
+	struct task_struct *task = (void *)address;
+	__u64 css = 0;
+	void *set;
+
+	if (!bpf_core_enum_value_exists(enum cgroup_subsys_id, perf_event_cgrp_id) ||
+	    !state->any_cgroups)
+		return 0;
+	set = BPF_CORE_READ(task, cgroups);
+	set += bpf_core_field_offset(struct css_set, subsys);
+	set += bpf_core_enum_value(enum cgroup_subsys_id, perf_event_cgrp_id) * sizeof(css);
+	bpf_probe_read_kernel(&css, sizeof(css), set);
+	return css;
+}
+
+enum occasion {
+	ON_SWITCH,
+	ON_CHANGE, /* the running task may be watched differently now */
+	ON_DEMAND,
+};
+
+/* From here on this CPU works for @task. */
+static __always_inline int hand_over(__u64 task, enum occasion occasion)
+{
+	struct hub_cpu *cpu = get_cpu(bpf_get_smp_processor_id());
+	const struct hub_task *entry = get_task(task);
+	const struct hub_state *state = get_state();
+	__u64 owner, css;
+
+	if (!state || !cpu)
+		return 0;
+	owner = entry ? entry->refs.own | entry->prelude << 32 : 0;
+	css = css_of(state, task);
+	if (occasion != ON_DEMAND && owner == cpu->owner && css == cpu->css)
+		return 0;
+	/* The kernel counts a switch just after its tracepoint, and for the task that leaves. */
+	settle(cpu, occasion == ON_SWITCH ? state->switch_slots : 0);
+	cpu->owner = owner;
+	cpu->css = css;
+	return 0;
+}
+
+SEC("raw_tp/sched_switch")
+int perf_bpf_switch(struct bpf_raw_tracepoint_args *ctx)
+{
+	return hand_over(ctx->args[2], ON_SWITCH);
+}
+
+/* Test-run on each CPU by a session that wants its counts. */
+SEC("raw_tp/none")
+int perf_bpf_flush(void *ctx)
+{
+	return hand_over(bpf_get_current_task(), ON_DEMAND);
+}
+
+/*
+ * A running task that is moved to another cgroup has either done it itself, or is interrupted so
+ * that the kernel can switch its own cgroup events. This runs on both occasions.
+ */
+SEC("raw_tp/cgroup_attach_task")
+int perf_bpf_moved(void *ctx)
+{
+	return hand_over(bpf_get_current_task(), ON_CHANGE);
+}
+
+/* A CPU's counters die when it goes offline, and the time until it returns is no gap. */
+SEC("raw_tp/cpuhp_enter")
+int perf_bpf_plug(struct bpf_raw_tracepoint_args *ctx)
+{
+	__u32 number = ctx->args[0];
+	int target = ctx->args[1], step = ctx->args[2];
+	struct hub_cpu *cpu = get_cpu(number);
+
+	if (number == bpf_get_smp_processor_id())
+		settle(cpu, 0);
+	else if (cpu && step < target)
+		cpu->stamp = bpf_ktime_get_ns();
+	return 0;
+}
+
+__noinline int count_holders(__u64 both, int change)
+{
+	for (int i = 0; i < 2; i++, both >>= 32) {
+		struct hub_account *account = get_account(both);
+
+		if (account)
+			__sync_fetch_and_add(&account->holders, change);
+	}
+	return 0;
+}
+
+static __always_inline bool remember(__u64 task, const struct hub_task *entry)
+{
+	if (bpf_map_update_elem(&perf_bpf_tasks, &task, entry, BPF_NOEXIST))
+		return false;
+	count_holders(entry->refs.both, 1);
+	return true;
+}
+
+static __always_inline bool forget(__u64 task)
+{
+	struct hub_task *entry = get_task(task);
+
+	if (!entry)
+		return false;
+	count_holders(__sync_lock_test_and_set(&entry->refs.both, 0), -1);
+	bpf_map_delete_elem(&perf_bpf_tasks, &task);
+	return true;
+}
+
+SEC("raw_tp/task_newtask")
+int perf_bpf_fork(struct bpf_raw_tracepoint_args *ctx)
+{
+	struct hub_task *parent, child = {};
+	struct hub_account *heir;
+
+	/* The last task at this address may have exited unseen. */
+	forget(ctx->args[0]);
+	parent = get_task(bpf_get_current_task());
+	if (!parent)
+		return 0;
+	child.refs.own = child.refs.heir = parent->refs.heir;
+	heir = get_account(child.refs.own);
+	if (heir && !remember(ctx->args[0], &child))
+		__sync_fetch_and_add(&heir->dropped, 1);
+	return 0;
+}
+
+/* An exec renames the task just after it has switched on the events that wait for it. */
+SEC("raw_tp/task_rename")
+int perf_bpf_exec(struct bpf_raw_tracepoint_args *ctx)
+{
+	struct hub_task *entry = get_task(ctx->args[0]);
+
+	if (!entry || !entry->prelude)
+		return 0;
+	entry->prelude = 0;
+	return hand_over(bpf_get_current_task(), ON_CHANGE);
+}
+
+SEC("raw_tp/sched_process_exit")
+int perf_bpf_end(struct bpf_raw_tracepoint_args *ctx)
+{
+	return forget(ctx->args[0]) ? hand_over(ctx->args[0], ON_CHANGE) : 0;
+}
+
+static __always_inline enum hub_verdict move(__u64 task, struct hub_request *request)
+{
+	struct hub_task *entry = get_task(task);
+	__u64 old = request->old.both;
+
+	if (!request->task) {
+		request->task = task;
+		request->old.both = entry ? entry->refs.both : 0;
+		return HUB_DONE;
+	}
+	if (request->task != task)
+		return HUB_AGAIN;
+	if (!entry)
+		return remember(task, &request->new) ? HUB_DONE : HUB_FULL;
+	if (__sync_val_compare_and_swap(&entry->refs.both, old, request->new.refs.both) != old)
+		return HUB_AGAIN;
+	if (request->new.prelude)
+		entry->prelude = request->new.prelude;
+	count_holders(request->new.refs.both, 1);
+	count_holders(old, -1);
+	return HUB_DONE;
+}
+
+/* Iterates over a single task, which the kernel finds in the caller's pid namespace. */
+SEC("iter/task")
+int perf_bpf_watch(struct bpf_iter__task *ctx)
+{
+	struct hub_state *state = get_state();
+	struct task_struct *task = ctx->task;
+	__u8 visited = 1;
+
+	if (!state || !task)
+		return 0;
+	/* A task that has yet to pass perf_bpf_fork would be forgotten there. */
+	if (task->__state & TASK_NEW)
+		state->request.verdict = HUB_AGAIN;
+	else
+		state->request.verdict = move((__u64)task, &state->request);
+	/* Only now: it may have passed perf_bpf_end while we were adding it. */
+	if (task->flags & PF_EXITING && state->request.verdict == HUB_DONE &&
+	    state->request.new.refs.both) {
+		forget((__u64)task);
+		state->request.verdict = HUB_GONE;
+	}
+	bpf_seq_write(ctx->meta->seq, &visited, sizeof(visited));
+	return 0;
+}
+
+static long sweep_task(void *map, __u64 *task, struct hub_task *entry, void *ctx)
+{
+	if (!get_account(entry->refs.own) && !get_account(entry->refs.heir))
+		bpf_map_delete_elem(&perf_bpf_tasks, task);
+	return 0;
+}
+
+/* Test-run after accounts have been freed. */
+SEC("raw_tp/none")
+int perf_bpf_sweep(void *ctx)
+{
+	bpf_for_each_map_elem(&perf_bpf_tasks, sweep_task, NULL, 0);
+	return 0;
+}
+
+char LICENSE[] SEC("license") = "GPL";

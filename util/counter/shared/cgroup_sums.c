@@ -1,0 +1,92 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "counter/shared/cgroup_sums.h"
+
+#include <bpf/bpf.h>
+#include <sys/stat.h>
+
+#include "base/log.h"
+
+#define ALLOC_TRIES    100
+#define ALLOC_NAP_USEC 1000
+
+/* On v1 and v2 alike, and also after the cgroup has been removed. */
+static u64 id_of(const struct cgroup *cgroup)
+{
+	struct stat st;
+
+	return fstat(cgroup->fd, &st) ? 0 : st.st_ino;
+}
+
+/* Elements come from a small cache, which the kernel refills a moment after it runs dry. */
+static int store(int fd, u64 id, const void *value, u64 flags)
+{
+	int err;
+
+	for (int i = 0; (err = bpf_map_update_elem(fd, &id, value, flags)) == -ENOMEM; i++) {
+		if (i == ALLOC_TRIES)
+			break;
+		usleep(ALLOC_NAP_USEC);
+	}
+	return err == -EEXIST ? 0 : err;
+}
+
+int cgroup_sums__watch(struct seat *seat, const struct cgroup *cgroup)
+{
+	const struct hub *hub = &seat->hub;
+	__free struct hub_sums *zeros = xcalloc(hub->nr_cpus, sizeof(*zeros));
+	struct hub_watchers watchers = {};
+	u64 id = id_of(cgroup);
+	int err;
+
+	bpf_map_lookup_elem(hub->fds[MAP_WATCHERS], &id, &watchers);
+	watchers.seats[seat->number / 64] |= 1ULL << seat->number % 64;
+	err = store(hub->fds[MAP_WATCHERS], id, &watchers, BPF_ANY) ?:
+		      store(hub->fds[MAP_CGROUPS], id, zeros, BPF_NOEXIST);
+	if (err == -E2BIG)
+		return pr_err(
+			-ENOSPC,
+			"too many cgroups are counted with shared counters: the limit is %d" HINT
+			"end other sessions, or start another set with --bpf-attr-map",
+			HUB_CGROUPS);
+	if (err)
+		return pr_err(-EIO, "cannot watch the cgroup '%s': %s", cgroup->subject->name,
+			      strerror(-err));
+	return 0;
+}
+
+int cgroup_sums__read(const struct seat *seat, const struct cgroup *cgroup, struct hub_sums *sums)
+{
+	if (bpf_map_lookup_elem(seat->hub.fds[MAP_CGROUPS], &(u64){ id_of(cgroup) }, sums))
+		return pr_errno("cannot read the counts of the cgroup '%s'", cgroup->subject->name);
+	return 0;
+}
+
+static void release_one(const struct hub *hub, u64 id, int seat)
+{
+	static const struct hub_watchers nobody;
+	struct hub_watchers watchers;
+	u64 *word = &watchers.seats[seat / 64], bit = 1ULL << seat % 64;
+
+	if (bpf_map_lookup_elem(hub->fds[MAP_WATCHERS], &id, &watchers) || !(*word & bit))
+		return;
+	*word &= ~bit;
+	if (memcmp(&watchers, &nobody, sizeof(nobody)) != 0) {
+		store(hub->fds[MAP_WATCHERS], id, &watchers, BPF_EXIST);
+		return;
+	}
+	bpf_map_delete_elem(hub->fds[MAP_CGROUPS], &id);
+	bpf_map_delete_elem(hub->fds[MAP_WATCHERS], &id);
+}
+
+void cgroup_sums__release(struct hub *hub, int seat)
+{
+	VEC(u64) ids = {};
+	u64 id;
+
+	/* Listed first, since a change to the map reorders its keys. */
+	while (!bpf_map_get_next_key(hub->fds[MAP_WATCHERS], ids.nr ? &id : NULL, &id))
+		*vec__push(&ids) = id;
+	vec__for_each(&ids, each)
+		release_one(hub, *each, seat);
+	vec__free(&ids);
+}

@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Watching cgroups. Each has one set of sums a CPU, however many sessions watch it. */
+#ifndef COUNTER_SHARED_CGROUP_SUMS_H
+#define COUNTER_SHARED_CGROUP_SUMS_H
+
+#include "counter/shared/seat.h"
+#include "target/cgroups.h"
+
+/* The caller has the lock. */
+int cgroup_sums__watch(struct seat *seat, const struct cgroup *cgroup);
+
+/* Fills in @sums, which has an entry for each CPU. They run from an arbitrary start. */
+int cgroup_sums__read(const struct seat *seat, const struct cgroup *cgroup, struct hub_sums *sums);
+
+/* Drops the cgroups that only @seat watched. */
+void cgroup_sums__release(struct hub *hub, int seat);
+
+#endif

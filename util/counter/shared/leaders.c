@@ -1,0 +1,124 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "counter/shared/leaders.h"
+
+#include <bpf/bpf.h>
+
+#include "base/log.h"
+
+_Static_assert(HUB_EVENT_PARTS == EVSEL_MAX_PARTS, "a key has room for each part");
+
+static struct hub_event_key key_of(const struct evsel *evsel)
+{
+	struct hub_event_key key = {};
+
+	for (int i = 0; i < evsel->nr_parts; i++) {
+		const struct perf_event_attr *attr = &evsel->parts[i].attr;
+
+		key.parts[i].type = attr->type;
+		key.parts[i].flags = attr->exclude_user | attr->exclude_kernel << 1 |
+				     attr->exclude_hv << 2 | attr->exclude_guest << 3 |
+				     attr->exclude_host << 4 | attr->exclude_idle << 5;
+		key.parts[i].config[0] = attr->config;
+		key.parts[i].config[1] = attr->config1;
+		key.parts[i].config[2] = attr->config2;
+	}
+	return key;
+}
+
+static bool counts_switches(const struct evsel *evsel)
+{
+	const struct perf_event_attr *attr = &evsel->parts[0].attr;
+
+	return attr->type == PERF_TYPE_SOFTWARE && attr->config == PERF_COUNT_SW_CONTEXT_SWITCHES &&
+	       !attr->exclude_kernel;
+}
+
+static void set_bit(u32 *bits, int bit, bool on)
+{
+	shared_store(*bits, (*bits & ~(1U << bit)) | (u32)on << bit);
+}
+
+u32 leaders__followed(const struct hub *hub, int except)
+{
+	u32 slots = 0;
+
+	for (int i = 0; i < HUB_SEATS; i++)
+		slots |= i == except ? 0 : hub->state->seats[i].slots;
+	return slots;
+}
+
+static void make_leader(struct hub *hub, int slot, const struct evsel *evsel,
+			const struct cpus *cpus)
+{
+	struct hub_leader *leader = &hub->state->leaders[slot];
+
+	leader->key = key_of(evsel);
+	snprintf(leader->name, sizeof(leader->name), "%s", evsel->info.name);
+	set_bit(&hub->state->switch_slots, slot, counts_switches(evsel));
+	for (int cpu = 0; cpu < hub->nr_cpus; cpu++) {
+		/* A PMU lists only the CPUs that are online. Any other may turn out to be its. */
+		bool applies = evsel__part_on(evsel, cpu) >= 0 || !cpus->at[cpu].online;
+
+		shared_store(hub->cpus[cpu].last[slot], -ENOENT);
+		set_bit(&hub->cpus[cpu].slots, slot, applies);
+	}
+}
+
+int leaders__follow(struct seat *seat, const struct evsel *evsel, const struct cpus *cpus)
+{
+	struct hub *hub = &seat->hub;
+	struct hub_event_key key = key_of(evsel);
+	u32 followed = leaders__followed(hub, -1);
+	int found = -1;
+
+	for (int slot = 0; slot < HUB_SLOTS; slot++) {
+		if (followed >> slot & 1 &&
+		    !memcmp(&hub->state->leaders[slot].key, &key, sizeof(key)))
+			found = slot;
+	}
+	if (found < 0 && !~followed)
+		return pr_err(-ENOSPC,
+			      "cannot share %s: the limit is %d different events at a time" HINT
+			      "share only the hardware events, with :b, or start another set with "
+			      "--bpf-attr-map",
+			      evsel->info.name, HUB_SLOTS);
+	/* Made before it is marked, so that a slot that is followed is never half made. */
+	if (found < 0) {
+		found = __builtin_ctz(~followed);
+		make_leader(hub, found, evsel, cpus);
+	}
+	set_bit(&seat__entry(seat)->slots, found, true);
+	return found;
+}
+
+int leaders__install(struct hub *hub, int slot, int cpu, int fd)
+{
+	u32 index = cpu * HUB_SLOTS + slot;
+	struct event_count count;
+	int err = event_fd__enable(fd) ?: event_fd__read(fd, &count);
+
+	if (err == -EBUSY)
+		return err;
+	err = err ?: bpf_map_update_elem(hub->fds[MAP_EVENTS], &index, &fd, BPF_ANY);
+	if (err)
+		return pr_err(-EIO, "cannot start the shared counter of CPU %d: %s", cpu,
+			      strerror(-err));
+	set_bit(&hub->cpus[cpu].slots, slot, true);
+	return 0;
+}
+
+void leaders__release(struct hub *hub, int seat)
+{
+	struct hub_seat *entry = &hub->state->seats[seat];
+	u32 others = leaders__followed(hub, seat);
+
+	for (int cpu = 0; cpu < hub->nr_cpus; cpu++) {
+		shared_store(hub->cpus[cpu].slots, hub->cpus[cpu].slots & others);
+		for (u32 left = entry->slots & ~others; left; left &= left - 1) {
+			u32 index = cpu * HUB_SLOTS + __builtin_ctz(left);
+
+			bpf_map_delete_elem(hub->fds[MAP_EVENTS], &index);
+		}
+	}
+	shared_store(entry->slots, 0);
+}

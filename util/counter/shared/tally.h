@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* From the hub's sums, which began at any time and change as they are read, to a session's counts. */
+#ifndef COUNTER_SHARED_TALLY_H
+#define COUNTER_SHARED_TALLY_H
+
+#include "bpf_skel/hub.h"
+#include "base/base.h"
+
+/* One event for one thread, or on one CPU. A zeroed tally starts with its first update. */
+struct tally {
+	u64 value, enabled, running; /* none ever falls, and ->running never gains on ->enabled */
+	bool started;
+	u64 first_value, first_time, first_lost;
+};
+
+void tally__update(struct tally *tally, const struct hub_sums *sums, int slot);
+
+#endif
