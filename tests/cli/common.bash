@@ -9,7 +9,7 @@ case $(uname -m) in
 aarch64) OUT=$TOP/build/arm64 ;;
 *) OUT=$TOP/build/amd64 ;;
 esac
-export PROGS=$OUT/tests/progs PATH=$OUT:$OUT/tests/tools:$PATH
+export PROGS=$OUT/tests/progs PATH=$OUT:$OUT/tests/tools:$PATH:/usr/sbin
 
 # shellcheck source=tests/guest/helpers/progs.sh
 . "$TOP/tests/guest/helpers/progs.sh"

@@ -79,23 +79,81 @@ static void adds(int argc, char **argv)
 	hold(first);
 }
 
-static void load(int argc, char **argv)
+static struct bpf_object *open_object(const char *path)
 {
-	struct bpf_object *object = bpf_object__open(argv[0]);
-	unsigned int first = 0;
+	struct bpf_object *object = bpf_object__open(path);
 
 	if (!object)
-		err(1, "%s", argv[0]);
-	must(bpf_object__load(object));
-	for (int i = 1; i < argc; i++) {
-		struct bpf_program *prog = bpf_object__find_program_by_name(object, argv[i]);
+		err(1, "%s", path);
+	return object;
+}
 
-		if (!prog)
-			errx(1, "%s has no program %s", argv[0], argv[i]);
-		printf("%u\n", prog_id(bpf_program__fd(prog)));
-		first = first ?: prog_id(bpf_program__fd(prog));
+static struct bpf_program *find(const struct bpf_object *object, const char *name)
+{
+	struct bpf_program *prog = bpf_object__find_program_by_name(object, name);
+
+	if (!prog)
+		errx(1, "%s has no program %s", bpf_object__name(object), name);
+	return prog;
+}
+
+static void keep_only(const struct bpf_object *object, int nr, char **names)
+{
+	struct bpf_program *prog;
+
+	bpf_object__for_each_program(prog, object)
+		bpf_program__set_autoload(prog, false);
+	for (int i = 0; i < nr; i++)
+		bpf_program__set_autoload(find(object, names[i]), true);
+}
+
+static void print_and_hold(const struct bpf_object *object, int nr, char **names)
+{
+	for (int i = 0; i < nr; i++)
+		printf("%u\n", prog_id(bpf_program__fd(find(object, names[i]))));
+	hold(prog_id(bpf_program__fd(find(object, names[0]))));
+}
+
+static void load(int argc, char **argv)
+{
+	struct bpf_object *object = open_object(argv[0]);
+	struct bpf_map *map;
+
+	must(bpf_object__load(object));
+	bpf_object__for_each_map(map, object) {
+		if (bpf_map__type(map) == BPF_MAP_TYPE_STRUCT_OPS &&
+		    !bpf_map__attach_struct_ops(map))
+			err(1, "%s", bpf_map__name(map));
 	}
-	hold(first);
+	print_and_hold(object, argc - 1, argv + 1);
+}
+
+/* A second program goes into the program array "jumps". */
+static void only(int argc, char **argv)
+{
+	struct bpf_object *object = open_object(argv[0]);
+
+	keep_only(object, argc - 1, argv + 1);
+	must(bpf_object__load(object));
+	if (argc > 2)
+		must(bpf_map_update_elem(
+			bpf_object__find_map_fd_by_name(object, "jumps"), &(int){ 0 },
+			&(int){ bpf_program__fd(find(object, argv[2])) }, BPF_ANY));
+	print_and_hold(object, argc - 1, argv + 1);
+}
+
+static void replace(int argc __attribute__((unused)), char **argv)
+{
+	struct bpf_object *object = open_object(argv[0]);
+	struct bpf_program *prog = find(object, argv[1]);
+	int target = must(bpf_prog_get_fd_by_id(number(argv[2])));
+
+	keep_only(object, 1, argv + 1);
+	must(bpf_program__set_attach_target(prog, target, argv[3]));
+	must(bpf_object__load(object));
+	if (!bpf_program__attach(prog))
+		err(1, "%s", argv[1]);
+	print_and_hold(object, 1, argv + 1);
 }
 
 static void pin(int argc __attribute__((unused)), char **argv)
@@ -156,6 +214,8 @@ int main(int argc, char **argv)
 	static const struct subcommand subcommands[] = {
 		{ "adds", "xdp|tc|socket|raw_tp|tc-nobtf ADDS [NAME [COPIES]]", 2, adds },
 		{ "load", "OBJECT PROGRAM...", 2, load },
+		{ "only", "OBJECT PROGRAM [TAIL_CALLEE]", 2, only },
+		{ "replace", "OBJECT PROGRAM TARGET_ID FUNCTION", 4, replace },
 		{ "pin", "ID PATH", 2, pin },
 		{ "stats", "(switches run statistics on, until 'unload 0')", 0, stats },
 		{ "unload", "FIRST_ID...", 1, unload },

@@ -33,7 +33,8 @@ static void make_packet(void)
 	packet.udp.len = htons(sizeof(packet.udp) + sizeof(packet.payload));
 }
 
-static void run_times(int id, int times)
+/* Returns the nanoseconds of a run, where the kernel repeats and times them. */
+static unsigned int run_times(int id, int times)
 {
 	LIBBPF_OPTS(bpf_test_run_opts, bare);
 	LIBBPF_OPTS(bpf_test_run_opts, with_packet, .data_in = &packet,
@@ -51,6 +52,7 @@ static void run_times(int id, int times)
 		must(bpf_prog_test_run_opts(fd, &with_packet));
 	}
 	close(fd);
+	return with_packet.duration;
 }
 
 static void run(int argc, char **argv)
@@ -63,6 +65,11 @@ static void run(int argc, char **argv)
 		must(sched_setaffinity(0, sizeof(cpus), &cpus));
 	}
 	run_times(number(argv[0]), number(argv[1]));
+}
+
+static void time_runs(int argc __attribute__((unused)), char **argv)
+{
+	printf("%u\n", run_times(number(argv[0]), number(argv[1])));
 }
 
 static void pace(int argc __attribute__((unused)), char **argv)
@@ -86,34 +93,35 @@ static double instructions(void)
 	return (double)count;
 }
 
-static int ascending(const void *a, const void *b)
+/* The least of several tries, which is the one that was disturbed least. */
+static double cost_of_call(int id, int runs)
 {
-	return (*(const double *)a > *(const double *)b) -
-	       (*(const double *)a < *(const double *)b);
+	double least = 0;
+
+	for (int i = 0; i < 5; i++) {
+		double start = instructions(), count;
+
+		run_times(id, runs);
+		count = instructions() - start;
+		least = !i || count < least ? count : least;
+	}
+	return least;
 }
 
 /* RUNS and then 2 * RUNS times: the difference is free of what the call itself costs. */
 static void cost(int argc __attribute__((unused)), char **argv)
 {
 	int id = number(argv[0]), runs = number(argv[1]);
-	double trials[5];
+	double once = cost_of_call(id, runs);
 
-	for (size_t i = 0; i < ARRAY_SIZE(trials); i++) {
-		double start = instructions(), middle;
-
-		run_times(id, runs);
-		middle = instructions();
-		run_times(id, 2 * runs);
-		trials[i] = (instructions() - 2 * middle + start) / runs;
-	}
-	qsort(trials, ARRAY_SIZE(trials), sizeof(trials[0]), ascending);
-	printf("%.2f\n", trials[ARRAY_SIZE(trials) / 2]);
+	printf("%.2f\n", (cost_of_call(id, 2 * runs) - once) / runs);
 }
 
 int main(int argc, char **argv)
 {
 	static const struct subcommand subcommands[] = {
 		{ "run", "ID RUNS [CPU]", 2, run },
+		{ "time", "ID RUNS (prints the nanoseconds of a run)", 2, time_runs },
 		{ "pace", "ID RUNS BURSTS PAUSE_MS", 4, pace },
 		{ "cost", "ID RUNS (prints the instructions of a run)", 2, cost },
 	};

@@ -52,6 +52,11 @@ void log__to_stderr(enum log_level level, const char *text, const char *hint)
 		fprintf(stderr, "hint: %s\n", hint);
 }
 
+void log__discard(enum log_level level __maybe_unused, const char *text __maybe_unused,
+		  const char *hint __maybe_unused, void *ctx __maybe_unused)
+{
+}
+
 void log__print(enum log_level level, const char *fmt, ...)
 {
 	char message[MESSAGE_MAX];

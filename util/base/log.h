@@ -48,6 +48,9 @@ void log__redirect(log_handler_t handler, void *ctx);
 /* What is done with a message without a handler. */
 void log__to_stderr(enum log_level level, const char *text, const char *hint);
 
+/* A handler that drops them. */
+void log__discard(enum log_level level, const char *text, const char *hint, void *ctx);
+
 /* Lets notes and warnings that were printed be printed again. */
 void log__forget(void);
 

@@ -35,17 +35,12 @@ static bool opens(struct evsel *evsel)
 	return fd >= 0;
 }
 
-static void ignore(enum log_level level __maybe_unused, const char *text __maybe_unused,
-		   const char *hint __maybe_unused, void *ctx __maybe_unused)
-{
-}
-
 bool event_catalog__can_count(const char *name)
 {
 	__cleanup(evlist__exit) struct evlist evlist = {};
 	int err;
 
-	log__redirect(ignore, NULL);
+	log__redirect(log__discard, NULL);
 	err = evlist__parse(&evlist, name);
 	log__redirect(NULL, NULL);
 	return !err && opens(evlist__at(&evlist, 0));

@@ -44,7 +44,7 @@ truth() {
 	local empty
 
 	empty=$(fixture adds "$2" 0)
-	calc "$(testrun cost "$1" 500) - $(testrun cost "$empty" 500)"
+	calc "$(testrun cost "$1" 200) - $(testrun cost "$empty" 200)"
 	fixture unload "$empty"
 }
 

@@ -1,0 +1,59 @@
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# Runs that are preempted, sleep or are re-entered. Under -icount a nanosecond is an instruction.
+#
+# guest: amd64 6.1 6.12 --icount --append preempt=full
+
+load progs
+
+SHAPES=/progs/shapes.bpf.o
+EVENTS=run_cnt,run_time,page-faults
+
+teardown() { unload_all; }
+
+undisturbed_time() {
+	run perf-bpf stat -j -b "$1" -e $EVENTS -- testrun run "$1" 20
+	of run_time per-run
+}
+
+assert_discards() {
+	assert_contains "$stderr" 'were preempted, slept or overlapped another'
+	[ "$(calc "$(of run_time pcnt-running) < 100")" = 1.00 ] || fail "the share is not shown"
+}
+
+test_long_runs_that_preempt_each_other() {
+	local id alone
+
+	id=$(fixture only $SHAPES preemptible)
+	alone=$(undisturbed_time "$id")
+	assert_near "$alone" 207000 2% "2,001 times 101 instructions and a loop"
+	run perf-bpf stat -j -b "$id" -e $EVENTS -- \
+		sh -c "for i in 1 2 3; do testrun run $id 150 & done; wait"
+	assert_eq "$(of run_cnt counter-value)" 450
+	assert_near "$(of run_time per-run)" "$alone" 1%
+	assert_discards
+}
+
+test_runs_that_sleep() {
+	local id
+
+	id=$(fixture only $SHAPES sleepy)
+	run perf-bpf stat -j -b "$id" -e $EVENTS -- hook fire sleep "$id" 25
+	assert_eq "$(of run_cnt counter-value)" 100
+	assert_near "$(of run_time pcnt-running)" 75 2
+	assert_near "$(of run_time per-run)" 500 400 "the time of a run, without a millisecond of sleep"
+	assert_discards
+}
+
+test_runs_that_nest_or_are_skipped() {
+	local id alone before
+
+	id=$(fixture only $SHAPES reentrant)
+	alone=$(undisturbed_time "$id")
+	before=$(hook runs "$id")
+	run perf-bpf stat -j -b "$id" -e $EVENTS -- hook fire nested "$id" 1000
+	assert_eq "$(of run_cnt counter-value)" $(($(hook runs "$id") - before))
+	assert_near "$(of run_time per-run)" "$alone" 3%
+	assert_discards
+	assert_eq "$(of run_cnt recursion-misses)" "$(fixture list | awk -v id="$id" '$1 == id { print $5 }')"
+}

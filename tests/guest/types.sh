@@ -1,0 +1,172 @@
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# Every type of program, under its real trigger. The runs are compared with the program's own count,
+# and the cost with that of the same code as a tc program: what the trampoline costs depends on the
+# type and on who calls it, and none of that may show.
+#
+# guest: arm64 6.12 --package iproute2 --module sch_ingress --module cls_bpf
+# guest: amd64 6.1 --icount --package iproute2 --module sch_ingress --module cls_bpf
+# guest: amd64 6.12 --cpus 3 --package iproute2 --module sch_ingress --module cls_bpf
+
+load progs
+
+TYPES=/progs/types.bpf.o
+
+teardown() { unload_all; }
+
+# On amd64 under -icount, a nanosecond is an instruction.
+case $GUEST_ARCH-$GUEST_KERNEL in
+arm64-*) EVENT=instructions ;;
+*) EVENT=run_time ;;
+esac
+
+is_exact() { [ "$(nproc)" = 1 ]; }
+
+# The body's cost is found once: by plain counting, or else by the kernel's clock around test runs.
+body_cost() {
+	local id
+
+	if [ ! -e /tmp/body_cost ]; then
+		id=$(fixture only $TYPES on_tc)
+		if [ $EVENT = instructions ]; then
+			truth "$id" tc
+		else
+			calc "$(testrun time "$id" 2000) - $(testrun time "$(fixture adds tc 0)" 2000)"
+		fi >/tmp/body_cost
+	fi
+	cat /tmp/body_cost
+}
+
+# measure ID COMMAND...
+measure() {
+	local id="$1"
+	shift
+
+	run perf-bpf stat -j -b "$id" -e "run_cnt,$EVENT,page-faults" -- "$@"
+	assert_status 0
+	[ "$(hook runs "$id")" -ge 100 ] || fail "the trigger did not run the program"
+	assert_eq "$(of run_cnt counter-value)" "$(hook runs "$id")" run_cnt
+}
+
+assert_probed() {
+	assert_eq "$(of $EVENT source)" probe
+	! is_exact || assert_exact "$(of $EVENT per-run)" "$(body_cost)"
+}
+
+check() {
+	local id
+
+	id=$(fixture only $TYPES "on_$1")
+	measure "$id" hook fire "$1" "$id" 200
+	assert_probed
+}
+
+# Before Linux 6.8, no tracing program can be probed.
+check_tracing() {
+	local id
+
+	[ "$GUEST_KERNEL" = 6.1 ] || {
+		check "$1"
+		return
+	}
+	id=$(fixture only $TYPES "on_$1")
+	measure "$id" hook fire "$1" "$id" 200
+	assert_eq "$(of run_cnt source)" run-stats
+	assert_contains "$stderr" 'refuses probes on such a tracing program'
+}
+
+test_xdp() { check xdp; }
+test_tc() { check tc; }
+test_socket_filter() { check socket; }
+test_cgroup_skb() { check cgroup_skb; }
+test_cgroup_sock() { check cgroup_sock; }
+test_sockops() { check sockops; }
+test_sk_lookup() { check sk_lookup; }
+test_kprobe() { check kprobe; }
+test_tracepoint() { check tracepoint; }
+test_raw_tp() { check raw_tp; }
+test_perf_event() { check perf_event; }
+test_syscall() { check syscall; }
+test_lsm() { check lsm; }
+test_tp_btf() { check_tracing tp_btf; }
+test_fentry() { check_tracing fentry; }
+test_fexit() { check_tracing fexit; }
+test_iter() { check_tracing iter; }
+
+# Packets are dissected when they are steered.
+test_flow_dissector() {
+	echo 1 >/sys/class/net/lo/queues/rx-0/rps_cpus
+	check flow_dissector
+	echo 0 >/sys/class/net/lo/queues/rx-0/rps_cpus
+}
+
+test_lwt() {
+	local id
+
+	id=$(fixture only $TYPES on_lwt)
+	fixture pin "$id" /sys/fs/bpf/lwt
+	ip route replace local 127.0.0.1 encap bpf out pinned /sys/fs/bpf/lwt dev lo table local
+	measure "$id" hook fire udp "$id" 200
+	ip route replace local 127.0.0.1 dev lo table local
+	assert_probed
+}
+
+test_struct_ops() {
+	local id
+
+	id=$(fixture load /progs/congestion.bpf.o on_struct_ops)
+	measure "$id" hook fire struct_ops "$id" 100
+	assert_probed
+}
+
+test_freplace() {
+	local target id
+
+	target=$(fixture only /progs/shapes.bpf.o with_functions)
+	id=$(fixture replace /progs/shapes.bpf.o replacement "$target" replaceable)
+	measure "$id" testrun run "$target" 500
+	assert_probed
+}
+
+test_run_statistics_switched_on_and_off_meanwhile() {
+	local id
+
+	id=$(fixture only $TYPES on_xdp)
+	measure "$id" sh -c "hook fire xdp $id 200; testrun run $id 200; fixture stats
+		hook fire xdp $id 300; sleep 0.2; testrun run $id 300; fixture unload 0; testrun run $id 200"
+	assert_probed
+	assert_eq "$(of $EVENT pcnt-running)" 100.0
+}
+
+test_run_statistics_on_from_the_start_and_then_off() {
+	local id
+
+	id=$(fixture only $TYPES on_tc)
+	fixture stats
+	measure "$id" sh -c "testrun run $id 500; fixture unload 0; testrun run $id 500"
+	assert_probed
+}
+
+test_prog_list_and_dev_find_what_is_attached() {
+	local xdp tc skb
+
+	xdp=$(fixture only $TYPES on_xdp)
+	tc=$(fixture only $TYPES on_tc)
+	skb=$(fixture only $TYPES on_cgroup_skb)
+	fixture adds tc-nobtf 1 plain >/dev/null
+	cat >inside <<-END
+		perf-bpf prog list >list
+		perf-bpf stat -j -b dev:lo --per-prog -- hook fire udp $xdp 50 2>counted
+	END
+	hook fire xdp "$xdp" 0 "hook fire tc $tc 0 'hook fire cgroup_skb $skb 0 \"sh inside\"'"
+	cat list
+	grep -q "^$xdp  *xdp  *on_xdp  *xdpgeneric:lo  *fixture([0-9]*)  *yes\$" list
+	grep -q "^$tc  *sched_cls  *on_tc  *tc/ingress:lo  " list
+	grep -q "^$skb  *cgroup_skb  *on_cgroup_skb  *cgroup_inet_egress:/  " list
+	grep -q " plain .* no  *it has no BTF\$" list
+	refute_contains "$(cat list)" perf_bpf_
+
+	stderr=$(cat counted)
+	assert_eq "$(of run_cnt prog-id | sort -n | xargs)" "$xdp $tc"
+	assert_eq "$(of run_cnt counter-value | xargs)" '50 50'
+}
