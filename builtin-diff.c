@@ -1,10 +1,102 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* perf-bpf diff: compare saved results, and fail if a program has become too dear. */
 #include "base/log.h"
+#include "base/replace.h"
 #include "builtin.h"
+#include "format/diff.h"
+#include "format/saved.h"
 
-static int unfinished(int argc __maybe_unused, char **argv __maybe_unused)
+struct diff_opts {
+	opt_list_t limits;
+	opt_list_t progs;
+	bool json, markdown;
+	const char *junit;
+	struct rules rules;
+};
+
+#define O struct diff_opts
+
+static const struct opt diff_opts[] = {
+	OPT_HEADING("The gate"),
+	OPT_LIST(0, "max-increase", O, limits, "EVENT=N[%]",
+		 "fail if a run costs more than this beyond OLD"),
+	OPT_LIST(0, "prog", O, progs, "NAME", "compare only this program; may be repeated"),
+
+	OPT_HEADING("Output"),
+	OPT_FLAG('j', "json", O, json, "one JSON object a line"),
+	OPT_FLAG(0, "markdown", O, markdown, "Markdown, for a pull request"),
+	OPT_STRING(0, "junit", O, junit, "FILE", "also write JUnit's XML to FILE"),
+	OPT_END(),
+};
+
+static int configure(struct diff_opts *opts, int argc, char **argv)
 {
-	return pr_err(STATUS_USAGE, "this command is not in this build");
+	int nr = command__parse(&diff_command, argc, argv, opts), err = 0;
+
+	if (nr < 0)
+		return nr;
+	if (nr != 2)
+		return pr_err(-EINVAL, "diff takes two result files, OLD and NEW" HINT
+				       "'bench' and 'stat' write them with --save");
+	if (opts->json && opts->markdown)
+		return pr_err(-EINVAL, "-j and --markdown are two formats; choose one");
+	vec__for_each(&opts->progs, name)
+		*vec__push(&opts->rules.progs) = *name;
+	vec__for_each(&opts->limits, limit)
+		err = err ?: rules__add_limit(&opts->rules, *limit);
+	return err;
 }
 
-const struct command diff_command = { .name = "diff", .run = unfinished };
+static int write_junit(const char *path, const struct comparison *comparison)
+{
+	__cleanup(blob__exit) struct blob text = {};
+	FILE *out = open_memstream(&text.data, &text.len);
+
+	if (out)
+		diff__print_junit(out, comparison);
+	if (!out || fclose(out))
+		return pr_errno("cannot format the results");
+	return file__replace(path, text.data, text.len, false);
+}
+
+static void diff_opts__exit(struct diff_opts *opts)
+{
+	rules__exit(&opts->rules);
+	command__free_values(&diff_command, opts);
+}
+
+static int cmd_diff(int argc, char **argv)
+{
+	__cleanup(diff_opts__exit) struct diff_opts opts = {};
+	__cleanup(results__exit) struct results old = {};
+	__cleanup(results__exit) struct results new = {};
+	__cleanup(comparison__exit) struct comparison comparison = {};
+	int err;
+
+	if (configure(&opts, argc, argv))
+		return STATUS_USAGE;
+	if (results__load(&old, argv[0]) || results__load(&new, argv[1]))
+		return STATUS_CANNOT_JUDGE;
+
+	comparison__init(&comparison, &old, &new, &opts.rules);
+	err = opts.junit ? write_junit(opts.junit, &comparison) : 0;
+	if (opts.json)
+		diff__print_json(stdout, &comparison);
+	else if (opts.markdown)
+		diff__print_markdown(stdout, &comparison);
+	else
+		diff__print_table(stdout, &comparison);
+	fflush(stdout);
+	diff__explain(&comparison);
+	return comparison__status(&comparison) ?: err ? STATUS_FAILED : STATUS_OK;
+}
+
+const struct command diff_command = {
+	.name = "diff",
+	.summary = "Compare saved results, and fail on a regression",
+	.usage = "OLD NEW [--max-increase EVENT=N[%]]... [OPTIONS]",
+	.details = "It exits with 1 on a regression, and with 2 if it cannot judge.\n"
+		   "Example: perf-bpf diff main.json pr.json --max-increase instructions=1%",
+	.opts = diff_opts,
+	.run = cmd_diff,
+};

@@ -107,8 +107,8 @@ static void print_row(const struct place *place, const struct row *row, void *ct
 	put_text(printer, row->event->name);
 	if (report->layout->split == SUBJECT_CGROUP)
 		put_text(printer, place->subject->name);
-	if (report->repeats > 1)
-		put(printer, "%.2f%%", spread_percent(row->value, row->squares, row->repeats));
+	if (report__has_spread(report))
+		put(printer, "%.2f%%", row__spread(report, row));
 	put(printer, "%llu", row__runtime(report, place, row));
 	put(printer, "%.2f", row__percent(row));
 	if (metric.unit) {

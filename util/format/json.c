@@ -40,6 +40,15 @@ static json_t *count(u64 value)
 	return json_integer((json_int_t)value);
 }
 
+json_t *json__verdicts(const struct verdicts *verdicts)
+{
+	json_t *object = verdicts->nr ? json_object() : NULL;
+
+	for (int i = 0; i < verdicts->nr; i++)
+		set(object, verdicts->all[i].name, count(verdicts->all[i].count));
+	return object;
+}
+
 static void set_place(json_t *object, const struct report_layout *layout, const struct place *place)
 {
 	static const char *const keys[] = { NULL, "cpu", "core", "socket" };
@@ -94,6 +103,8 @@ static void set_prog(json_t *object, const struct report *report, const struct p
 		set(object, "recursion-misses", count(runs->skipped));
 	set(object, "source",
 	    json_string(source__name(counted || !runs ? row->source : runs->source)));
+	if (place->verdicts)
+		set(object, "verdicts", json__verdicts(place->verdicts));
 	if (counted && row->hist)
 		set(object, "hist", hist_to_json(row->hist));
 }
@@ -123,9 +134,8 @@ static void print_row(const struct place *place, const struct row *row, void *ct
 	set(object, "event", json__text(row->event->name));
 	if (report->layout->split == SUBJECT_CGROUP)
 		set(object, "cgroup", json__text(place->subject->name));
-	if (report->repeats > 1)
-		set(object, "variance",
-		    json__rounded(spread_percent(row->value, row->squares, row->repeats), 2));
+	if (report__has_spread(report))
+		set(object, "variance", json__rounded(row__spread(report, row), 2));
 	set(object, "event-runtime", count(row__runtime(report, place, row)));
 	set(object, "pcnt-running", json_real(row__percent(row)));
 	set(object, "metric-value", json_string(text__number(value, metric.value, 6, false)));

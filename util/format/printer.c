@@ -111,6 +111,18 @@ void printer__exit(struct printer *printer)
 	printer->file = NULL;
 }
 
+bool sinks__put_data_on_stderr(const struct sink *sinks)
+{
+	for (const struct sink *sink = sinks; sink; sink = sink->next) {
+		const struct printer *printer = container_of(sink, struct printer, sink);
+
+		if (sink->write == write_report && printer->file == stderr &&
+		    printer->print != table__print)
+			return true;
+	}
+	return false;
+}
+
 const char *row__format_value(const struct row *row, char buf[NUMBER_MAX], bool grouped)
 {
 	double scale = row->event->scale;

@@ -36,7 +36,11 @@ int printer_config__check(const struct printer_config *config);
 int printer__init(struct printer *printer, const struct printer_config *config);
 void printer__exit(struct printer *printer);
 
+/* Whether one of @sinks prints CSV or JSON to stderr, where a table would be in the way. */
+bool sinks__put_data_on_stderr(const struct sink *sinks);
+
 void table__print(struct printer *printer, const struct report *report);
+void table__print_test_runs(struct printer *printer, const struct report *report);
 void csv__print(struct printer *printer, const struct report *report);
 void json__print(struct printer *printer, const struct report *report);
 

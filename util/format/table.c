@@ -186,6 +186,10 @@ void table__print(struct printer *printer, const struct report *report)
 	__free char *title = text__printable(report->title);
 	FILE *out = printer->out;
 
+	if (report->layout->test_runs) {
+		table__print_test_runs(printer, report);
+		return;
+	}
 	measure_columns(&table);
 	if (report->kind != REPORT_INTERVAL) {
 		fprintf(out, "\n Performance counter stats for '%s'", title);

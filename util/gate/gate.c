@@ -2,16 +2,113 @@
 #include "gate/gate.h"
 
 #include "base/log.h"
+#include "base/replace.h"
+#include "format/diff.h"
+#include "format/printer.h"
+#include "format/saved.h"
+#include "gate/collector.h"
 
-int gate__open(struct gate **gate __maybe_unused, const struct gate_config *config,
-	       struct measure_config *measure __maybe_unused, struct sink **sinks __maybe_unused)
+struct gate {
+	const struct gate_config *config;
+	struct rules rules;
+	struct results baseline, results;
+	struct collector collector;
+	bool no_table;
+};
+
+static bool is_wanted(const struct gate_config *config)
 {
-	if (config->save || config->baseline || config->limits.nr)
-		return pr_err(STATUS_USAGE, "saved results are not in this build");
-	return 0;
+	return config->save || config->baseline || config->limits.nr;
 }
 
-int gate__close(struct gate *gate __maybe_unused, int status)
+int gate__new(struct gate **result, const struct gate_config *config, const struct sink *sinks)
 {
-	return status;
+	struct gate *gate = xcalloc(1, sizeof(*gate));
+
+	*result = gate;
+	gate->config = config;
+	gate->no_table = sinks__put_data_on_stderr(sinks);
+	if (config->limits.nr && !config->baseline)
+		return pr_err(STATUS_USAGE, "--max-increase needs --baseline FILE");
+	vec__for_each(&config->limits, limit) {
+		if (rules__add_limit(&gate->rules, *limit))
+			return STATUS_USAGE;
+	}
+	if (config->baseline && results__load(&gate->baseline, config->baseline))
+		return STATUS_CANNOT_JUDGE;
+	return config->save && file__check_replaceable(config->save) ? STATUS_FAILED : STATUS_OK;
+}
+
+void gate__choose(struct gate *gate, const char *prog)
+{
+	*vec__push(&gate->rules.progs) = prog;
+}
+
+int gate__judge(struct gate *gate, const struct results *results)
+{
+	__cleanup(comparison__exit) struct comparison comparison = {};
+	int err = gate->config->save ? results__save(results, gate->config->save) : 0;
+
+	if (gate->config->baseline) {
+		comparison__init(&comparison, &gate->baseline, results, &gate->rules);
+		if (!gate->no_table)
+			diff__print_table(stderr, &comparison);
+		diff__explain(&comparison);
+	}
+	return comparison__status(&comparison) ?: err ? STATUS_FAILED : STATUS_OK;
+}
+
+void gate__free(struct gate *gate)
+{
+	rules__exit(&gate->rules);
+	results__exit(&gate->baseline);
+	results__exit(&gate->results);
+	free(gate);
+}
+
+/* Then the sum of all that is chosen is the sum for that name. */
+static bool has_one_name(const struct selectors *selectors)
+{
+	const struct selector *first = selectors->all.items;
+
+	return selectors->all.nr == 1 &&
+	       (first->kind == SELECT_ID || first->kind == SELECT_PINNED ||
+		(first->kind == SELECT_NAME && !strpbrk(first->text, "*?[")));
+}
+
+int gate__open(struct gate **gate, const struct gate_config *config, struct measure_config *measure,
+	       struct sink **sinks)
+{
+	struct target_config *target = &measure->session.target;
+	int status;
+
+	if (!is_wanted(config))
+		return STATUS_OK;
+	if (!target->progs.all.nr)
+		return pr_err(STATUS_USAGE,
+			      "--save, --baseline and --max-increase need programs, from -b");
+	status = gate__new(gate, config, *sinks);
+	if (status)
+		return status;
+
+	target->per_subject |= !has_one_name(&target->progs);
+	collector__init(&(*gate)->collector, &(*gate)->results, target->func);
+	(*gate)->collector.sink.next = *sinks;
+	*sinks = &(*gate)->collector.sink;
+	return STATUS_OK;
+}
+
+int gate__close(struct gate *gate, int status)
+{
+	int verdict = STATUS_OK;
+
+	if (!gate)
+		return status;
+	if (gate->collector.complete && status != STATUS_FAILED)
+		verdict = gate__judge(gate, &gate->results);
+	else if (!status) /* as when the reader of the output has gone */
+		verdict = pr_err(STATUS_CANNOT_JUDGE,
+				 "the measurement has no result to save or to compare");
+	gate__free(gate);
+	return status ?: verdict;
 }

@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* --save and --baseline: a sink that keeps results, and compares them with earlier ones. */
+/* --save and --baseline: keeping results, and comparing them with earlier ones. */
 #ifndef GATE_GATE_H
 #define GATE_GATE_H
 
 #include "cli/command.h"
+#include "report/results.h"
 #include "run/measure.h"
 
 struct gate_config {
@@ -21,7 +22,24 @@ struct gate_config {
 
 struct gate;
 
-/* Adds a sink to @sinks if @config asks for one, and may adjust @measure. Returns an exit status. */
+/*
+ * Finds out now whatever would make the measurement be in vain. @sinks are where its reports go.
+ * Returns an exit status. Free the gate also on failure.
+ */
+int gate__new(struct gate **gate, const struct gate_config *config, const struct sink *sinks);
+void gate__free(struct gate *gate);
+DEFINE_CLEANUP(struct gate, gate__free)
+
+/* Compares only the programs that are named so, and not all of the baseline's. */
+void gate__choose(struct gate *gate, const char *prog);
+
+/* Saves and compares, as configured. Returns an exit status. */
+int gate__judge(struct gate *gate, const struct results *results);
+
+/*
+ * The same around measure(). Adds a sink to @sinks if @config asks for one, and may adjust
+ * @measure. Returns an exit status.
+ */
 int gate__open(struct gate **gate, const struct gate_config *config, struct measure_config *measure,
 	       struct sink **sinks);
 

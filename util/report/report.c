@@ -135,7 +135,8 @@ void report__finish(struct report *report)
 		const struct row *runs = place__find(report, place, TOOL_EVENT(RUN_CNT));
 
 		place->runs = runs ? runs->value : 0;
-		metrics__derive(report, place);
+		if (!layout->test_runs)
+			metrics__derive(report, place);
 		if (!layout->hide_idle || !is_idle(report, place))
 			*vec__push(&report->shown) = place;
 	}
@@ -175,4 +176,15 @@ double spread_percent(double mean, double squares, int repeats)
 	if (repeats < 2 || !mean)
 		return 0;
 	return 100 * sqrt(squares / (repeats - 1) / repeats) / mean;
+}
+
+bool report__has_spread(const struct report *report)
+{
+	return report->repeats > 1 || report->layout->test_runs;
+}
+
+double row__spread(const struct report *report, const struct row *row)
+{
+	return report->layout->test_runs ? row->spread :
+					   spread_percent(row->value, row->squares, row->repeats);
 }

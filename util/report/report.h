@@ -5,6 +5,7 @@
 
 #include "event/event_info.h"
 #include "report/reading.h"
+#include "report/verdicts.h"
 
 enum row_state {
 	ROW_ABSENT, /* the event does not apply to the place */
@@ -35,6 +36,7 @@ struct row {
 	u64 skipped;
 	int repeats;	/* how many went into the mean */
 	double squares; /* their squared deviations from it, summed */
+	double spread;	/* of the median of test runs, in percent */
 	struct metric metric;
 	struct hist *hist; /* may be NULL */
 };
@@ -45,7 +47,8 @@ struct place {
 	struct cpu_group cpus;
 	bool has_runs; /* it is one or more BPF programs */
 	double runs;
-	struct row rows[]; /* by event index */
+	const struct verdicts *verdicts; /* of test runs; else NULL */
+	struct row rows[];		 /* by event index */
 };
 
 /* What a report has places for, and how it values them. */
@@ -57,6 +60,7 @@ struct report_layout {
 	bool hide_idle; /* leave out places that counted nothing */
 	bool raw;
 	bool no_scale;
+	bool test_runs; /* a value is the median cost of a run, times the runs */
 };
 
 enum report_kind {
@@ -115,7 +119,17 @@ static inline double row__per_run(const struct place *place, const struct row *r
 	return place->runs ? row->value / place->runs : 0;
 }
 
+/* The unit of that figure. */
+static inline const char *event_info__run_unit(const struct event_info *event)
+{
+	return event_info__is_clock(event) ? "ns" : event->unit;
+}
+
 /* The standard error of a mean of @repeats values, in percent of it. */
 double spread_percent(double mean, double squares, int repeats);
+
+/* Whether the rows have a spread, and that of @row in percent. */
+bool report__has_spread(const struct report *report);
+double row__spread(const struct report *report, const struct row *row);
 
 #endif

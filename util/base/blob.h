@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The whole of a file that a user names, in memory. */
+#ifndef BASE_BLOB_H
+#define BASE_BLOB_H
+
+#include "base/base.h"
+
+#define MIB (1024UL * 1024)
+
+/* A zeroed blob is empty. A NUL follows the data, and is not counted. */
+struct blob {
+	char *data;
+	size_t len;
+};
+
+/* Reports its errors, in which @what is the kind of file. Pipes will do. */
+int blob__read(struct blob *blob, const char *path, const char *what, size_t limit);
+
+/*
+ * Undoes what editors and Windows do to the encoding of text: it drops a byte order mark, and
+ * turns UTF-16 into UTF-8. Fails silently if what remains holds a NUL, and so is no text.
+ */
+int blob__to_text(struct blob *blob);
+
+struct blob blob__copy(const void *data, size_t len);
+void blob__exit(struct blob *blob);
+
+#endif

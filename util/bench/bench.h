@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The loop of bench: programs from a file or the kernel, measured here or in a guest. */
+#ifndef BENCH_BENCH_H
+#define BENCH_BENCH_H
+
+#include "bench/emulate/emulate.h"
+#include "format/sink.h"
+
+struct bench_config {
+	struct job job;
+	struct selectors loaded; /* if the job has no object */
+	struct evlist evlist;	 /* with run_cnt */
+	bool emulate;
+	struct emulator_config emulator;
+};
+
+void bench_config__exit(struct bench_config *config);
+
+/* After -EINTR, @results has the programs that were finished. */
+int bench__measure(struct bench_config *config, struct results *results);
+
+/* Hands the results to @sink as a report. */
+int bench__publish(const struct bench_config *config, const struct results *results, u64 elapsed,
+		   struct sink *sink);
+
+#endif

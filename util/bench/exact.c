@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "bench/exact.h"
+
+#include "base/log.h"
+
+/*
+ * Most programs cost the same each time, which short samples show. The others get long ones, which
+ * are a multiple of the periods that people choose.
+ */
+#define SHORT_RUNS  100
+#define LONG_RUNS   1600
+#define SAMPLE_COST 4000000 /* beyond which a sample gets fewer runs */
+#define MAX_SAMPLES 10
+#define MIN_SAMPLES 6 /* of those that are slow to take; two will do if they agree */
+#define BASE_TRIES  4
+
+/* The cost of a program that takes the same path on any packet that the kernel accepts. */
+static int fixed_cost(struct trial *trial, struct runner *runner, u64 *cost)
+{
+	*cost = ~0ULL;
+	for (int found = 0; found < BASE_TRIES;) {
+		struct batch batch = {};
+		int err = trial__run(trial, runner, 1, &batch, 0);
+
+		if (err)
+			return err;
+		if (!batch.runs)
+			continue;
+		*cost = MIN(*cost, batch.time);
+		found++;
+	}
+	return 0;
+}
+
+/* Also proves that the guest's clock counts instructions, and that programs are compiled. */
+static int find_overhead(struct trial *trial, struct figure *figure)
+{
+	u64 empty, known;
+	int err = fixed_cost(trial, &trial->empty, &empty) ?:
+							     fixed_cost(trial, &trial->known, &known);
+
+	if (err)
+		return err;
+	if (known - empty != KNOWN_ADDS)
+		return pr_err(
+			-EIO,
+			"the guest does not count exactly: %d instructions read as %lld" HINT
+			"its kernel needs CONFIG_BPF_JIT; try a distribution's, with --kernel",
+			KNOWN_ADDS, (s64)(known - empty));
+	figure->overhead = (double)empty;
+	return 0;
+}
+
+static u64 plan_runs(const struct trial *trial, u64 runs)
+{
+	return trial__whole_passes(trial, MIN(runs, SAMPLE_COST / trial->run_time));
+}
+
+static int take_samples(struct trial *trial, u64 runs, struct figure *figure)
+{
+	bool slow = runs > LONG_RUNS || runs * trial->run_time > SAMPLE_COST;
+	int wanted = slow ? MIN_SAMPLES : MAX_SAMPLES;
+
+	samples__exit(&figure->samples);
+	for (int i = 0; i < wanted; i++) {
+		struct batch batch = {};
+		int err = trial__run(trial, &trial->prog, runs, &batch, (double)i / wanted);
+
+		if (err)
+			return err;
+		if (!batch.runs)
+			continue;
+		if (batch.ticked_runs)
+			pr_warn("runs of %s outlast the guest's timer period, so an estimate of the interrupts is taken off" HINT
+				"the figure is good to about 0.05%%",
+				trial->runnable->name);
+		samples__add(&figure->samples,
+			     (double)batch.time / (double)batch.runs - figure->overhead);
+		if (slow && i && !samples__range(&figure->samples))
+			break;
+	}
+	return 0;
+}
+
+static int sample(struct method *method __maybe_unused, struct trial *trial, struct result *result)
+{
+	struct figure *figure = result__add(result, EXACT_EVENT, "", SOURCE_EMULATED);
+	u64 few = plan_runs(trial, SHORT_RUNS), many = plan_runs(trial, LONG_RUNS);
+	int err = find_overhead(trial, figure) ?: take_samples(trial, few, figure);
+
+	if (!err && samples__range(&figure->samples) && many > few) {
+		runner__take_verdicts(&trial->prog, &result->verdicts);
+		err = take_samples(trial, many, figure);
+	}
+	figure__settle(figure, HARDWARE_EVENT(INSTRUCTIONS));
+	return err;
+}
+
+void exact__init(struct exact *exact)
+{
+	exact->method = (struct method){ sample, &exact->ticks };
+	ticks__init(&exact->ticks);
+}

@@ -1,0 +1,248 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "bench/native.h"
+
+#include <sched.h>
+
+#include "base/log.h"
+#include "bench/rounds.h"
+
+#define TURN_RUNS  256
+#define GAUGE_RUNS 48
+#define ROUND_TIME NSEC_PER_MSEC
+
+/* A trial goes on past the shorter time while too few of its rounds are quiet. */
+#define TRIAL_TIME     (500 * NSEC_PER_MSEC)
+#define TRIAL_TIME_MAX (3 * NSEC_PER_SEC)
+#define TRIAL_STEP     (100 * NSEC_PER_MSEC)
+#define QUIET_ENOUGH   0.3
+
+/* The share of the empty program's cost by which two empty programs can differ. */
+#define FLOOR_SHARE 0.05
+
+/* What the runs of one program in one round have cost. */
+struct side {
+	struct batch batch;
+	struct event_count *counts; /* by event index */
+};
+
+struct sampler {
+	const struct native *native;
+	struct trial *trial;
+	size_t nr_events;
+	u64 round_runs;
+	double share;  /* that is done */
+	double unrest; /* at the end of the last round */
+	struct rounds rounds;
+};
+
+/* Adds the counts so far to @counts if @sign is 1, and takes them off if it is -1. */
+static void add_counts(const struct sampler *sampler, struct event_count *counts, u64 sign)
+{
+	for (size_t i = 0; i < sampler->nr_events; i++) {
+		struct event_count now;
+
+		if (sampler->native->fds[i] < 0 || event_fd__read(sampler->native->fds[i], &now))
+			continue;
+		counts[i].value += sign * now.value;
+		counts[i].enabled += sign * now.enabled;
+		counts[i].running += sign * now.running;
+	}
+}
+
+static int take_turn(const struct sampler *sampler, struct runner *runner, u64 runs,
+		     struct side *side)
+{
+	int err;
+
+	add_counts(sampler, side->counts, -1);
+	err = trial__run(sampler->trial, runner, runs, &side->batch, sampler->share);
+	add_counts(sampler, side->counts, 1);
+	return err;
+}
+
+/* A run that met a tick has the interrupt in it, and maybe another task. Long runs all do. */
+static double mean_time(const struct batch *batch)
+{
+	if (2 * batch->ticked_runs > batch->runs)
+		return (double)batch->time / (double)batch->runs;
+	return (double)(batch->time - batch->ticked_time) /
+	       (double)(batch->runs - batch->ticked_runs);
+}
+
+static bool find_cost(const struct side *side, const struct evsel *evsel, double *cost)
+{
+	const struct event_count *count = &side->counts[evsel->info.index];
+
+	if (!side->batch.runs || (evsel->info.id != TOOL_EVENT(RUN_TIME) && !count->running))
+		return false;
+	if (evsel->info.id == TOOL_EVENT(RUN_TIME))
+		*cost = mean_time(&side->batch);
+	else
+		*cost = (double)count->value * (double)count->enabled / (double)count->running /
+			(double)side->batch.runs;
+	return true;
+}
+
+static void add_round(struct sampler *sampler, const struct side *prog, const struct side *empty,
+		      double known_time, double empty_time)
+{
+	struct round *round = vec__push(&sampler->rounds.all);
+
+	round->unrest = MAX(sampler->unrest, empty_time);
+	sampler->unrest = empty_time;
+	round->pace = MAX(known_time - empty_time, 1);
+	round->costs = xcalloc(sampler->nr_events, sizeof(round->costs[0]));
+	evlist__for_each(sampler->native->evlist, evsel) {
+		struct round_cost *cost = &round->costs[evsel->info.index];
+
+		cost->counted = find_cost(prog, evsel, &cost->net) &&
+				find_cost(empty, evsel, &cost->overhead);
+		cost->net -= cost->overhead;
+	}
+}
+
+/* Runs one of our programs for its time alone, on packets until the kernel has taken some. */
+static int gauge(const struct sampler *sampler, struct runner *runner, struct batch *batch)
+{
+	int err;
+
+	do
+		err = trial__run(sampler->trial, runner, GAUGE_RUNS, batch, sampler->share);
+	while (!err && !batch->runs);
+	return err;
+}
+
+static int run_round(struct sampler *sampler)
+{
+	__free struct event_count *counts = xcalloc(2 * sampler->nr_events, sizeof(*counts));
+	struct side prog = { .counts = counts }, empty = { .counts = counts + sampler->nr_events };
+	struct trial *trial = sampler->trial;
+	struct runner idle = trial->empty; /* a copy, so that the other stays on the same packets */
+	struct batch known_runs = {}, idle_runs = {};
+	int err = 0;
+
+	for (u64 done = 0; done < sampler->round_runs && !err; done += TURN_RUNS) {
+		u64 runs = MIN(sampler->round_runs - done, TURN_RUNS);
+
+		idle.packet = trial->known.packet;
+		err = take_turn(sampler, &trial->empty, runs, &empty);
+		err = err ?: take_turn(sampler, &trial->prog, runs, &prog);
+		err = err ?: gauge(sampler, &idle, &idle_runs);
+		err = err ?: gauge(sampler, &trial->known, &known_runs);
+	}
+	if (!err)
+		add_round(sampler, &prog, &empty, mean_time(&known_runs), mean_time(&idle_runs));
+	return err;
+}
+
+static int run_rounds(struct sampler *sampler)
+{
+	u64 start = clock__now(), until = TRIAL_TIME;
+
+	for (;;) {
+		int err = run_round(sampler);
+		u64 spent = clock__now() - start;
+		size_t nr = sampler->rounds.all.nr;
+
+		if (err)
+			return err;
+		sampler->share = MIN((double)spent / (double)until,
+				     (double)nr / ROUNDS_MIN_SAMPLES);
+		if (sampler->share < 1)
+			continue;
+		if (spent >= TRIAL_TIME_MAX ||
+		    rounds__quiet_share(&sampler->rounds) >= QUIET_ENOUGH)
+			return 0;
+		until = spent + TRIAL_STEP;
+	}
+}
+
+static void add_figure(struct result *result, const struct event_info *event,
+		       const struct rounds *rounds)
+{
+	struct figure *figure = result__add(result, event->name, event_info__run_unit(event),
+					    SOURCE_TEST_RUN);
+	bool is_time = event->id == TOOL_EVENT(RUN_TIME) || event_info__is_clock(event);
+
+	rounds__sample(rounds, event->index, is_time, figure);
+	if (is_time || event->id == HARDWARE_EVENT(CPU_CYCLES))
+		figure->floor = FLOOR_SHARE * figure->overhead;
+	figure__settle(figure, event->id);
+	if (event->unsupported)
+		figure->state = ROW_NOT_SUPPORTED;
+}
+
+static int sample(struct method *method, struct trial *trial, struct result *result)
+{
+	const struct native *native = container_of(method, struct native, method);
+	struct sampler sampler = { .native = native,
+				   .trial = trial,
+				   .nr_events = native->evlist->evsels.nr };
+	u64 runs = TURN_RUNS;
+	int err;
+
+	/* A power of two, as is the period of most programs that do more on every Nth run. */
+	while (runs > 1 && runs * trial->run_time > ROUND_TIME)
+		runs /= 2;
+	sampler.round_runs = trial__whole_passes(trial, runs);
+	trial->empty.packet = trial->prog.packet;
+
+	err = run_rounds(&sampler);
+	evlist__for_each(native->evlist, evsel) {
+		if (!err && evsel->info.id != TOOL_EVENT(RUN_CNT))
+			add_figure(result, &evsel->info, &sampler.rounds);
+	}
+	rounds__exit(&sampler.rounds);
+	return err;
+}
+
+static int open_event(struct native *native, struct evsel *evsel, int cpu)
+{
+	struct event_site site = event_site(MAX(evsel__part_on(evsel, cpu), 0), -1, 0);
+	int *fd = &native->fds[evsel->info.index];
+	int err = evsel__check(evsel, &site);
+
+	if (err || evsel->info.unsupported)
+		return err;
+	if (evsel->parts[site.part].attr.exclude_kernel) {
+		pr_note("%s reads <not counted>: it leaves out the kernel, where programs run",
+			evsel->info.name);
+		return 0;
+	}
+	site.group_fd = native->fds[evsel->leader->info.index];
+	*fd = evsel__open(evsel, &site);
+	return *fd < 0 ? evsel__open_error(evsel, &site, *fd) : 0;
+}
+
+int native__init(struct native *native, struct evlist *evlist)
+{
+	size_t nr = evlist->evsels.nr;
+	int cpu = sched_getcpu(), err = 0;
+	cpu_set_t cpus;
+
+	*native = (struct native){ .method.sample = sample, .evlist = evlist };
+	native->fds = memset(xcalloc(nr, sizeof(int)), -1, nr * sizeof(int));
+
+	/* Another CPU has other caches, other per-CPU values, and maybe another kind of core. */
+	CPU_ZERO(&cpus);
+	CPU_SET(cpu, &cpus);
+	if (sched_setaffinity(0, sizeof(cpus), &cpus))
+		pr_debug("cannot stay on CPU %d: %m", cpu);
+
+	evlist__for_each(evlist, evsel) {
+		if (evsel->class != EVSEL_TOOL)
+			err = err ?: open_event(native, evsel, cpu);
+	}
+	for (size_t i = 0; i < nr && !err; i++) {
+		if (native->fds[i] >= 0 && event_fd__enable(native->fds[i]))
+			return pr_errno("cannot start %s", evlist__at(evlist, i)->info.name);
+	}
+	return err;
+}
+
+void native__exit(struct native *native)
+{
+	for (size_t i = 0; native->fds && i < native->evlist->evsels.nr; i++)
+		close_fd(&native->fds[i]);
+	free(take_ptr(native->fds));
+}

@@ -1,0 +1,119 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "bench/packets.h"
+
+#include <arpa/inet.h>
+#include <linux/ip.h>
+#include <linux/udp.h>
+
+#include "base/log.h"
+
+u8 *packets__add(struct packets *packets, u32 len)
+{
+	struct blob *all = &packets->all;
+	size_t size = packet__size(len);
+	struct packet *packet;
+
+	if (all->len + size > packets->room) {
+		packets->room = 2 * (all->len + size);
+		all->data = xreallocarray(all->data, packets->room, 1);
+	}
+	packet = memset(all->data + all->len, 0, size);
+	packet->len = len;
+	all->len += size;
+	packets->nr++;
+	return packet->data;
+}
+
+void frame__set_header(u8 *frame, u16 protocol)
+{
+	struct ethhdr eth = { { 2, 0, 0, 0, 0, 2 }, { 2, 0, 0, 0, 0, 1 }, htons(protocol) };
+
+	memcpy(frame, &eth, sizeof(eth));
+}
+
+/* The Internet checksum of an even number of bytes, on top of @sum. */
+static u16 checksum(const void *data, size_t len, u32 sum)
+{
+	for (const u8 *byte = data; len; byte += 2, len -= 2)
+		sum += byte[0] << 8 | byte[1];
+	while (sum >> 16)
+		sum = (sum & 0xffff) + (sum >> 16);
+	return htons((u16)~sum);
+}
+
+void packets__add_default(struct packets *packets)
+{
+	enum {
+		FRAME_LEN = 64,
+		IP_LEN = FRAME_LEN - ETH_HLEN,
+		UDP_LEN = IP_LEN - sizeof(struct iphdr),
+	};
+	struct iphdr ip = { .version = 4,
+			    .ihl = sizeof(ip) / 4,
+			    .tot_len = htons(IP_LEN),
+			    .ttl = 64,
+			    .protocol = IPPROTO_UDP,
+			    .saddr = inet_addr("192.0.2.1"),
+			    .daddr = inet_addr("198.51.100.1") };
+	struct udphdr udp = { .source = htons(49152), .dest = htons(9), .len = htons(UDP_LEN) };
+	const u32 addresses[] = { ip.saddr, ip.daddr };
+	u16 pseudo_header = ~ntohs(checksum(addresses, sizeof(addresses), IPPROTO_UDP + UDP_LEN));
+	u8 *frame = packets__add(packets, FRAME_LEN);
+
+	ip.check = checksum(&ip, sizeof(ip), 0);
+	udp.check = checksum(&udp, sizeof(udp), pseudo_header); /* the payload is zeroes */
+	frame__set_header(frame, ETH_P_IP);
+	memcpy(mempcpy(frame + ETH_HLEN, &ip, sizeof(ip)), &udp, sizeof(udp));
+}
+
+static bool is_capture(const struct blob *blob)
+{
+	static const u32 magics[] = { 0xa1b2c3d4, 0xa1b23c4d, 0x0a0d0d0a };
+	u32 first;
+
+	memcpy(&first, blob->data, sizeof(first));
+	for (size_t i = 0; i < ARRAY_SIZE(magics); i++) {
+		if (first == magics[i] || first == __builtin_bswap32(magics[i]))
+			return true;
+	}
+	return false;
+}
+
+int packets__read_frame(struct packets *packets, const char *path)
+{
+	__cleanup(blob__exit) struct blob frame = {};
+	int err = blob__read(&frame, path, "packet", PACKET_MAX_LEN);
+
+	if (err)
+		return err;
+	if (frame.len < ETH_HLEN)
+		return pr_err(-EINVAL,
+			      "the packet '%s' has %zu bytes, less than an Ethernet header" HINT
+			      "--data takes the raw bytes of one frame",
+			      path, frame.len);
+	if (is_capture(&frame))
+		return pr_err(-EINVAL,
+			      "'%s' is a capture, not one packet" HINT "give it with --pcap", path);
+	if (strspn(frame.data, "0123456789abcdefABCDEFx: \t\r\n") == frame.len)
+		pr_warn("the packet '%s' looks like hexadecimal text, and is taken as raw bytes" HINT
+			"convert it with 'xxd -r -p'",
+			path);
+	memcpy(packets__add(packets, frame.len), frame.data, frame.len);
+	return 0;
+}
+
+char *packets__describe(const struct packets *packets)
+{
+	u32 hash = 2166136261U; /* FNV-1a */
+
+	for (size_t i = 0; i < packets->all.len; i++)
+		hash = (hash ^ (u8)packets->all.data[i]) * 16777619U;
+	return xasprintf("%zu packet%s, checksum %08x", packets->nr, packets->nr == 1 ? "" : "s",
+			 hash);
+}
+
+void packets__exit(struct packets *packets)
+{
+	blob__exit(&packets->all);
+	packets->room = packets->nr = 0;
+}

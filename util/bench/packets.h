@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The Ethernet frames that test runs are given, in turn. */
+#ifndef BENCH_PACKETS_H
+#define BENCH_PACKETS_H
+
+#include <linux/if_ether.h>
+
+#include "base/blob.h"
+
+#define PACKET_MAX_LEN	 (ETH_MAX_MTU + ETH_HLEN)
+#define PACKETS_MAX_SIZE (1024 * MIB)
+
+struct packet {
+	u32 len;
+	u8 data[];
+};
+
+/* A zeroed list is empty. */
+struct packets {
+	struct blob all; /* one struct packet after the other */
+	size_t room;
+	size_t nr;
+};
+
+/* These report their errors. Exit the list also on failure. */
+void packets__add_default(struct packets *packets);
+int packets__read_frame(struct packets *packets, const char *path);
+int packets__read_capture(struct packets *packets, const char *path);
+int packets__parse_capture(struct packets *packets, FILE *file, const char *path); /* closes it */
+void packets__exit(struct packets *packets);
+
+/* Appends a packet and returns its data, which the caller fills. */
+u8 *packets__add(struct packets *packets, u32 len);
+
+/* Fills in an Ethernet header with made-up addresses. @protocol is in host order. */
+void frame__set_header(u8 *frame, u16 protocol);
+
+/* Tells one input from another, as in "3 packets, checksum 1a2b3c4d". */
+char *packets__describe(const struct packets *packets);
+
+static inline size_t packet__size(u32 len)
+{
+	return sizeof(struct packet) + roundup((size_t)len, sizeof(u32));
+}
+
+/* The one after @packet; the first after the last, and after NULL. */
+static inline const struct packet *packets__next(const struct packets *packets,
+						 const struct packet *packet)
+{
+	size_t at = packet ? (char *)packet - packets->all.data + packet__size(packet->len) : 0;
+
+	return (const struct packet *)(packets->all.data + (at < packets->all.len ? at : 0));
+}
+
+#endif

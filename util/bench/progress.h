@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A watcher for people: one line on a terminal, and an ear for Ctrl-C. */
+#ifndef BENCH_PROGRESS_H
+#define BENCH_PROGRESS_H
+
+#include "bench/trial.h"
+
+struct progress {
+	struct watcher watcher;
+	bool shown;
+	u64 next; /* when to look again */
+};
+
+/* Until it is exited, messages clear the line first. Signals are held from here on. */
+void progress__init(struct progress *progress);
+void progress__exit(struct progress *progress);
+
+#endif

@@ -1,0 +1,77 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "bench/rounds.h"
+
+/* Quiet is within this factor of the level that one round in twenty reaches. */
+#define TOLERANCE    1.08
+#define QUIET_ONE_IN 20
+
+static int ascending(const void *a, const void *b)
+{
+	return compare(*(const double *)a, *(const double *)b);
+}
+
+/* The greatest unrest that is quiet, raised if need be so that @least rounds are. */
+static double find_threshold(const struct rounds *rounds, size_t least)
+{
+	size_t nr = rounds->all.nr;
+	__free double *unrest = xcalloc(nr + 1, sizeof(double));
+
+	for (size_t i = 0; i < nr; i++)
+		unrest[i] = rounds->all.items[i].unrest;
+	qsort(unrest, nr, sizeof(double), ascending);
+	return MAX(TOLERANCE * unrest[nr / QUIET_ONE_IN], unrest[MAX(MIN(least, nr), 1) - 1]);
+}
+
+double rounds__quiet_share(const struct rounds *rounds)
+{
+	double threshold = find_threshold(rounds, 1), quiet = 0;
+
+	vec__for_each(&rounds->all, round)
+		quiet += round->unrest <= threshold;
+	return quiet ? quiet / (double)rounds->all.nr : 0;
+}
+
+/* A sample is the median of some rounds in a row. */
+static void add_sample(const struct round *const *rounds, size_t nr, int event, bool is_time,
+		       struct figure *figure)
+{
+	__cleanup(samples__exit) struct samples net = {};
+	__cleanup(samples__exit) struct samples pace = {};
+
+	for (size_t i = 0; i < nr; i++) {
+		samples__add(&net, rounds[i]->costs[event].net);
+		samples__add(&pace, rounds[i]->pace);
+	}
+	samples__add(&figure->samples, samples__median(&net));
+	if (is_time)
+		samples__add(&figure->pace, samples__median(&pace));
+}
+
+void rounds__sample(const struct rounds *rounds, int event, bool is_time, struct figure *figure)
+{
+	__free const struct round **quiet = xcalloc(rounds->all.nr + 1, sizeof(void *));
+	__cleanup(samples__exit) struct samples overhead = {};
+	double threshold = find_threshold(rounds, ROUNDS_MIN_SAMPLES);
+	size_t nr = 0, nr_samples;
+
+	vec__for_each(&rounds->all, round) {
+		if (round->unrest > threshold || !round->costs[event].counted)
+			continue;
+		quiet[nr++] = round;
+		samples__add(&overhead, round->costs[event].overhead);
+	}
+	figure->overhead = samples__median(&overhead);
+	nr_samples = MIN(nr, ROUNDS_MAX_SAMPLES);
+	for (size_t i = 0; i < nr_samples; i++) {
+		size_t start = i * nr / nr_samples, end = (i + 1) * nr / nr_samples;
+
+		add_sample(quiet + start, end - start, event, is_time, figure);
+	}
+}
+
+void rounds__exit(struct rounds *rounds)
+{
+	vec__for_each(&rounds->all, round)
+		free(round->costs);
+	vec__free(&rounds->all);
+}

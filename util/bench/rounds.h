@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * From the rounds of a native trial to its samples. Neighbours on a shared host slow a program by
+ * half, for milliseconds or for seconds, so only the rounds in which the machine was quiet count.
+ * The empty program tells which those are: the program's own time would favour its cheap runs.
+ */
+#ifndef BENCH_ROUNDS_H
+#define BENCH_ROUNDS_H
+
+#include "report/results.h"
+
+#define ROUNDS_MIN_SAMPLES 6
+#define ROUNDS_MAX_SAMPLES 20
+
+/* Per run. */
+struct round_cost {
+	bool counted;
+	double net, overhead;
+};
+
+struct round {
+	double unrest;		  /* the time of an empty program, just before or after */
+	double pace;		  /* the net time of the program of known cost */
+	struct round_cost *costs; /* by event index; freed with the round */
+};
+
+/* In the order in which they were run. A zeroed list is empty. */
+struct rounds {
+	VEC(struct round) all;
+};
+
+/* The share that was about as quiet as the quietest. A restless machine has no such level. */
+double rounds__quiet_share(const struct rounds *rounds);
+
+/* Gives @figure its samples and overhead, and if it is a time, its pace. */
+void rounds__sample(const struct rounds *rounds, int event, bool is_time, struct figure *figure);
+
+void rounds__exit(struct rounds *rounds);
+
+#endif

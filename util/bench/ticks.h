@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Keeps the timer's interrupts out of runs in the emulator. The guest is booted without
+ * high-resolution timers, so the tick is its only interrupt, and any sleep ends just after one.
+ */
+#ifndef BENCH_TICKS_H
+#define BENCH_TICKS_H
+
+#include "base/clock.h"
+
+struct ticks {
+	u64 period;
+	u64 clear_until; /* no tick comes before this time */
+	u64 cost;	 /* of one; 0 until it is needed */
+};
+
+/* Changes at each tick, and only then. */
+static inline u64 ticks__last(void)
+{
+	return clock__read(CLOCK_MONOTONIC_COARSE);
+}
+
+void ticks__init(struct ticks *ticks);
+
+/* Returns once there is time for a run of @duration before the next tick, or as much as can be. */
+void ticks__make_room(struct ticks *ticks, u64 duration);
+
+/* About how long the ticks took in a @span between two values of ticks__last(). */
+u64 ticks__cost(struct ticks *ticks, u64 span);
+
+#endif

@@ -1,0 +1,106 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "bench/trial.h"
+
+#include "base/log.h"
+
+#define WARM_UP_RUNS 32
+#define WARM_UP_TIME (10 * NSEC_PER_MSEC)
+#define RUNS_AT_ONCE 256
+
+#ifndef ENOTSUPP
+#define ENOTSUPP 524 /* the kernel's own, which BPF lets out */
+#endif
+
+int trial__run(struct trial *trial, struct runner *runner, u64 nr, struct batch *batch,
+	       double share)
+{
+	const char *name = trial->runnable->name;
+	int err = 0;
+
+	for (u64 done = 0; done < nr && !err; done += RUNS_AT_ONCE) {
+		err = trial->watcher->progress(trial->watcher, name, share);
+		if (err)
+			return err;
+		err = runner__run(runner, MIN(nr - done, RUNS_AT_ONCE), batch);
+	}
+	if (err == -ENOTSUPP || err == -EOPNOTSUPP)
+		return pr_err(-EOPNOTSUPP,
+			      "this kernel cannot test-run %s" HINT
+			      "use a newer kernel, or choose other programs with --prog",
+			      name);
+	return err ? pr_err(-EIO, "a test run of %s has failed: %s", name, strerror(-err)) : 0;
+}
+
+u64 trial__whole_passes(const struct trial *trial, u64 wanted)
+{
+	u64 pass = runner__pass(&trial->prog);
+
+	return MAX(wanted / pass, 1) * pass;
+}
+
+/* Fills caches and maps. Returns whether the program can be run at all, or an error. */
+static int warm_up(struct trial *trial)
+{
+	const struct runnable *runnable = trial->runnable;
+	u64 pass = runner__pass(&trial->prog), passes = 0;
+	struct batch batch = {};
+	struct verdicts verdicts;
+
+	do {
+		int err = trial__run(trial, &trial->prog, pass, &batch, 0);
+
+		if (err)
+			return err;
+	} while (++passes * pass < WARM_UP_RUNS && batch.time < WARM_UP_TIME);
+
+	if (!batch.runs)
+		return runnable__refuse(
+			runnable->name, runnable->demanded,
+			"the kernel refuses to run it on this input, which may be too long or lack a header");
+	if (batch.refused)
+		pr_warn("%llu of the %llu packets are left out for %s: the kernel does not take them as too long or malformed",
+			batch.refused / passes, pass, runnable->name);
+	trial->run_time = batch.time / batch.runs + 1;
+	runner__take_verdicts(&trial->prog, &verdicts);
+	return true;
+}
+
+static void trial__exit(struct trial *trial)
+{
+	close_fd(&trial->empty.fd);
+	close_fd(&trial->known.fd);
+}
+
+int trial__measure(const struct runnable *runnable, const struct packets *packets,
+		   struct method *method, struct watcher *watcher, struct results *results)
+{
+	struct runner runner = { .kind = runnable->kind,
+				 .fd = runnable->fd,
+				 .packets = packets,
+				 .ticks = method->ticks };
+	__cleanup(
+		trial__exit) struct trial trial = { runnable, watcher, runner, runner, runner, 0 };
+	struct result *result;
+	int err;
+
+	trial.empty.fd = kind__load_adds(runnable->kind, 0);
+	trial.known.fd = kind__load_adds(runnable->kind, KNOWN_ADDS);
+	err = MIN(trial.empty.fd, trial.known.fd);
+	if (err < 0)
+		return pr_err(-EIO,
+			      "cannot load an empty program to compare %s with: %s" HINT
+			      "run as root",
+			      runnable->name, strerror(-err));
+	err = warm_up(&trial);
+	if (err <= 0)
+		return err;
+
+	result = results__add(results, runnable->name);
+	result->id = runnable->id;
+	err = method->sample(method, &trial, result);
+	if (err)
+		results__drop_last(results);
+	else
+		result->runs = runner__take_verdicts(&trial.prog, &result->verdicts);
+	return err;
+}

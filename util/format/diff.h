@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A comparison as a table, JSON lines, Markdown or JUnit's XML. */
+#ifndef FORMAT_DIFF_H
+#define FORMAT_DIFF_H
+
+#include "report/comparison.h"
+
+void diff__print_table(FILE *out, const struct comparison *comparison);
+void diff__print_markdown(FILE *out, const struct comparison *comparison);
+void diff__print_json(FILE *out, const struct comparison *comparison);
+void diff__print_junit(FILE *out, const struct comparison *comparison);
+
+/* Puts the warnings on stderr, and an error for each change that keeps a gate from passing. */
+void diff__explain(const struct comparison *comparison);
+
+/* "1%" or "20". */
+char *limit__describe(const struct limit *limit);
+
+/* What happened, in a sentence. Untrusted. */
+char *change__describe(const struct change *change);
+
+#endif

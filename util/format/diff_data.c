@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A comparison for programs: JSON lines and JUnit's XML. */
+#include <math.h>
+
+#include "base/text.h"
+#include "format/diff.h"
+#include "format/json.h"
+
+static json_t *number_if(bool known, double value)
+{
+	return known && isfinite(value) ? json__rounded(value, 6) : json_null();
+}
+
+static json_t *value_of(const struct figure *figure)
+{
+	return figure ? number_if(figure->state == ROW_COUNTED, figure->value) : json_null();
+}
+
+static json_t *spread_of(const struct figure *figure)
+{
+	return figure ? number_if(figure->state == ROW_COUNTED, figure__spread_percent(figure)) :
+			json_null();
+}
+
+static json_t *change_to_json(const struct change *change)
+{
+	static const char *const outcomes[NR_OUTCOMES] = { "not-gated", "ok", "cannot-judge",
+							   "regression" };
+	__free char *limit = change->limit ? limit__describe(change->limit) : NULL;
+	const struct figure *either = change->new ?: change->old;
+	const struct {
+		const char *key;
+		json_t *value;
+	} members[] = {
+		{ "prog-name", json__text(change->prog) },
+		{ "event", json__text(change->event) },
+		{ "unit", json__text(either ? either->unit : "") },
+		{ "old", value_of(change->old) },
+		{ "new", value_of(change->new) },
+		{ "old-spread", spread_of(change->old) },
+		{ "new-spread", spread_of(change->new) },
+		{ "change", number_if(change->compared, change->delta) },
+		{ "change-percent", number_if(change->compared, change->percent) },
+		{ "drift", number_if(change->compared, change->drift) },
+		{ "p-value", number_if(change->tested, change->p_value) },
+		{ "significant", json_boolean(change->significant) },
+		{ "limit", limit ? json_string(limit) : json_null() },
+		{ "result", json_string(outcomes[change->outcome]) },
+		{ "remark", change->remark ? json_string(change->remark) : json_null() },
+	};
+	json_t *object = json_object();
+
+	for (size_t i = 0; i < ARRAY_SIZE(members); i++)
+		json_object_set_new(object, members[i].key, members[i].value);
+	return object;
+}
+
+void diff__print_json(FILE *out, const struct comparison *comparison)
+{
+	vec__for_each(&comparison->changes, change)
+		json__write(out, change_to_json(change), false);
+}
+
+/* Writes @text between markup. XML cannot hold control characters, U+FFFE or U+FFFF at all. */
+static void put_xml(FILE *out, const char *before, const char *text, const char *after)
+{
+	__free char *printable = text__printable(text);
+
+	fputs(before, out);
+	for (const char *c = printable; *c; c++) {
+		if (text__after(c, "\xef\xbf\xbe") || text__after(c, "\xef\xbf\xbf")) {
+			fputs("&#xfffd;", out);
+			c += 2;
+		} else if (strchr("<>&\"'", *c)) {
+			fprintf(out, "&#%d;", *c);
+		} else {
+			fputc(*c, out);
+		}
+	}
+	fputs(after, out);
+}
+
+static void print_test_case(FILE *out, const struct change *change)
+{
+	static const char *const openings[NR_OUTCOMES] = {
+		[OUTCOME_UNGATED] = "      <skipped message=\"",
+		[OUTCOME_UNJUDGED] = "      <error message=\"",
+		[OUTCOME_REGRESSED] = "      <failure message=\"",
+	};
+	__free char *text = change__describe(change);
+
+	put_xml(out, "    <testcase classname=\"", change->prog, "\"");
+	put_xml(out, " name=\"", change->event, "\">\n");
+	if (openings[change->outcome])
+		put_xml(out, openings[change->outcome], text, "\"/>\n");
+	put_xml(out, "      <system-out>", text, "</system-out>\n    </testcase>\n");
+}
+
+void diff__print_junit(FILE *out, const struct comparison *comparison)
+{
+	const size_t *outcomes = comparison->outcomes;
+
+	fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n", out);
+	fprintf(out,
+		"  <testsuite name=\"perf-bpf\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" skipped=\"%zu\">\n",
+		comparison->changes.nr, outcomes[OUTCOME_REGRESSED], outcomes[OUTCOME_UNJUDGED],
+		outcomes[OUTCOME_UNGATED]);
+	vec__for_each(&comparison->changes, change)
+		print_test_case(out, change);
+	if (comparison->warnings.nr) {
+		fputs("    <system-err>", out);
+		vec__for_each(&comparison->warnings, warning)
+			put_xml(out, "warning: ", *warning, "\n");
+		fputs("</system-err>\n", out);
+	}
+	fputs("  </testsuite>\n</testsuites>\n", out);
+}

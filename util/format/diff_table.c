@@ -1,0 +1,270 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A comparison for people: the same cells in a terminal and in Markdown. */
+#include <ctype.h>
+#include <math.h>
+
+#include "base/log.h"
+#include "base/text.h"
+#include "format/diff.h"
+
+#define WIDTH_MAX    48
+#define DRIFT_TO_SAY 0.02
+
+enum column {
+	COL_PROG,
+	COL_EVENT,
+	COL_OLD,
+	COL_NEW,
+	COL_DELTA,
+	COL_PERCENT,
+	COL_LIMIT,
+	COL_RESULT,
+	NR_COLUMNS
+};
+
+static const char *const titles[NR_COLUMNS] = { "program", "event", "old",   "new",
+						"change",  "%",	    "limit", "result" };
+
+struct cells {
+	char *at[NR_COLUMNS];
+};
+
+static bool is_numeric(int column)
+{
+	return column >= COL_OLD && column <= COL_LIMIT;
+}
+
+/* With a second decimal where the first would hide most of the number. */
+static char *number(double value, bool sign)
+{
+	char buf[NUMBER_MAX];
+
+	text__number(buf, fabs(value), value && fabs(value) < 1 ? 2 : 1, true);
+	return xasprintf("%s%s", value < 0 ? "-" : sign && value ? "+" : "", buf);
+}
+
+static char *describe_figure(const struct figure *figure)
+{
+	char *text;
+
+	if (!figure || figure->state != ROW_COUNTED)
+		return xstrdup("-");
+	text = number(figure->value, false);
+	if (*figure->unit)
+		text__append(&text, " ", "%s", figure->unit);
+	if (!figure->exact && figure->samples.all.nr > 1)
+		text__append(&text, " ", "+-%.1f%%", figure__spread_percent(figure));
+	return text;
+}
+
+static char *describe_percent(const struct change *change)
+{
+	if (!change->compared || isinf(change->percent))
+		return xstrdup("-");
+	return change->percent ? xasprintf("%+.2f%%", change->percent) : xstrdup("0.00%");
+}
+
+char *limit__describe(const struct limit *limit)
+{
+	return xasprintf("%.15g%s", limit->amount, limit->percent ? "%" : "");
+}
+
+static char *describe_result(const struct change *change)
+{
+	static const char *const words[NR_OUTCOMES] = { NULL, "ok", "CANNOT JUDGE", "REGRESSION" };
+	__free char *details = change->remark ? xstrdup(change->remark) : NULL;
+	const char *word = words[change->outcome];
+
+	if (change->tested && !change->remark && !change->significant)
+		text__append(&details, ", ", "within noise");
+	if (change->tested)
+		text__append(&details, ", ", change->p_value < 0.001 ? "p<0.001" : "p=%.3f",
+			     change->p_value);
+	if (change->compared && fabs(change->drift - 1) >= DRIFT_TO_SAY)
+		text__append(&details, ", ", "allowing for a machine %.0f%% %s",
+			     100 * fabs(change->drift - 1),
+			     change->drift > 1 ? "slower" : "faster");
+	if (word && details)
+		return xasprintf("%s (%s)", word, details);
+	return xstrdup(word ?: details ?: "");
+}
+
+static struct cells cells_of(const struct change *change)
+{
+	struct cells cells = { {
+		[COL_PROG] = xstrdup(change->prog),
+		[COL_EVENT] = xstrdup(change->event),
+		[COL_OLD] = describe_figure(change->old),
+		[COL_NEW] = describe_figure(change->new),
+		[COL_DELTA] = change->compared ? number(change->delta, true) : xstrdup("-"),
+		[COL_PERCENT] = describe_percent(change),
+		[COL_LIMIT] = change->limit ? limit__describe(change->limit) : xstrdup("-"),
+		[COL_RESULT] = describe_result(change),
+	} };
+
+	for (int i = 0; i < NR_COLUMNS; i++) {
+		__free char *untrusted = cells.at[i];
+
+		cells.at[i] = text__printable(untrusted);
+	}
+	return cells;
+}
+
+static void cells__exit(struct cells *cells)
+{
+	for (int i = 0; i < NR_COLUMNS; i++)
+		free(cells->at[i]);
+}
+
+char *change__describe(const struct change *change)
+{
+	__cleanup(cells__exit) struct cells cells = cells_of(change);
+	char **at = cells.at;
+
+	if (!change->compared)
+		return xasprintf("%s%s%s: %s", at[COL_PROG],
+				 *at[COL_PROG] && *at[COL_EVENT] ? ": " : "", at[COL_EVENT],
+				 at[COL_RESULT]);
+	return xasprintf("%s: %s went from %s to %s a run (%s, %s; limit %s): %s", at[COL_PROG],
+			 at[COL_EVENT], at[COL_OLD], at[COL_NEW], at[COL_DELTA], at[COL_PERCENT],
+			 at[COL_LIMIT], at[COL_RESULT]);
+}
+
+void diff__explain(const struct comparison *comparison)
+{
+	const size_t *outcomes = comparison->outcomes;
+
+	vec__for_each(&comparison->warnings, warning)
+		pr_warn("%s", *warning);
+	vec__for_each(&comparison->changes, change) {
+		__free char *text = change__describe(change);
+
+		if (change->outcome != OUTCOME_REGRESSED && change->outcome != OUTCOME_UNJUDGED)
+			continue;
+		if (change->old && !change->new)
+			log__print(LOG_ERROR, "%s" HINT "if that is meant, save a new baseline",
+				   text);
+		else
+			log__print(LOG_ERROR, "%s", text);
+	}
+	if (outcomes[OUTCOME_UNGATED] == comparison->changes.nr)
+		pr_note("nothing is gated" HINT
+			"set a limit, as in --max-increase instructions=1%%");
+}
+
+static void print_line(FILE *out, const char *const *cells, const int *widths)
+{
+	for (int i = 0; i < COL_RESULT; i++)
+		fprintf(out, "%s%*s", i ? "  " : "", is_numeric(i) ? widths[i] : -widths[i],
+			cells[i]);
+	fprintf(out, "%s%s\n", *cells[COL_RESULT] ? "  " : "", cells[COL_RESULT]);
+}
+
+void diff__print_table(FILE *out, const struct comparison *comparison)
+{
+	int widths[NR_COLUMNS];
+
+	for (int i = 0; i < NR_COLUMNS; i++)
+		widths[i] = (int)strlen(titles[i]);
+	vec__for_each(&comparison->changes, change) {
+		__cleanup(cells__exit) struct cells cells = cells_of(change);
+
+		for (int i = 0; i < NR_COLUMNS; i++)
+			widths[i] = MAX(widths[i], (int)strnlen(cells.at[i], WIDTH_MAX));
+	}
+	print_line(out, titles, widths);
+	vec__for_each(&comparison->changes, change) {
+		__cleanup(cells__exit) struct cells cells = cells_of(change);
+
+		print_line(out, (const char *const *)cells.at, widths);
+	}
+}
+
+/*
+ * Only a code span keeps a forge from making mentions, links and emoji of a name. Its fence is
+ * longer than any run of backticks inside. In a table a bar must be escaped even there.
+ */
+static void put_code(FILE *out, const char *text, bool in_table)
+{
+	const char *pad = strchr(text, '`') ? " " : "";
+	size_t fence = 1;
+
+	if (!*text)
+		return;
+	for (const char *c = text; (c = strchr(c, '`')); c += strspn(c, "`"))
+		fence = MAX(fence, strspn(c, "`") + 1);
+	for (size_t i = 0; i < fence; i++)
+		fputc('`', out);
+	fputs(pad, out);
+	for (const char *c = text; *c; c++) {
+		/* Parsers disagree on whether a backslash before the escape cancels it. */
+		if (in_table && *c == '\\' && c[1] == '|')
+			fputs("\\x5c", out);
+		else if (in_table && *c == '|')
+			fputs("\\|", out);
+		else
+			fputc(*c, out);
+	}
+	fputs(pad, out);
+	for (size_t i = 0; i < fence; i++)
+		fputc('`', out);
+}
+
+/* A unit comes from a file, and may be anything. */
+static bool is_plain(const char *text)
+{
+	for (; *text; text++) {
+		if (!isalnum((u8)*text) && !strchr(" +-%,", *text) &&
+		    (*text != '.' || !isdigit((u8)text[1])))
+			return false;
+	}
+	return true;
+}
+
+static void print_markdown_row(FILE *out, const struct change *change)
+{
+	__cleanup(cells__exit) struct cells cells = cells_of(change);
+	bool fails = change->outcome == OUTCOME_REGRESSED || change->outcome == OUTCOME_UNJUDGED;
+
+	for (int i = 0; i < COL_RESULT; i++) {
+		fputs("| ", out);
+		if (is_numeric(i) && is_plain(cells.at[i]))
+			fputs(cells.at[i], out);
+		else
+			put_code(out, cells.at[i], true);
+		fputc(' ', out);
+	}
+	fprintf(out, fails ? "| **%s** |\n" : "| %s |\n", cells.at[COL_RESULT]);
+}
+
+static const char *headline(const struct comparison *comparison)
+{
+	if (comparison->outcomes[OUTCOME_REGRESSED])
+		return "a regression";
+	if (comparison->outcomes[OUTCOME_UNJUDGED])
+		return "cannot judge";
+	return comparison->outcomes[OUTCOME_PASSED] ? "within the limits" : "no limits set";
+}
+
+void diff__print_markdown(FILE *out, const struct comparison *comparison)
+{
+	fprintf(out, "### BPF cost per run: %s\n\n", headline(comparison));
+	for (int i = 0; i < NR_COLUMNS; i++)
+		fprintf(out, "| %s ", titles[i]);
+	fputs("|\n", out);
+	for (int i = 0; i < NR_COLUMNS; i++)
+		fputs(is_numeric(i) ? "|--:" : "|---", out);
+	fputs("|\n", out);
+	vec__for_each(&comparison->changes, change)
+		print_markdown_row(out, change);
+
+	if (comparison->warnings.nr)
+		fputc('\n', out);
+	vec__for_each(&comparison->warnings, warning) {
+		__free char *text = text__printable(*warning);
+
+		fputs("- Warning: ", out);
+		put_code(out, text, false);
+		fputc('\n', out);
+	}
+}

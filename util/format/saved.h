@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Results as one JSON document; Documentation/formats.md describes it. */
+#ifndef FORMAT_SAVED_H
+#define FORMAT_SAVED_H
+
+#include "base/blob.h"
+#include "format/json.h"
+#include "report/results.h"
+
+#define SAVED_FORMAT   "perf-bpf-results"
+#define SAVED_VERSION  1
+#define SAVED_MAX_SIZE (32 * MIB)
+
+/* These report their errors, with @path in them. Exit the results also on failure. */
+int results__save(const struct results *results, const char *path);
+int results__load(struct results *results, const char *path);
+int results__parse(struct results *results, struct blob *text, const char *path);
+
+json_t *results__to_json(const struct results *results);
+
+/* Adds the programs of @json to those that @results has. */
+int results__from_json(struct results *results, json_t *json, const char *path);
+
+#endif

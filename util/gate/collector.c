@@ -1,0 +1,136 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "gate/collector.h"
+
+#include <math.h>
+
+#include "base/text.h"
+#include "gate/environment.h"
+
+/* An event over all places of one name: the copies of a program, and their CPUs. */
+struct sum {
+	double value, raw, noise;
+	enum row_state state;
+	enum source source;
+};
+
+static bool is_per_run(const struct event_info *event)
+{
+	return !event_info__is_tool(event) || event->id == TOOL_EVENT(RUN_TIME);
+}
+
+static bool is_named(const struct place *place, const char *name)
+{
+	return place->has_runs && streq(place->subject->name, name);
+}
+
+static struct sum sum_event(const struct report *report, const char *name, int event)
+{
+	struct sum sum = { .state = ROW_ABSENT, .source = SOURCE_RUN_STATS };
+
+	vec__for_each(&report->places, place) {
+		const struct row *row = &(*place)->rows[event];
+
+		if (!is_named(*place, name) || row->state == ROW_ABSENT)
+			continue;
+		/* With a part missing, the rest over all runs would be too low. */
+		sum.state = MAX(sum.state, row->state);
+		sum.source = row->source == SOURCE_PROBE ? SOURCE_PROBE : sum.source;
+		sum.value += row->value;
+		sum.raw += row->raw;
+		sum.noise += row->noise;
+	}
+	return sum;
+}
+
+static void add_sample(struct result *result, const struct event_info *event, const struct sum *sum,
+		       double runs)
+{
+	struct figure *figure = result__find(result, event->name) ?:
+								    result__add(result, event->name,
+										event_info__run_unit(event), sum->source);
+
+	if (sum->state == ROW_NOT_SUPPORTED)
+		figure->state = ROW_NOT_SUPPORTED;
+	if (sum->state != ROW_COUNTED || !runs || figure->samples.all.nr == RESULTS_MAX_SAMPLES)
+		return;
+	samples__add(&figure->samples, sum->value / runs);
+	figure->source = sum->source;
+	figure->overhead = MAX(sum->raw - sum->value, 0) / runs;
+	figure->floor = sum->noise / runs;
+}
+
+static void add_prog(struct collector *collector, const struct report *report, const char *name)
+{
+	const struct report_layout *layout = report->layout;
+	__free char *label = xasprintf("%s%s%s", name, collector->func ? "/" : "",
+				       collector->func ?: "");
+	__free char *key = text__utf8(label);
+	struct result *result = results__find(collector->results, key) ?:
+					results__add(collector->results, key);
+	double runs = 0;
+
+	vec__for_each(&report->places, place)
+		runs += is_named(*place, name) ? (*place)->runs : 0;
+	result->runs += llround(runs);
+	for (int i = 0; i < layout->nr_events; i++) {
+		struct sum sum = sum_event(report, name, i);
+		bool repeated = false;
+
+		for (int j = 0; j < i; j++)
+			repeated |= streq(layout->events[j]->name, layout->events[i]->name);
+		if (is_per_run(layout->events[i]) && !repeated)
+			add_sample(result, layout->events[i], &sum, runs);
+	}
+}
+
+static void add_repeat(struct collector *collector, const struct report *report)
+{
+	vec__for_each(&report->places, place) {
+		const char *name = (*place)->subject->name;
+		struct place *const *first = report->places.items;
+
+		while (first < place && !is_named(*first, name))
+			first++;
+		if (first == place && (*place)->has_runs)
+			add_prog(collector, report, name);
+	}
+}
+
+static void finish(struct collector *collector, const struct report_layout *layout)
+{
+	struct results *results = collector->results;
+	enum source source = SOURCE_RUN_STATS;
+
+	vec__for_each(&results->progs, result) {
+		for (int i = 0; i < layout->nr_events; i++) {
+			struct figure *figure = result__find(result, layout->events[i]->name);
+
+			if (!figure)
+				continue;
+			figure__settle(figure, layout->events[i]->id);
+			source = figure->source == SOURCE_PROBE ? SOURCE_PROBE : source;
+		}
+	}
+	results__describe_machine(results);
+	results__describe(results, ENV_SOURCE, source__name(source));
+	results__describe(results, ENV_COUNTS, layout->raw ? "raw" : "net");
+	collector->complete = true;
+}
+
+static int collect(struct sink *sink, const struct report *report)
+{
+	struct collector *collector = container_of(sink, struct collector, sink);
+
+	if (report->kind == REPORT_RUN)
+		add_repeat(collector, report);
+	else if (report->kind != REPORT_INTERVAL)
+		finish(collector, report->layout);
+	return 0;
+}
+
+void collector__init(struct collector *collector, struct results *results, const char *func)
+{
+	*collector = (struct collector){ .sink = { .write = collect, .wants_summary = true },
+					 .results = results,
+					 .func = func };
+}

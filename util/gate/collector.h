@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A sink that turns stat's reports into results. Each repeat gives a sample. */
+#ifndef GATE_COLLECTOR_H
+#define GATE_COLLECTOR_H
+
+#include "format/sink.h"
+#include "report/results.h"
+
+struct collector {
+	struct sink sink;
+	struct results *results;
+	const char *func; /* of --func, which becomes part of the names; or NULL */
+	bool complete;	  /* the measurement has come to its end */
+};
+
+void collector__init(struct collector *collector, struct results *results, const char *func);
+
+#endif

@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Old results against new ones, and the judgement of a gate. */
+#ifndef REPORT_COMPARISON_H
+#define REPORT_COMPARISON_H
+
+#include "report/results.h"
+
+/* By how much an event may grow, per run. */
+struct limit {
+	char *event;
+	double amount;
+	bool percent;
+};
+
+/* What is gated. Zeroed rules gate nothing. */
+struct rules {
+	VEC(struct limit) limits;
+	VEC(const char *) progs; /* only these are compared; if there are none, all are */
+};
+
+/* Adds "EVENT=N" or "EVENT=N%". Reports its errors. */
+int rules__add_limit(struct rules *rules, const char *text);
+void rules__exit(struct rules *rules);
+
+enum outcome {
+	OUTCOME_UNGATED,
+	OUTCOME_PASSED,
+	OUTCOME_UNJUDGED,
+	OUTCOME_REGRESSED,
+	NR_OUTCOMES
+};
+
+/* One event of one program. */
+struct change {
+	const char *prog, *event;
+	const struct figure *old, *new; /* NULL where there is no figure */
+	const struct limit *limit;	/* the tightest, or NULL */
+	enum outcome outcome;
+	const char *remark; /* why there is no judgement, or what to know about it; may be NULL */
+
+	/* The rest is known only if the two can be compared. */
+	bool compared;
+	double delta;	/* at the old pace of the machine */
+	double percent; /* infinite from 0 */
+	double drift;	/* how much longer the machine now takes for the same work, as a factor */
+	bool tested;	/* it has a ->p_value, since a figure is noisy */
+	double p_value;
+	bool significant;
+};
+
+/* It points into the results and the rules. */
+struct comparison {
+	VEC(struct change) changes;
+	VEC(char *) warnings; /* untrusted */
+	size_t outcomes[NR_OUTCOMES];
+};
+
+void comparison__init(struct comparison *comparison, const struct results *old,
+		      const struct results *new, const struct rules *rules);
+void comparison__exit(struct comparison *comparison);
+
+/* STATUS_OK, STATUS_REGRESSION or STATUS_CANNOT_JUDGE. */
+int comparison__status(const struct comparison *comparison);
+
+#endif

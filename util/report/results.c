@@ -1,0 +1,104 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "report/results.h"
+
+#include "base/text.h"
+
+const char *const environment_keys[NR_ENV_KEYS] = {
+	[ENV_VERSION] = "perf-bpf", [ENV_ARCH] = "arch",     [ENV_KERNEL] = "kernel",
+	[ENV_CPU] = "cpu",	    [ENV_SOURCE] = "source", [ENV_COUNTS] = "counts",
+	[ENV_INPUT] = "input",
+};
+
+static void result__exit(struct result *result)
+{
+	vec__for_each(&result->figures, figure) {
+		free(figure->event);
+		free(figure->unit);
+		samples__exit(&figure->samples);
+		samples__exit(&figure->pace);
+	}
+	vec__free(&result->figures);
+	free(result->name);
+}
+
+void results__exit(struct results *results)
+{
+	vec__for_each(&results->progs, result)
+		result__exit(result);
+	vec__free(&results->progs);
+	for (int key = 0; key < NR_ENV_KEYS; key++)
+		free(take_ptr(results->environment[key]));
+}
+
+void results__describe(struct results *results, enum environment_key key, const char *text)
+{
+	free(results->environment[key]);
+	results->environment[key] = text ? text__utf8(text) : NULL;
+}
+
+struct result *results__add(struct results *results, const char *name)
+{
+	struct result *result = vec__push(&results->progs);
+
+	result->name = text__utf8(name);
+	return result;
+}
+
+struct figure *result__add(struct result *result, const char *event, const char *unit,
+			   enum source source)
+{
+	struct figure *figure = vec__push(&result->figures);
+
+	figure->event = text__utf8(event);
+	figure->unit = text__utf8(unit);
+	figure->source = source;
+	figure->state = ROW_NOT_COUNTED;
+	return figure;
+}
+
+void results__drop_last(struct results *results)
+{
+	result__exit(&results->progs.items[--results->progs.nr]);
+}
+
+struct result *results__find(const struct results *results, const char *name)
+{
+	for (size_t i = 0; results && i < results->progs.nr; i++) {
+		if (streq(results->progs.items[i].name, name))
+			return &results->progs.items[i];
+	}
+	return NULL;
+}
+
+struct figure *result__find(const struct result *result, const char *event)
+{
+	for (size_t i = 0; result && i < result->figures.nr; i++) {
+		if (streq(result->figures.items[i].event, event))
+			return &result->figures.items[i];
+	}
+	return NULL;
+}
+
+void figure__settle(struct figure *figure, u64 id)
+{
+	const struct samples *samples = &figure->samples;
+	double median = samples__median(samples), range = samples__range(samples);
+	bool counts_work = id == HARDWARE_EVENT(INSTRUCTIONS) ||
+			   id == HARDWARE_EVENT(BRANCH_INSTRUCTIONS);
+
+	if (!samples->all.nr)
+		return;
+	figure->state = ROW_COUNTED;
+	figure->value = MAX(median, 0);
+	/*
+	 * These events do not depend on the machine's speed. Where the samples are too few for a
+	 * test, that is a reason to believe them unless they disagree.
+	 */
+	figure->exact = counts_work &&
+			range <= (samples->all.nr < SAMPLES_FOR_A_TEST ? figure->value / 100 : 0);
+}
+
+double figure__spread_percent(const struct figure *figure)
+{
+	return figure->value ? 100 * samples__spread(&figure->samples) / figure->value : 0;
+}

@@ -1,0 +1,74 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What a run of each program costs: the one model of results that are live, saved or compared. */
+#ifndef REPORT_RESULTS_H
+#define REPORT_RESULTS_H
+
+#include "report/report.h"
+#include "report/samples.h"
+
+#define RESULTS_MAX_PROGS   10000
+#define RESULTS_MAX_EVENTS  1024
+#define RESULTS_MAX_SAMPLES 10000
+
+/* One event of one program. All of its numbers are per run. */
+struct figure {
+	char *event;
+	char *unit;
+	enum source source;
+	enum row_state state;
+	double value;	 /* the median of the samples, and never below 0 */
+	double overhead; /* what was subtracted from it */
+	double floor;	 /* a change that is smaller can come from that subtraction alone */
+	bool exact;	 /* another measurement would give the same */
+	struct samples samples;
+	struct samples pace; /* for a time: that of a fixed program, beside each sample */
+};
+
+struct result {
+	char *name; /* untrusted, but UTF-8 */
+	u32 id;	    /* not saved */
+	u64 runs;
+	struct verdicts verdicts;
+	VEC(struct figure) figures;
+};
+
+enum environment_key {
+	ENV_VERSION,
+	ENV_ARCH,
+	ENV_KERNEL,
+	ENV_CPU,
+	ENV_SOURCE,
+	ENV_COUNTS, /* "net" or "raw" */
+	ENV_INPUT,
+	NR_ENV_KEYS
+};
+
+extern const char *const environment_keys[NR_ENV_KEYS];
+
+/* Zeroed results are empty. */
+struct results {
+	char *environment[NR_ENV_KEYS]; /* NULL where it is not known */
+	VEC(struct result) progs;
+};
+
+void results__exit(struct results *results);
+void results__describe(struct results *results, enum environment_key key, const char *text);
+
+/* Adding moves what was added before. */
+struct result *results__add(struct results *results, const char *name);
+struct figure *result__add(struct result *result, const char *event, const char *unit,
+			   enum source source);
+
+void results__drop_last(struct results *results);
+
+/* These take NULL too, and find nothing in it. */
+struct result *results__find(const struct results *results, const char *name);
+struct figure *result__find(const struct result *result, const char *event);
+
+/* Sets the state, value and exactness from the samples. @id is the event's EVENT_ID(). */
+void figure__settle(struct figure *figure, u64 id);
+
+/* How far the value may be off, in percent of it. */
+double figure__spread_percent(const struct figure *figure);
+
+#endif
