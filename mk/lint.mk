@@ -26,9 +26,10 @@ lint: $(PREPARED)
 lint-format:
 	$(Q)$(CLANG_FORMAT) --dry-run -Werror $(C_FILES)
 
-# Guest tests and benchmarks are sourced by a harness, which sets variables for them (SC2154).
+# Tests and benchmarks are sourced by a harness, which sets variables for them (SC2154).
 lint-shell:
-	$(Q)$(SHELLCHECK) $(filter-out $(GUEST_SHELL_FILES),$(SHELL_FILES))
+	$(Q)$(SHELLCHECK) $(filter-out $(GUEST_SHELL_FILES) %.bats,$(SHELL_FILES))
+	$(Q)$(SHELLCHECK) --exclude=SC2154 $(filter %.bats,$(SHELL_FILES))
 	$(Q)$(SHELLCHECK) --shell=dash --exclude=SC2154 $(GUEST_SHELL_FILES)
 	$(Q)$(if $(BENCH_FILES),$(SHELLCHECK) --shell=bash --exclude=SC2154 $(BENCH_FILES))
 

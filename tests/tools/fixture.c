@@ -35,7 +35,7 @@ static int load_adds(const struct flavour *flavour, int nr, const char *name)
 
 	insns[0] = (struct bpf_insn){ .code = BPF_ALU64 | BPF_MOV | BPF_K, .imm = XDP_PASS - nr };
 	for (int i = 1; i <= nr; i++)
-		insns[i] = (struct bpf_insn){ .code = BPF_ALU64 | BPF_ADD | BPF_K, .imm = 1 };
+		insns[i] = (struct bpf_insn){ .code = BPF_ALU64 | BPF_ADD, .imm = 1 };
 	insns[nr + 1] = (struct bpf_insn){ .code = BPF_JMP | BPF_EXIT };
 
 	if (flavour->context) {

@@ -5,6 +5,9 @@
 
 #include "base/base.h"
 
+/* Through typeof, or the linter takes the size of an item that is a pointer for a mistake. */
+#define vec__item_size(vec) sizeof(typeof((vec)->items[0]))
+
 #define VEC(type)               \
 	struct {                \
 		type *items;    \
@@ -18,7 +21,7 @@ void *vec__open_gap(void *items, size_t *nr, size_t *cap, size_t size, size_t at
 	({                                                                          \
 		size_t vec_at = (at);                                               \
 		(vec)->items = vec__open_gap((vec)->items, &(vec)->nr, &(vec)->cap, \
-					     sizeof((vec)->items[0]), vec_at);      \
+					     vec__item_size(vec), vec_at);          \
 		&(vec)->items[vec_at];                                              \
 	})
 #define vec__push(vec) vec__insert(vec, (vec)->nr)
@@ -26,10 +29,10 @@ void *vec__open_gap(void *items, size_t *nr, size_t *cap, size_t size, size_t at
 #define vec__for_each(vec, it) \
 	for (typeof((vec)->items[0]) *it = (vec)->items; it && it < (vec)->items + (vec)->nr; it++)
 
-#define vec__sort(vec, cmp)                                                           \
-	do {                                                                          \
-		if ((vec)->nr > 1)                                                    \
-			qsort((vec)->items, (vec)->nr, sizeof((vec)->items[0]), cmp); \
+#define vec__sort(vec, cmp)                                                       \
+	do {                                                                      \
+		if ((vec)->nr > 1)                                                \
+			qsort((vec)->items, (vec)->nr, vec__item_size(vec), cmp); \
 	} while (0)
 
 #define vec__free(vec)                          \

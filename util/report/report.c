@@ -142,7 +142,7 @@ void report__finish(struct report *report)
 	}
 	if (report->shown.nr > 1 && layout->grouping == CPUS_TOGETHER &&
 	    (layout->split == SUBJECT_PROG || layout->split == SUBJECT_THREAD))
-		qsort_r(report->shown.items, report->shown.nr, sizeof(report->shown.items[0]),
+		qsort_r(report->shown.items, report->shown.nr, vec__item_size(&report->shown),
 			dearest_first, (void *)layout);
 }
 

@@ -115,7 +115,7 @@ static int open_run(struct run *run)
 		      session__open(&run->session, &config->session, command.pid ? &command : NULL);
 	if (err)
 		return err;
-	if (command.pid && loop__watch_process(&run->loop, command.pid))
+	if (command.argv && loop__watch_process(&run->loop, command.pid))
 		return pr_errno("cannot watch '%s'", command.argv[0]);
 
 	/* Only to end on time: each tick looks for the target's end too. */

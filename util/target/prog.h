@@ -53,7 +53,7 @@ struct prog_stats {
 /* These are silent. -ENOENT means that there is no such program, or no further one. */
 int prog__next_id(u32 *id);
 int prog__open(u32 id);
-int prog__new(u32 id, struct prog **prog);
+int prog__new(u32 id, struct prog **result);
 int prog__info(int fd, struct bpf_prog_info *info);
 int prog__stats(int fd, struct prog_stats *stats);
 

@@ -17,10 +17,11 @@ static void set_title(struct target *target, char *title)
 static void describe_progs(struct target *target)
 {
 	const struct progs *progs = &target->progs;
-	const struct subject *first = progs->all.nr ? progs->all.items[0]->subject : NULL;
+	static const struct subject none = { .name = "", .type = "" };
+	const struct subject *first = progs->all.nr ? progs->all.items[0]->subject : &none;
 	__free char *chosen = NULL;
 	__free char *list = NULL;
-	bool same_name = first, same_type = first;
+	bool same_name = progs->all.nr, same_type = progs->all.nr;
 
 	vec__for_each(&progs->all, prog) {
 		const struct subject *subject = (*prog)->subject;

@@ -115,6 +115,8 @@ static int measure(const struct calibration *calibration, struct share *share)
 	struct prog_stats stats;
 	int cpu, err;
 
+	if (key->stats_on && stats_fd < 0)
+		return stats_fd;
 	if (probe_template__stats_on(calibration->template) != key->stats_on)
 		return -EAGAIN;
 	cpu = affinity__pin(&affinity, calibration->plan->cpus, key->core_kind);
