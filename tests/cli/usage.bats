@@ -96,3 +96,16 @@ commands() {
 	contains "$output" 'no  privileges'
 	contains "$output" CAP_SYS_ADMIN
 }
+
+@test "doctor shows each leader and who follows it" {
+	mkdir bpffs
+	# shellcheck disable=SC2016 # for the inner shell
+	unshare -m sh -ec 'mount -t bpf bpf bpffs
+		place="--bpf-attr-map bpffs/registry"
+		echo $$ >pid
+		exec perf-bpf stat -a --bpf-counters $place -e page-faults -- \
+			sh -c "perf-bpf doctor $place >text; perf-bpf doctor -j $place >json"'
+	contains "$(cat text)" 'leader of page-faults'
+	contains "$(cat text)" "followed by pid $(cat pid): system wide"
+	jq -e --argjson pid "$(cat pid)" '.leaders | map(.followers[].pid) == [$pid]' json
+}

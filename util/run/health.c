@@ -98,6 +98,21 @@ static struct finding check_tracefs(void)
 	return GOOD("it has tracepoints and the function_graph tracer");
 }
 
+struct finding health__of_sharing(const struct survey *survey, enum registry_status status)
+{
+	switch (status) {
+	case REGISTRY_OK:
+	case REGISTRY_ABSENT:
+		return GOOD(survey->leaders.nr ? "these are in use:" : "none is in use");
+	case REGISTRY_NO_BPFFS:
+		return BAD(survey->problem, "mount -t bpf bpf /sys/fs/bpf");
+	case REGISTRY_DENIED:
+		return BAD(survey->problem, "run as root");
+	default:
+		return BAD(survey->problem, "give sessions another place with --bpf-attr-map");
+	}
+}
+
 const struct health_check health_checks[] = {
 	{ "privileges", check_privileges },
 	{ "BTF", check_btf },

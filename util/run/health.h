@@ -3,7 +3,7 @@
 #ifndef RUN_HEALTH_H
 #define RUN_HEALTH_H
 
-#include "base/base.h"
+#include "counter/shared/survey.h"
 
 struct finding {
 	const char *detail;
@@ -16,5 +16,8 @@ struct health_check {
 };
 
 extern const struct health_check health_checks[];
+
+/* Whether counters can be shared, from what survey__take() gave. It points into @survey. */
+struct finding health__of_sharing(const struct survey *survey, enum registry_status status);
 
 #endif
