@@ -1,0 +1,280 @@
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# top, in a terminal and off one. tests/guest/top.sh has the detail page with probes.
+
+load common
+# shellcheck source=tests/guest/helpers/terminal.sh
+. "$TOP/tests/guest/helpers/terminal.sh"
+
+setup() {
+	cd "$BATS_TEST_TMPDIR" || return
+	mine=$(unique "top$BATS_TEST_NUMBER")
+	cheap=$(fixture adds socket 200 "${mine}_a")
+	dear=$(fixture adds tc 4000 "${mine}_b")
+	background=()
+}
+
+teardown() {
+	((!${#background[@]})) || kill "${background[@]}" 2>/dev/null || true
+	close_terminal
+	unload_all
+}
+
+keep_running() {
+	testrun pace "$1" "$2" 100000 20 3>&- &
+	background+=($!)
+}
+
+# start_top [VARIABLE=VALUE...]: under a shell that tells how it ended, and what it left behind.
+start_top() {
+	cat >session <<-EOF
+		stty -g >modes.before
+		env $* sh -c 'echo \$\$ >pid; exec perf-bpf top -I 100 -f $mine ${TOP_ARGS-}'
+		status=\$?
+		stty -g >modes.after
+		echo "ended with \$status"
+		exec sleep 1000
+	EOF
+	open_terminal 80 24 'ulimit -c 0; sh session'
+	eventually shows "$cheap .*${mine}_a"
+}
+
+# order_is LETTERS: of our programs in the list.
+order_is() {
+	look && [[ $(grep -E '^ *[0-9]+ ' screen | grep -o "${mine}_." | sed 's/.*_//' | tr -d '\n') == "$1" ]]
+}
+
+is_unloaded() {
+	! fixture list | grep -q "^$1 "
+}
+
+terminal_is_restored() {
+	eventually shows "ended with $1\$"
+	cmp modes.before modes.after
+	[[ $(term display -p '#{alternate_on} #{cursor_flag} #{keypad_cursor_flag}') == '0 1 0' ]]
+}
+
+@test "off a terminal, the intervals add up to the runs that were made" {
+	perf-bpf top -I 500 -b "$dear,$cheap" >out 3>&- &
+	background+=($!)
+	eventually grep -q total out
+	testrun run "$dear" 30000
+	testrun run "$cheap" 1000
+	seen=$(grep -c total out)
+	eventually eval "((\$(grep -c total out) > $seen + 1))"
+	kill "${background[0]}"
+	wait "${background[0]}"
+
+	# The times are rounded to milliseconds.
+	has_runs() {
+		awk -v id="$1" -v truth="$2" '/^#/ { span = $2 - end; end = $2 }
+			$1 == id { runs += $4 * span; slack += $4 * 0.001 }
+			END { print runs; exit !(runs > 0 && (runs - truth) ^ 2 <= (slack + 1) ^ 2) }' out
+	}
+	has_runs "$dear" 30000
+	has_runs total 31000
+	# Runs a second times nanoseconds a run is the share of a CPU.
+	awk '$5 + 0 > 0 && ($4 * $5 / 1e7 - $6) ^ 2 > (0.0002 + $6 / 100) ^ 2 { exit 1 }' <(grep -v '^#' out)
+	grep -Eq "^ *$dear sched_cls +${mine}_b .* fixture\($(cat "$dear.holder")\)\$" out
+	run -1 grep -q $'\e' out
+}
+
+@test "-n, -s, -r, -f and -i choose the intervals and the rows" {
+	ids() { perf-bpf top -I 20 -n 1 "$@" | awk '$1 ~ /^[0-9]+$/ { print $1 }' | paste -sd ' '; }
+
+	[[ $(perf-bpf top -I 10 -n 3 -f "$mine" | grep -c total) == 3 ]]
+	[[ $(ids -f "$mine" -s name) == "$cheap $dear" ]]
+	[[ $(ids -f "$mine" -s name -r) == "$dear $cheap" ]]
+	[[ $(ids -f "$mine" -s type) == "$dear $cheap" ]]
+	[[ $(ids -f "${mine^^}_?" -s id) == "$cheap $dear" ]]
+	[[ $(ids -b "name:$mine*" -f socket_filter) == "$cheap" ]]
+	[[ $(ids -f "$mine" -i) == '' ]]
+}
+
+@test "bad usage and missing rights are explained" {
+	run -129 perf-bpf top -s cost
+	contains "$output" 'choose one of cpu|time'
+	run -129 perf-bpf top -e cylces
+	contains "$output" "did you mean 'cycles'"
+	run -129 perf-bpf top 42
+	run -129 perf-bpf top -f "$(printf '%0100d' 0)"
+	run -255 as_nobody perf-bpf top -n 1
+	contains "$output" CAP_SYS_ADMIN
+
+	open_terminal 80 24 "perf-bpf top -b no_$mine; echo ended with \$?; sleep 1000"
+	eventually shows 'ended with 255'
+	shows "^error: no BPF program is named 'no_$mine'"
+}
+
+@test "a closed pipe ends it quietly, and a full disk loudly" {
+	run -0 bash -c "set -o pipefail; perf-bpf top -I 10 -b $dear | head -n 1"
+	[[ ${#lines[@]} == 1 ]]
+	run -255 bash -c "perf-bpf top -I 10 -b $dear >/dev/full"
+	contains "$output" 'No space left'
+}
+
+@test "a terminal that cannot move its cursor gets plain intervals" {
+	for name in dumb no-such-terminal; do
+		open_terminal 100 24 "TERM=$name perf-bpf top -I 10 -n 1 -b $dear; sleep 1000"
+		eventually shows '^ +total - '
+		close_terminal
+		rm terminal.socket
+	done
+}
+
+@test "80 columns hold every column, and the keys sort, filter and help" {
+	keep_running "$dear" 2000
+	start_top
+	eventually order_is ba
+	shows '^ +ID TYPE +NAME +RUNS/S +PER-RUN +CPU%v TREND +WHERE'
+	eventually shows "^ *$dear sched.* ${mine}_b +[0-9.]+k? +[0-9.]+[nu]s +[0-9.]+ .*█.* fixture"
+	shows '^total .* [0-9.]+[nu]s'
+
+	press r
+	eventually order_is ab
+	press Left Left Left
+	eventually shows 'NAMEv'
+	order_is ba
+	press r
+	eventually order_is ab
+	press Down
+	eventually shows "^> ${mine}_b, sched_cls, fixture\([0-9]+\)"
+
+	press / _a Enter
+	eventually order_is a
+	shows '1 of [0-9]+ programs'
+	press / BSpace BSpace Enter i
+	eventually order_is b
+	press '?'
+	eventually shows 'Keys and columns'
+	press q
+	eventually order_is b
+	press q
+	terminal_is_restored 0
+}
+
+@test "programs come and go, and watching does not keep one alive" {
+	keep_running "$dear" 10
+	start_top
+	new=$(fixture adds xdp 1 "${mine}_c")
+	eventually shows "$new xdp .*${mine}_c"
+
+	press Enter
+	eventually shows "^program $dear "
+	eventually shows '^run_cnt .* [1-9][0-9,]*$'
+	kill "${background[0]}"
+	fixture unload "$dear"
+	eventually is_unloaded "$dear"
+	eventually shows 'has been unloaded'
+	press q
+	eventually order_is ac
+}
+
+@test "a pause freezes the list, and still lets go of programs" {
+	keep_running "$dear" 10
+	start_top
+	eventually shows ', 1 running'
+	press p
+	eventually shows PAUSED
+	cp screen paused
+	kill "${background[0]}"
+	fixture unload "$dear"
+	eventually is_unloaded "$dear"
+	press C-l
+	sleep 0.3
+	look
+	cmp screen paused
+	press p
+	eventually order_is a
+}
+
+@test "the detail page says why a program cannot be probed, and counts its runs" {
+	id=$(fixture adds tc-nobtf 10 "${mine:0:13}_c")
+	TOP_ARGS="-b $cheap,$id -s id -r -f top" start_top
+	press Enter
+	eventually shows 'no probes, so only the run statistics'
+	shows 'it has no BTF|refuses fentry/fexit'
+	shows '^hint: '
+	testrun run "$id" 1234
+	eventually shows '^run_cnt .* 1,234$'
+	press Escape
+	eventually shows 'Enter profile'
+}
+
+@test "it follows the size of the terminal, and scrolls" {
+	fixture adds tc 1 "${mine}_with_a_name_of_quite_some_length" 40 >ids
+	TOP_ARGS='-s id' start_top
+	shows '_with_a_name.*~'
+	press End
+	eventually shows "^ *$(tail -n 1 ids) "
+	hides "^ *$cheap "
+
+	term resize-window -x 160 -y 60
+	eventually shows "^ *$cheap socket_filter "
+	shows "^ *$(tail -n 1 ids) sched_cls +${mine}_with_a_name_of_quite_some_length "
+	for size in '30 8' '2 2' '1 1'; do
+		term resize-window -x "${size% *}" -y "${size#* }"
+		press Enter '?' q q
+		sleep 0.2
+	done
+	term resize-window -x 80 -y 24
+	eventually shows "^ *$(tail -n 1 ids) "
+}
+
+@test "NO_COLOR takes the colours away, and an ASCII locale the blocks" {
+	colour=$'\e\\[[0-9;]*[34][0-7]m'
+
+	keep_running "$dear" 2000
+	start_top NO_COLOR=
+	term capture-pane -pe | grep -Eq "$colour"
+	close_terminal
+	rm terminal.socket
+
+	start_top NO_COLOR=1 LC_ALL=C
+	eventually shows "${mine}_b .*#"
+	run -1 env LC_ALL=C grep '[^ -~]' screen
+	term capture-pane -pe >styled
+	run -1 grep -E "$colour" styled
+	grep -q $'\e\\[[0-9;]*7m' styled
+}
+
+@test "a hostile process name does not reach the terminal" {
+	ln -s "$OUT/tests/tools/fixture" $'\e]2;x\a\e[2J'
+	$'./\e]2;x\a\e[2J' adds tc 1 "${mine}_c" 3>&- 4>&- >id
+	run -0 perf-bpf top -I 10 -n 1 -b "$(cat id)"
+	contains "$output" '\x1b]2;x\x07\x1b[2J('
+	TOP_ARGS='-s id -r' start_top
+	eventually shows '^> .*\\x1b]2;x\\x07'
+}
+
+@test "however it ends, the terminal is as it was" {
+	for ending in TERM:0 HUP:0 QUIT:131 SEGV:139 ABRT:134 C-c:0; do
+		start_top
+		[[ $(term display -p '#{alternate_on} #{cursor_flag}') == '1 0' ]]
+		if [[ $ending == C-c:* ]]; then press C-c; else kill "-${ending%:*}" "$(cat pid)"; fi
+		terminal_is_restored "${ending#*:}"
+		close_terminal
+		rm terminal.socket
+	done
+}
+
+@test "while it is suspended it holds nothing, and it goes on afterwards" {
+	keep_running "$dear" 10
+	open_terminal 80 24 'exec bash --norc'
+	press "perf-bpf top -I 100 -f $mine" Enter
+	eventually shows ', 1 running'
+	press C-z
+	eventually shows Stopped
+	kill "${background[0]}"
+	fixture unload "$dear"
+	eventually is_unloaded "$dear"
+	press fg Enter
+	eventually shows '1 (of [0-9]+ )?programs?, 0 running'
+}
+
+@test "it ends when its terminal goes away, also if SIGHUP is ignored" {
+	open_terminal 80 24 "trap '' HUP; echo \$\$ >pid; exec perf-bpf top -I 100 -b $dear"
+	eventually shows "${mine}_b"
+	close_terminal
+	eventually eval "! grep -qs '^State:.[RSD]' /proc/$(cat pid)/status"
+}

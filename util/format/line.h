@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A line for a terminal, built from untrusted text and measured in the locale's columns. */
+#ifndef FORMAT_LINE_H
+#define FORMAT_LINE_H
+
+#include "base/text.h"
+
+#define LINE_MAX_BYTES 4096
+
+struct line {
+	size_t len;
+	int width;
+	int limit; /* what would pass this column is cut off */
+	char text[LINE_MAX_BYTES];
+};
+
+void line__init(struct line *line, int limit);
+
+/* Control characters read \xNN, and what the locale cannot show reads '?'. */
+void line__add(struct line *line, const char *text);
+void line__printf(struct line *line, const char *fmt, ...) __printf(2, 3);
+
+/* Fills @width columns, to the left of them if it is negative. A text that is cut ends in '~'. */
+void line__cell(struct line *line, const char *text, int width);
+
+/* @nr values, the oldest first, as one column each with a height relative to the greatest. */
+void line__trend(struct line *line, const float *values, int nr);
+
+/* A bar over the @share, from 0 to 1, of @width columns. */
+void line__bar(struct line *line, double share, int width);
+
+void line__trim(struct line *line);
+
+/* The columns that line__add() would take. */
+int line__measure(const char *text);
+
+/* Three digits and a unit, for narrow columns: "19.9k" and "1.25us". */
+const char *short_count(char buf[NUMBER_MAX], double count);
+const char *short_time(char buf[NUMBER_MAX], double ns);
+
+#endif

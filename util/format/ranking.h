@@ -1,0 +1,70 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What top knows of each program, and which of them it shows in which order. */
+#ifndef FORMAT_RANKING_H
+#define FORMAT_RANKING_H
+
+#include "report/report.h"
+
+#define TREND_LEN  16
+#define FILTER_MAX 64
+
+/* In the order of their columns. */
+enum sort_key {
+	SORT_ID,
+	SORT_TYPE,
+	SORT_NAME,
+	SORT_RUNS,
+	SORT_TIME,
+	SORT_CPU,
+	NR_SORT_KEYS
+};
+
+extern const char *const sort_key_names[NR_SORT_KEYS];
+
+struct rank {
+	struct subject *subject; /* NULL for the total */
+	char *where;		 /* its attach points and owner; untrusted, and may be NULL */
+	bool counted;
+	double runs;		/* a second */
+	double cpu;		/* the share of one CPU */
+	u64 skipped;		/* in the interval */
+	float trend[TREND_LEN]; /* of ->cpu, the oldest first */
+};
+
+static inline double rank__ns_per_run(const struct rank *rank)
+{
+	return rank->runs ? rank->cpu * 1e9 / rank->runs : 0;
+}
+
+struct ranking_config {
+	enum sort_key sort;
+	bool reversed; /* figures fall and the rest rise, unless this is set */
+	bool hide_idle;
+	char filter[FILTER_MAX]; /* an id, or a part or glob of a name, type or ->where */
+};
+
+/* A zeroed one is empty. */
+struct ranking {
+	struct ranking_config config;
+	VEC(struct rank) all;	  /* by id */
+	VEC(struct rank *) shown; /* this and the next two are made by ranking__arrange() */
+	struct rank total;	  /* of those that are shown */
+	size_t nr_running;
+	u64 time; /* of the latest report; 0 before the first */
+};
+
+/* The cost of a run of program ->id, whose run statistics have our probes' time in them. */
+struct true_cost {
+	u32 id; /* 0 for none */
+	double ns_per_run;
+};
+
+/* Takes the programs of an interval, and returns whether any is new. Arrange it afterwards. */
+bool ranking__update(struct ranking *ranking, const struct report *report,
+		     const struct true_cost *probed);
+
+/* Applies ->config. */
+void ranking__arrange(struct ranking *ranking);
+void ranking__exit(struct ranking *ranking);
+
+#endif

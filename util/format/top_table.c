@@ -1,0 +1,192 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "format/top_table.h"
+
+#include <limits.h>
+
+#define GAP 1
+
+static const struct {
+	const char *title;
+	int width,
+		plain_width; /* at least; one more than the title leaves room for the sort mark */
+	bool left;
+} top_columns[NR_TOP_COLUMNS] = {
+	[SORT_ID] = { "ID", 5, 7, false },	   [SORT_TYPE] = { "TYPE", 5, 4, true },
+	[SORT_NAME] = { "NAME", 5, 5, true },	   [SORT_RUNS] = { "RUNS/S", 7, 12, false },
+	[SORT_TIME] = { "PER-RUN", 8, 12, false }, [SORT_CPU] = { "CPU%", 6, 9, false },
+	[COLUMN_TREND] = { "TREND", 8, 0, true },  [COLUMN_WHERE] = { "WHERE", 5, 5, true },
+};
+
+/* printf() would take a good part of a refresh with a thousand programs. */
+static const char *format_id(char buf[NUMBER_MAX], u32 id)
+{
+	char *at = buf + NUMBER_MAX - 1;
+
+	*at = '\0';
+	do
+		*--at = (char)('0' + id % 10);
+	while (id /= 10);
+	return at;
+}
+
+static void widen(struct top_table *table, int column, const char *text)
+{
+	int width = text ? line__measure(text) : 0;
+
+	table->widths[column] = MAX(table->widths[column], width);
+}
+
+static void measure_columns(struct top_table *table)
+{
+	char buf[NUMBER_MAX];
+
+	for (int i = 0; i < NR_TOP_COLUMNS; i++)
+		table->widths[i] = table->plain ? top_columns[i].plain_width : top_columns[i].width;
+	vec__for_each(&table->ranking->shown, rank) {
+		widen(table, SORT_ID, format_id(buf, (*rank)->subject->id));
+		widen(table, SORT_TYPE, (*rank)->subject->type);
+		widen(table, SORT_NAME, (*rank)->subject->name);
+		widen(table, COLUMN_WHERE, (*rank)->where);
+	}
+}
+
+static int total_width(const struct top_table *table)
+{
+	int width = -GAP;
+
+	for (int i = 0; i < NR_TOP_COLUMNS; i++)
+		width += table->widths[i] ? table->widths[i] + GAP : 0;
+	return width;
+}
+
+void top_table__fit(struct top_table *table, const struct ranking *ranking, int width)
+{
+	/* What is given up, in this order, until the rest fits. Names last longest. */
+	static const struct {
+		int column, least;
+	} cuts[] = {
+		{ COLUMN_WHERE, 32 }, { COLUMN_TREND, 8 }, { COLUMN_WHERE, 16 }, { SORT_TYPE, 10 },
+		{ COLUMN_TREND, 5 },  { COLUMN_WHERE, 8 }, { SORT_TYPE, 6 },	 { SORT_NAME, 24 },
+		{ COLUMN_WHERE, 0 },  { COLUMN_TREND, 0 }, { SORT_TYPE, 0 },	 { SORT_NAME, 5 },
+	};
+
+	*table = (struct top_table){ .ranking = ranking };
+	measure_columns(table);
+	table->widths[COLUMN_TREND] = TREND_LEN;
+	for (size_t i = 0; i < ARRAY_SIZE(cuts); i++) {
+		int *column = &table->widths[cuts[i].column], excess = total_width(table) - width;
+
+		if (excess > 0 && *column > cuts[i].least)
+			*column = cuts[i].least ? MAX(*column - excess, cuts[i].least) : 0;
+	}
+}
+
+void top_table__summary(const struct top_table *table, struct line *line)
+{
+	const struct ranking *ranking = table->ranking;
+
+	if (ranking->shown.nr < ranking->all.nr)
+		line__printf(line, "%zu of ", ranking->shown.nr);
+	line__printf(line, "%zu program%s, %zu running", ranking->all.nr,
+		     ranking->all.nr == 1 ? "" : "s", ranking->nr_running);
+	if (ranking->total.skipped)
+		line__printf(line, ", %llu runs skipped by the kernel", ranking->total.skipped);
+}
+
+static void add_cell(const struct top_table *table, int column, const char *text, struct line *line)
+{
+	int width = table->widths[column];
+
+	if (!width)
+		return;
+	if (column == COLUMN_WHERE && table->plain)
+		line__add(line, text);
+	else
+		line__cell(line, text, top_columns[column].left ? width : -width);
+	line__cell(line, "", GAP);
+}
+
+void top_table__heading(const struct top_table *table, struct line *line)
+{
+	const struct ranking_config *config = &table->ranking->config;
+	bool falls = (config->sort >= SORT_RUNS) != config->reversed;
+
+	for (int i = 0; i < NR_TOP_COLUMNS; i++) {
+		const char *mark = table->plain || i != (int)config->sort ? "" : falls ? "v" : "^";
+		char title[16];
+
+		snprintf(title, sizeof(title), "%s%s",
+			 table->plain && i == SORT_TIME ? "NS/RUN" : top_columns[i].title, mark);
+		add_cell(table, i, title, line);
+	}
+	line__trim(line);
+}
+
+static const char *format_figure(const struct top_table *table, const struct rank *rank, int column,
+				 char buf[NUMBER_MAX])
+{
+	double ns = rank__ns_per_run(rank), percent = rank->cpu * 100;
+
+	if (!rank->counted)
+		return "?";
+	if (!rank->runs)
+		return column == SORT_TIME ? "-" : "0";
+	if (column == SORT_RUNS)
+		return table->plain ? text__number(buf, rank->runs, 2, false) :
+				      short_count(buf, rank->runs);
+	if (column == SORT_TIME)
+		return table->plain ? text__number(buf, ns, 1, false) : short_time(buf, ns);
+	if (table->plain)
+		return text__number(buf, percent, 4, false);
+	return percent && percent < 0.005 ?
+		       "<0.01" :
+		       text__number(buf, percent, percent < 999 ? 2 : 0, false);
+}
+
+void top_table__row(const struct top_table *table, const struct rank *rank, struct line *line)
+{
+	const struct subject *subject = rank->subject;
+	const char *nothing = table->plain ? "-" : "";
+	int trend = table->widths[COLUMN_TREND];
+	char buf[NUMBER_MAX];
+
+	add_cell(table, SORT_ID, subject ? format_id(buf, subject->id) : "total", line);
+	add_cell(table, SORT_TYPE, subject ? subject->type : nothing, line);
+	add_cell(table, SORT_NAME, subject && *subject->name ? subject->name : nothing, line);
+	for (int column = SORT_RUNS; column <= SORT_CPU; column++)
+		add_cell(table, column, format_figure(table, rank, column, buf), line);
+	if (trend) {
+		line__trend(line, rank->trend + TREND_LEN - trend, trend);
+		line__cell(line, "", GAP);
+	}
+	add_cell(table, COLUMN_WHERE, rank->where ?: "", line);
+	line__trim(line);
+}
+
+static void print_line(struct line *line, FILE *out)
+{
+	fwrite_unlocked(line->text, 1, line->len, out);
+	putc_unlocked('\n', out);
+	line__init(line, INT_MAX);
+}
+
+void top_table__print(const struct ranking *ranking, FILE *out)
+{
+	struct top_table table = { .ranking = ranking, .plain = true };
+	struct line line;
+
+	measure_columns(&table);
+	line__init(&line, INT_MAX);
+	line__printf(&line, "# %.3f s: ", (double)ranking->time / 1e9);
+	top_table__summary(&table, &line);
+	print_line(&line, out);
+	top_table__heading(&table, &line);
+	print_line(&line, out);
+	vec__for_each(&ranking->shown, rank) {
+		top_table__row(&table, *rank, &line);
+		print_line(&line, out);
+	}
+	top_table__row(&table, &ranking->total, &line);
+	print_line(&line, out);
+	print_line(&line, out);
+}

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The loop of top: a session on all programs, and a second one while a profile is open. */
+#ifndef RUN_TOP_H
+#define RUN_TOP_H
+
+#include "format/ranking.h"
+#include "run/session.h"
+
+struct top_config {
+	struct session_config session; /* without events */
+	struct ranking_config ranking;
+	const char *events; /* of a profile, beside its runs and time */
+	u64 interval;
+	long interval_count; /* 0 for no end */
+	bool plain;	     /* also on a terminal */
+};
+
+/* Returns an exit status. */
+int top__run(struct top_config *config);
+
+#endif
