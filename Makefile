@@ -2,6 +2,8 @@
 #
 #   make               ./perf-bpf
 #   make ARCH=arm64    a static build/arm64/perf-bpf
+#   make install       under PREFIX (/usr/local), inside DESTDIR; "make uninstall" undoes it
+#   make deb           perf-bpf_VERSION_ARCH.deb
 #   make test-tools    the programs that the tests run and measure, for either ARCH
 #   make unit          build and run the unit tests
 #   make fuzz          build the fuzz targets
@@ -100,8 +102,9 @@ bench:
 	$(Q)tests/bench/run
 
 clean:
-	$(Q)rm -rf build perf-bpf
+	$(Q)rm -rf build perf-bpf perf-bpf_*.deb
 
+include mk/install.mk
 include mk/tests.mk
 include mk/lint.mk
 

@@ -1,0 +1,53 @@
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# Installing, and the Debian package.
+
+.PHONY: install uninstall deb
+
+PREFIX ?= /usr/local
+BINDIR ?= $(PREFIX)/bin
+DATADIR ?= $(PREFIX)/share
+MANDIR ?= $(DATADIR)/man
+DOCDIR ?= $(DATADIR)/doc/perf-bpf
+BASHCOMPDIR ?= $(DATADIR)/bash-completion/completions
+# Debian's zsh looks in site-functions only under /usr/local.
+ZSHCOMPDIR ?= $(DATADIR)/zsh/$(if $(and $(filter /usr /usr/,$(PREFIX)),$(wildcard \
+	/etc/debian_version)),vendor-completions,site-functions)
+
+GUIDES := $(wildcard README.md Documentation/*.md)
+EXAMPLES := $(wildcard Documentation/examples/*)
+
+# $(call each_set,ACTION) calls ACTION with a mode, files, and the directory that they go to.
+define each_set
+$(call $(1),755,$(OUT)/perf-bpf,$(BINDIR))
+$(call $(1),644,$(MAN_PAGES),$(MANDIR)/man1)
+$(call $(1),644,scripts/completion/perf-bpf.bash,$(BASHCOMPDIR))
+$(call $(1),644,scripts/completion/_perf-bpf,$(ZSHCOMPDIR))
+$(call $(1),644,$(GUIDES),$(DOCDIR))
+$(call $(1),644,$(EXAMPLES),$(DOCDIR)/examples)
+endef
+
+put = $(Q)install -D -m $(1) -t "$(DESTDIR)$(3)" $(2)
+remove = $(Q)rm -f $(foreach file,$(notdir $(2)),"$(DESTDIR)$(3)/$(file)")
+
+install: $(OUT)/perf-bpf $(MAN_PAGES)
+	$(call each_set,put)
+
+uninstall:
+	$(call each_set,remove)
+	$(Q)for dir in "$(DESTDIR)$(DOCDIR)/examples" "$(DESTDIR)$(DOCDIR)"; do \
+		[ ! -d "$$dir" ] || rmdir --ignore-fail-on-non-empty "$$dir"; \
+	done
+
+DEB_ROOT := $(OUT)/deb/debian/perf-bpf
+
+# The inner make gets none of the directories that this one may have been given.
+deb: $(OUT)/perf-bpf $(MAN_PAGES)
+	$(if $(CROSS),$(error a package depends on the libraries of the machine that builds it; \
+		run 'make deb' on an $(ARCH) machine))
+	$(Q)rm -rf $(OUT)/deb
+	$(Q)$(MAKE) --no-print-directory install DESTDIR=$(DEB_ROOT) PREFIX=/usr BINDIR=/usr/bin \
+		DATADIR=/usr/share MANDIR=/usr/share/man DOCDIR=/usr/share/doc/perf-bpf \
+		ZSHCOMPDIR=/usr/share/zsh/vendor-completions \
+		BASHCOMPDIR=/usr/share/bash-completion/completions
+	$(Q)scripts/make-deb $(OUT)/deb $(VERSION) $(if $(filter libperf,$(PACKAGES)),shared,static)
