@@ -8,8 +8,9 @@
 #include "format/printer.h"
 #include "gate/gate.h"
 
-#define DEFAULT_TIMEOUT 60
-#define DEFAULT_MEMORY	512
+#define DEFAULT_DURATION 500
+#define DEFAULT_TIMEOUT	 60
+#define DEFAULT_MEMORY	 512
 
 struct bench_opts {
 	struct bench_config bench;
@@ -29,6 +30,8 @@ static const struct opt bench_opts[] = {
 		 "loaded programs, as for stat; test runs change their live maps"),
 	OPT_LIST('e', "event", O, events, "EVENTS",
 		 "events, in perf's syntax; see 'perf-bpf list'"),
+	OPT_NUMBER(0, "duration", O, bench.duration_ms, "MS", 1, 600000,
+		   "measure each program for at least so long (default: 500)"),
 
 	OPT_HEADING("Input and state"),
 	OPT_STRING(0, "data", O, data, "FILE", "one Ethernet frame, in place of a UDP packet"),
@@ -85,6 +88,8 @@ static int check_options(const struct bench_opts *opts, int nr_operands)
 		{ !opts->bench.emulate &&
 			  (emulator->kernel || emulator->memory || emulator->timeout),
 		  "--kernel, --memory and --timeout need --emulate" },
+		{ opts->bench.emulate && opts->bench.duration_ms,
+		  "--duration does not go with --emulate, which is exact after a fixed number of runs" },
 		{ opts->data && opts->pcap, "--data and --pcap are two inputs; choose one" },
 		{ !are_assignments(&opts->settings), "--set takes NAME=VALUE" },
 		{ !are_assignments(&opts->maps), "--map takes NAME=FILE" },
@@ -136,6 +141,7 @@ static int configure(struct bench_opts *opts, int argc, char **argv)
 	int err = nr < 0 ? nr : check_options(opts, nr);
 
 	opts->object = argv[0];
+	opts->bench.duration_ms = opts->bench.duration_ms ?: DEFAULT_DURATION;
 	emulator->timeout = emulator->timeout ?: DEFAULT_TIMEOUT;
 	emulator->memory = emulator->memory ?: DEFAULT_MEMORY;
 	vec__for_each(&opts->loaded, list)

@@ -27,7 +27,7 @@ static int measure_here(struct bench_config *config, struct object *object, stru
 	privilege__raise_fd_limit();
 	err = object->bpf ? object__load(object, &list) :
 			    runnables__add_loaded(&list, &config->loaded);
-	err = err ?: native__init(&native, &config->evlist);
+	err = err ?: native__init(&native, &config->evlist, config->duration_ms * NSEC_PER_MSEC);
 	vec__for_each(&list.all, runnable)
 		err = err   ?:
 			      trial__measure(runnable, &config->job.packets, &native.method,

@@ -10,6 +10,7 @@ struct bench_config {
 	struct job job;
 	struct selectors loaded; /* if the job has no object */
 	struct evlist evlist;	 /* with run_cnt */
+	long duration_ms;	 /* for each program, natively */
 	bool emulate;
 	struct emulator_config emulator;
 };

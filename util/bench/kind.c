@@ -82,10 +82,12 @@ int kind__load_adds(const struct kind *kind, int adds)
 	LIBBPF_OPTS(bpf_prog_load_opts, opts, .expected_attach_type = kind->attach_type,
 		    .prog_flags = kind->flags);
 
-	insns[0] = (struct bpf_insn){ .code = BPF_ALU64 | BPF_MOV | BPF_K, .imm = kind->pass };
 	/* A register and not a constant, since some CPUs add those up for free. */
-	for (int i = 1; i <= adds; i++)
+	for (int i = 1; i < adds; i++)
 		insns[i] = (struct bpf_insn){ .code = BPF_ALU64 | BPF_ADD | BPF_X };
+	/* The same verdict from both, because the kernel's own path can depend on it. */
+	insns[0] = (struct bpf_insn){ .code = BPF_ALU64 | BPF_MOV | BPF_K, .imm = kind->pass };
+	insns[adds] = insns[0];
 	insns[adds + 1] = (struct bpf_insn){ .code = BPF_JMP | BPF_EXIT };
 	return bpf_prog_load(kind->type, adds ? OWN_PROG_PREFIX "adds" : OWN_PROG_PREFIX "empty",
 			     "GPL", insns, adds + 2, &opts);

@@ -10,11 +10,10 @@
 #define GAUGE_RUNS 48
 #define ROUND_TIME NSEC_PER_MSEC
 
-/* A trial goes on past the shorter time while too few of its rounds are quiet. */
-#define TRIAL_TIME     (500 * NSEC_PER_MSEC)
-#define TRIAL_TIME_MAX (3 * NSEC_PER_SEC)
-#define TRIAL_STEP     (100 * NSEC_PER_MSEC)
-#define QUIET_ENOUGH   0.3
+/* While too few of its rounds are quiet, a trial goes on in steps, up to so many durations. */
+#define QUIET_ENOUGH	   0.3
+#define STEPS_PER_DURATION 5
+#define MAX_DURATIONS	   6
 
 /* The share of the empty program's cost by which two empty programs can differ. */
 #define FLOOR_SHARE 0.05
@@ -137,7 +136,7 @@ static int run_round(struct sampler *sampler)
 
 static int run_rounds(struct sampler *sampler)
 {
-	u64 start = clock__now(), until = TRIAL_TIME;
+	u64 duration = sampler->native->duration, start = clock__now(), until = duration;
 
 	for (;;) {
 		int err = run_round(sampler);
@@ -150,10 +149,10 @@ static int run_rounds(struct sampler *sampler)
 				     (double)nr / ROUNDS_MIN_SAMPLES);
 		if (sampler->share < 1)
 			continue;
-		if (spent >= TRIAL_TIME_MAX ||
+		if (spent >= MAX_DURATIONS * duration ||
 		    rounds__quiet_share(&sampler->rounds) >= QUIET_ENOUGH)
 			return 0;
-		until = spent + TRIAL_STEP;
+		until = spent + duration / STEPS_PER_DURATION;
 	}
 }
 
@@ -214,13 +213,14 @@ static int open_event(struct native *native, struct evsel *evsel, int cpu)
 	return *fd < 0 ? evsel__open_error(evsel, &site, *fd) : 0;
 }
 
-int native__init(struct native *native, struct evlist *evlist)
+int native__init(struct native *native, struct evlist *evlist, u64 duration)
 {
 	size_t nr = evlist->evsels.nr;
 	int cpu = sched_getcpu(), err = 0;
 	cpu_set_t cpus;
 
-	*native = (struct native){ .method.sample = sample, .evlist = evlist };
+	*native =
+		(struct native){ .method.sample = sample, .evlist = evlist, .duration = duration };
 	native->fds = memset(xcalloc(nr, sizeof(int)), -1, nr * sizeof(int));
 
 	/* Another CPU has other caches, other per-CPU values, and maybe another kind of core. */

@@ -11,11 +11,12 @@
 struct native {
 	struct method method;
 	struct evlist *evlist;
-	int *fds; /* by event index; -1 for those that are not opened */
+	u64 duration; /* of a trial on a quiet machine */
+	int *fds;     /* by event index; -1 for those that are not opened */
 };
 
 /* Binds the process to its CPU, and opens the events. Exit it also on failure. */
-int native__init(struct native *native, struct evlist *evlist);
+int native__init(struct native *native, struct evlist *evlist, u64 duration);
 void native__exit(struct native *native);
 
 #endif

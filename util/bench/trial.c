@@ -65,6 +65,20 @@ static int warm_up(struct trial *trial)
 	return true;
 }
 
+/* Methods run our own programs until the kernel takes a packet, so there has to be one. */
+static int check_empty(struct trial *trial)
+{
+	struct batch batch = {};
+	int err = 0;
+
+	while (!err && !batch.runs && batch.refused < runner__pass(&trial->empty))
+		err = trial__run(trial, &trial->empty, 1, &batch, 0);
+	if (!err && !batch.runs)
+		return pr_err(-EIO, "the kernel runs %s on this input, but not an empty program",
+			      trial->runnable->name);
+	return err;
+}
+
 static void trial__exit(struct trial *trial)
 {
 	close_fd(&trial->empty.fd);
@@ -93,6 +107,9 @@ int trial__measure(const struct runnable *runnable, const struct packets *packet
 			      runnable->name, strerror(-err));
 	err = warm_up(&trial);
 	if (err <= 0)
+		return err;
+	err = check_empty(&trial);
+	if (err)
 		return err;
 
 	result = results__add(results, runnable->name);

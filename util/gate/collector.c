@@ -78,6 +78,8 @@ static void add_prog(struct collector *collector, const struct report *report, c
 
 		for (int j = 0; j < i; j++)
 			repeated |= streq(layout->events[j]->name, layout->events[i]->name);
+		if (layout->events[i]->implicit && sum.state != ROW_COUNTED)
+			continue;
 		if (is_per_run(layout->events[i]) && !repeated)
 			add_sample(result, layout->events[i], &sum, runs);
 	}

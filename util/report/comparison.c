@@ -78,6 +78,16 @@ static void gather(struct samples *samples, const struct figure *figure, double 
 		samples__add(samples, figure->value);
 }
 
+/* It passes, but not quietly. */
+static void blame_noise(struct judge *judge, struct change *change, double noise)
+{
+	change->outcome = OUTCOME_PASSED;
+	change->remark = "too noisy for the limit";
+	warn(judge,
+	     "%s of %s is too noisy to see the limit: the noise is %.2f a run and the limit %.2f; 'bench --emulate' is exact",
+	     change->event, change->prog, noise, allowance(change->limit, change->old));
+}
+
 static void judge_noisy(struct judge *judge, struct change *change, double pace)
 {
 	__cleanup(samples__exit) struct samples old = {};
@@ -91,7 +101,7 @@ static void judge_noisy(struct judge *judge, struct change *change, double pace)
 	noise = MAX(hypot(samples__spread(&old), samples__spread(&new)), floor);
 	change->tested = true;
 	change->p_value = samples__p_value(&old, &new);
-	change->significant = change->p_value < ALPHA && fabs(change->delta) > floor;
+	change->significant &= change->p_value < ALPHA;
 	if (!enough)
 		change->remark = "too few samples";
 	if (!change->limit)
@@ -105,15 +115,9 @@ static void judge_noisy(struct judge *judge, struct change *change, double pace)
 			change->outcome = OUTCOME_UNJUDGED;
 		return;
 	}
-	if (change->outcome == OUTCOME_REGRESSED && change->significant)
-		return;
-	if (change->outcome == OUTCOME_REGRESSED || noise > allowance(change->limit, change->old)) {
-		change->remark = "too noisy for the limit";
-		warn(judge,
-		     "%s of %s is too noisy to see the limit: the noise is %.2f a run, the limit %.2f; 'bench --emulate' has no noise",
-		     change->event, change->prog, noise, allowance(change->limit, change->old));
-	}
-	change->outcome = OUTCOME_PASSED;
+	if (change->outcome == OUTCOME_REGRESSED ? !change->significant :
+						   noise > allowance(change->limit, change->old))
+		blame_noise(judge, change, noise);
 }
 
 static void judge_figures(struct judge *judge, struct change *change)
@@ -127,13 +131,15 @@ static void judge_figures(struct judge *judge, struct change *change)
 	change->percent = old->value	? 100 * change->delta / old->value :
 			  change->delta ? INFINITY :
 					  0;
-	change->significant = fabs(change->delta) > EPSILON;
+	change->significant = fabs(change->delta) > MAX(old->floor, new->floor) + EPSILON;
 	if (change->limit)
 		change->outcome = change->delta > allowance(change->limit, old) + EPSILON ?
 					  OUTCOME_REGRESSED :
 					  OUTCOME_PASSED;
 	if (!old->exact || !new->exact)
 		judge_noisy(judge, change, pace);
+	else if (change->outcome == OUTCOME_REGRESSED && !change->significant)
+		blame_noise(judge, change, MAX(old->floor, new->floor));
 }
 
 static const char *find_gap(const struct result *old, const struct result *new,
@@ -158,6 +164,8 @@ static const char *find_unlikeness(const struct judge *judge, const struct chang
 {
 	if (change->old && change->new && change->old->state == ROW_COUNTED &&
 	    change->new->state == ROW_COUNTED && change->old->source != change->new->source)
+		return "unlike sources";
+	if (differs(judge, ENV_SOURCE))
 		return "unlike sources";
 	if (differs(judge, ENV_ARCH))
 		return "unlike architectures";

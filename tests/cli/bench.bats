@@ -1,0 +1,168 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# bench on this machine. Nothing here depends on a time: verdicts tell what the programs were given.
+
+# shellcheck disable=SC2154 # bats sets $stderr
+# shellcheck source=tests/cli/common.bash
+. "$BATS_TEST_DIRNAME/common.bash"
+
+STATE=$PROGS/bench_state.bpf.o
+
+# returns PROGRAM [OPTION...]: each verdict with its share of the runs.
+returns() {
+	perf-bpf bench "$STATE" -j -o - -e run_time --duration 10 --prog "$@" |
+		jq -r '."run-cnt" as $runs | .verdicts | to_entries |
+			map("\(.key)=\(.value / $runs)") | join(" ")'
+}
+
+# refuses STATUS TEXT ARGS...
+refuses() {
+	run "-$1" perf-bpf bench "${@:3}"
+	contains "$output" "$2"
+}
+
+@test "the table has the cost of a run, its spread and the verdict" {
+	run -0 --separate-stderr perf-bpf bench "$PROGS/xdp_filter.bpf.o"
+	[[ -z $output ]]
+	[[ $stderr =~ xdp_filter:\ [0-9,]+\ runs\ returned\ XDP_PASS ]]
+	[[ $stderr =~ [0-9]\.[0-9]\ ns\ +run_time\ +\(\ \+-\ *[0-9.]+%\ \) ]]
+	contains "$stderr" instructions
+	lacks "$stderr" $'\r'
+}
+
+@test "JSON and CSV have stat's keys and columns" {
+	perf-bpf bench "$PROGS/bench_ten.bpf.o" --prog raw_tp_adds -e run_time -j -o out --save saved
+	grep '^{' out | jq -e '.source == "test-run" and ."prog-name" == "raw_tp_adds" and
+		."prog-id" > 0 and ."per-run" > 0 and .variance >= 0 and
+		(."counter-value" | tonumber) < ."raw-value"'
+	jq -e '.programs.raw_tp_adds.events.run_time | (.exact | not) and (.samples | length) >= 6 and
+		(.pace | length) == (.samples | length)' saved
+
+	run -0 --separate-stderr perf-bpf bench "$STATE" --prog hop --duration 10 -e run_time,task-clock -x, -o -
+	[[ ${lines[0]} =~ ^hop-[0-9]+,[0-9]+,ns,run_time,[0-9.]+%,[0-9]+,100.00,[0-9.]+,per\ run$ ]]
+	[[ ${lines[1]} == hop-*,msec,task-clock,*,'ns per run' ]]
+	contains "$stderr" "hop returned XDP_TX"
+}
+
+@test "the default packet is valid UDP, and every run sees it as it was" {
+	[[ $(returns validate --prog hop | sort | xargs) == "XDP_PASS=1 XDP_TX=1" ]]
+}
+
+@test "--set reaches constants, data and zeroed variables" {
+	[[ $(returns variables --set constant=7 --set initialised=0x20 --set zeroed=-1) == 73199=1 ]]
+	refuses 255 "did you mean 'constant'" "$STATE" --set constnat=1
+	refuses 255 "out of range" "$STATE" --set zeroed=65536
+	refuses 129 "NAME=VALUE" "$STATE" --set zeroed
+}
+
+@test "captures of each link type give the same packets, and --map fills a map" {
+	printf '\xef\xbb\xbf# drop these\r\n\r\nbe16:2 = 1\r\n be16:1=1 # too\r\nbe16:4 = 3' >ports
+	for format in ether pcapng sll sll2 raw; do
+		mkcapture $format 4 >capture
+		[[ $(returns by_port --pcap capture --map bench_verdicts=ports) == \
+			"XDP_DROP=0.5 XDP_PASS=0.25 XDP_TX=0.25" ]]
+	done
+	[[ ! -e /sys/fs/bpf/bench_verdicts ]]
+}
+
+@test "--data gives one frame, and a dump fills a map too" {
+	mkcapture frame 1 >frame
+	echo '[{"key": ["0x00", "0x01"], "values": [{"cpu": 0, "value": ["0x03", "0", "0", "0"]}]}]' >dump
+	[[ $(returns by_port --data frame --map bench_verdicts=dump) == XDP_TX=1 ]]
+}
+
+@test "--map fills a program array" {
+	echo '1 = second_stage' >stages
+	[[ $(returns first_stage --map stages=stages) == XDP_TX=1 ]]
+	echo '2 = second_stage' >stages
+	refuses 255 "line 1: the map stages does not take it" "$STATE" --map stages=stages
+	echo '1 = secnod_stage' >stages
+	refuses 255 "did you mean 'second_stage'" "$STATE" --map stages=stages
+}
+
+@test "-b measures a loaded program, and the help warns of its live maps" {
+	id=$(fixture adds tc 100 "$(unique live)")
+	perf-bpf bench -b "$id" --duration 10 -e run_time -j -o - |
+		jq -e --arg name "$(unique live)" ".\"prog-id\" == $id"' and ."prog-name" == $name'
+	contains "$(perf-bpf bench --help)" "live maps"
+	refuses 129 "needs an object file" -b "$id" --emulate
+}
+
+@test "a terminal shows progress" {
+	script -qec "TERM=xterm perf-bpf bench $STATE --prog hop -e run_time" screen </dev/null
+	grep -q '% hop' screen
+}
+
+@test "an interrupted benchmark saves nothing and passes no gate" {
+	echo whole >saved
+	touch log
+	perf-bpf bench "$STATE" --save saved 2>log 3>&- &
+	until grep -q 'left out' log; do sleep 0.01; done
+	kill -TERM $!
+	wait $! || status=$?
+	((status == 255 || status == 143))
+	[[ $(cat saved) == whole ]]
+}
+
+@test "bad objects are refused, and the saved file stays whole" {
+	echo whole >saved
+	head -c 1000 "$STATE" >short.o
+	refuses 255 "not a BPF object file" "$OUT/perf-bpf" --save saved
+	refuses 255 "not a BPF object file" /dev/null --save saved
+	refuses 255 "cannot open the object file" short.o --save saved
+	refuses 255 "No such file" missing.o --save saved
+	refuses 255 "the verifier rejects careless" "$PROGS/bench_rejected.bpf.o" --save saved
+	contains "$output" "invalid access to packet"
+	refuses 255 "did you mean 'hop'" "$STATE" --prog hpo --save saved
+	refuses 255 "cannot test-run kprobe" "$PROGS/bench_ten.bpf.o" --prog a_kprobe --save saved
+	[[ $(cat saved) == whole && $(echo saved*) == saved ]]
+}
+
+@test "bad packets are refused" {
+	mkcapture ether 10 | head -c -5 >short.pcap
+	mkcapture ether 0 >empty.pcap
+	truncate -s 70000 long
+	refuses 255 "cut short or damaged after 9 packets" "$STATE" --pcap short.pcap
+	refuses 255 "has no packets" "$STATE" --pcap empty.pcap
+	refuses 255 "not a whole pcap" "$STATE" --pcap long
+	refuses 255 "give it with --pcap" "$STATE" --data short.pcap
+	refuses 255 "the limit is 65549 bytes" "$STATE" --data long
+	refuses 255 "less than an Ethernet header" "$STATE" --data /dev/null
+	head -c 64 /dev/zero >not-ip
+	refuses 255 "refuses to run it" "$PROGS/bench_ten.bpf.o" --prog lookup_adds --data not-ip
+}
+
+@test "mistakes are found before anything is measured" {
+	refuses 129 "one object file"
+	refuses 129 "need --emulate" "$STATE" --kernel vmlinuz
+	refuses 129 "not cycles" "$STATE" --emulate -e cycles
+	refuses 129 "needs --baseline" "$STATE" --max-increase run_time=1%
+	refuses 2 "No such file" "$STATE" --baseline missing
+	refuses 255 "cannot write" "$STATE" --save no/such/directory
+}
+
+@test "without permission it points to --emulate" {
+	object=$(mktemp /tmp/perf-bpf-test.XXXXXX)
+	install -m 644 "$PROGS/xdp_filter.bpf.o" "$object"
+	run as_nobody perf-bpf bench "$object"
+	rm "$object"
+	((status == 255))
+	contains "$output" "add --emulate"
+}
+
+@test "stat --save keeps programs apart, with a sample for each repeat" {
+	a=$(fixture adds tc 100 "$(unique one)") b=$(fixture adds tc 100 "$(unique one)")
+	c=$(fixture adds tc 100 "$(unique idle)")
+	perf-bpf stat -b "$a,$b,$c" -e run_time -r 5 --save saved -- \
+		sh -c "testrun run $a 100; testrun run $b 20"
+	jq -e --arg one "$(unique one)" --arg idle "$(unique idle)" '
+		.environment.source == "run-stats" and (.programs | length) == 2 and
+		.programs[$one].runs == 600 and .programs[$idle].runs == 0 and
+		(.programs[$one].events.run_time.samples | length) == 5' saved
+
+	run -2 perf-bpf stat -b "$a,$c" -e run_time --baseline saved --max-increase run_time=10% -- true
+	contains "$output" "$(unique one): run_time: CANNOT JUDGE (did not run)"
+	run -7 perf-bpf stat -b "$a" -e run_time --baseline saved -- sh -c 'exit 7'
+	run -129 perf-bpf stat --save saved -- true
+}

@@ -1,0 +1,143 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# diff, on result files that are written here from the format's description.
+
+# shellcheck disable=SC2154 # bats sets $stderr
+# shellcheck source=tests/cli/common.bash
+. "$BATS_TEST_DIRNAME/common.bash"
+
+# results FILE PROGRAMS: PROGRAMS is a jq expression, which has exact(N) and timed(N; STEP).
+results() {
+	jq -n 'def exact(n): {runs: 1000, verdicts: {XDP_PASS: 1000}, events: {instructions:
+			{state: "counted", source: "emulated", unit: "", "per-run": n, exact: true}}};
+		def timed(n; step): {runs: 1000, events: {run_time: {state: "counted",
+			source: "test-run", unit: "ns", "per-run": n, exact: false,
+			samples: [range(-5; 6) | n + . * step]}}};
+		{format: "perf-bpf-results", version: 1,
+		 environment: {arch: "x86_64", kernel: "6.1", source: "emulated", counts: "net"},
+		 programs: ('"$2"')}' >"$1"
+}
+
+# gate STATUS OLD NEW ARGS...
+gate() {
+	results old "$2"
+	results new "$3"
+	run "-$1" perf-bpf diff old new "${@:4}"
+}
+
+@test "exact figures are compared directly, in percent or per run" {
+	gate 1 '{a: exact(600)}' '{a: exact(609)}' --max-increase instructions=1%
+	[[ ${lines[1]} =~ ^a\ +instructions\ +600.0\ +609.0\ +\+9.0\ +\+1.50%\ +1%\ +REGRESSION$ ]]
+	run -0 perf-bpf diff old new --max-increase instructions=1.5%
+	run -0 perf-bpf diff old new --max-increase instructions=9
+	run -1 perf-bpf diff old new --max-increase instructions=8.9
+	run -1 perf-bpf diff old new --max-increase instructions=2% --max-increase instructions=5
+	run -0 perf-bpf diff new old --max-increase instructions=0
+	run -0 perf-bpf diff old new
+	contains "$output" "nothing is gated"
+	gate 1 '{a: exact(0)}' '{a: exact(1)}' --max-increase instructions=1000%
+}
+
+@test "a noisy figure regresses only if it is past the limit and significant" {
+	gate 1 '{a: timed(100; 1)}' '{a: timed(130; 1)}' --max-increase run_time=10%
+	gate 0 '{a: timed(100; 0.1)}' '{a: timed(105; 0.1)}' --max-increase run_time=10%
+	lacks "$output" warning
+	gate 0 '{a: timed(100; 15)}' '{a: timed(115; 15)}' --max-increase run_time=10%
+	contains "$output" "too noisy to see the limit"
+	gate 0 '{a: timed(100; 15)}' '{a: timed(100; 15)}' --max-increase run_time=10%
+	contains "$output" "too noisy to see the limit"
+}
+
+@test "a machine that has become slower or faster is allowed for" {
+	paced='def paced(n; p): timed(n; 1) | .events.run_time.pace = [range(11) | p];'
+	gate 0 "$paced {a: paced(100; 400)}" "$paced {a: paced(125; 500)}" --max-increase run_time=10%
+	contains "$output" "a machine 25% slower"
+	gate 1 "$paced {a: paced(125; 500)}" "$paced {a: paced(125; 400)}" --max-increase run_time=10%
+}
+
+@test "one sample of a time cannot prove a regression, nor pass for none" {
+	once='def once(n): timed(n; 0) | .events.run_time.samples = [n];'
+	gate 2 "$once {a: once(100)}" "$once {a: once(200)}" --max-increase run_time=10%
+	contains "$output" "too few to tell"
+}
+
+@test "programs that came or went are named, and one that went does not pass" {
+	gate 2 '{a: exact(5), b: exact(5)}' '{a: exact(5), c: exact(5)}' --max-increase instructions=1%
+	[[ $output =~ b\ +instructions.*program\ is\ gone.*c\ +instructions.*program\ is\ new ]]
+	run -0 perf-bpf diff old new --max-increase instructions=1% --prog a
+	run -2 perf-bpf diff old new --max-increase instructions=1% --prog c
+	run -2 perf-bpf diff old new --prog nowhere
+	gate 0 '{a: exact(5)}' '{a: exact(5), c: exact(5)}' --max-increase instructions=1%
+	gate 2 '{}' '{a: exact(5)}' --max-increase instructions=1%
+	gate 2 '{}' '{}' --max-increase instructions=1%
+}
+
+@test "what is missing, did not run or is unlike never passes" {
+	gate 2 '{a: exact(5)}' '{a: exact(5)}' --max-increase instrucions=1%
+	for change in '.programs.a.runs = 0' '.programs.a.events = {}' '.environment.arch = "aarch64"' \
+		'.environment.source = "test-run"' '.environment.counts = "raw"' \
+		'.programs.a.events.instructions |= (.state = "not-counted")' \
+		'.programs.a.events.instructions |= (.state = "not-supported")' \
+		'.programs.a.events.instructions |= (.source = "probe")'; do
+		jq "$change" old >new
+		run -2 perf-bpf diff old new --max-increase instructions=1%
+		run -2 perf-bpf diff new old --max-increase instructions=1%
+	done
+}
+
+@test "another kernel or verdict is worth a warning" {
+	results old '{a: exact(5)}'
+	jq '.environment.kernel = "6.12" | .programs.a.verdicts = {XDP_DROP: 5}' old >new
+	run -0 perf-bpf diff old new --max-increase instructions=1%
+	contains "$output" "the kernel was '6.1' and is now '6.12'"
+	contains "$output" "a returned XDP_PASS and now returns XDP_DROP"
+}
+
+@test "JSON, Markdown and JUnit carry the judgement, and names stay text" {
+	name='"<b>&\"|`@x\u001b\n"'
+	results old "{$name: exact(600), gone: exact(1)}"
+	results new "{$name: exact(609)}"
+	run -1 --separate-stderr perf-bpf diff old new --max-increase instructions=1% -j --junit junit
+	jq -se '.[0] == (.[0] + {"prog-name": '"$name"', old: 600, new: 609, change: 9,
+		"change-percent": 1.5, result: "regression"}) and .[1].result == "cannot-judge"' <<<"$output"
+	lacks "$stderr" $'\e'
+	contains "$(cat junit)" 'tests="2" failures="1" errors="1"'
+	# shellcheck disable=SC2016 # backticks
+	contains "$(cat junit)" 'classname="&#60;b&#62;&#38;&#34;|`@x\x1b\x0a"'
+
+	run -1 --separate-stderr perf-bpf diff old new --max-increase instructions=1% --markdown
+	# shellcheck disable=SC2016
+	contains "$output" '| `` <b>&"\|`@x\x1b\x0a `` | `instructions` | 600.0 | 609.0 | +9.0 |'
+}
+
+@test "files that passed through an editor or Windows read the same" {
+	results old '{a: exact(600), b: timed(5; 1)}'
+	expected=$(perf-bpf diff old old)
+	{ printf '\xef\xbb\xbf\r\n' && jq -S . old | sed 's/$/\r\n\r/'; } >windows
+	iconv -t UTF-16 old >powershell
+	[[ $(perf-bpf diff old windows) == "$expected" ]]
+	[[ $(perf-bpf diff old powershell) == "$expected" ]]
+}
+
+@test "a file that cannot be read says why, and does not pass" {
+	results old '{a: exact(600)}'
+	head -c 200 old >short
+	jq '.version = 2' old >newer
+	jq 'del(.programs.a.events.instructions."per-run")' old >damaged
+	echo '{"counter-value": "1"}' >lines
+	truncate -s 1G huge
+	for case in 'short:cut short' 'newer:version 2' 'damaged:"per-run" of program' \
+		'lines:does not hold saved results' 'huge:the limit is 32 MiB' '/dev/null:is empty' \
+		'/dev/zero:the limit is 32 MiB' 'missing:No such file' '.:Is a directory'; do
+		run -2 perf-bpf diff old "${case%%:*}"
+		contains "$output" "${case#*:}"
+	done
+}
+
+@test "bad usage" {
+	run -129 perf-bpf diff old
+	for limit in instructions =1 instructions= instructions=-1 instructions=1%% instructions=1,5; do
+		run -129 perf-bpf diff old new --max-increase $limit
+	done
+}

@@ -1,0 +1,133 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# bench --emulate. The programs are of known cost, so each figure has one right value.
+
+# shellcheck disable=SC2154 # bats sets $stderr
+# shellcheck source=tests/cli/common.bash
+. "$BATS_TEST_DIRNAME/common.bash"
+
+TEN='{"cgroup_adds":10,"dissector_adds":30,"lookup_adds":40,"lwt_adds":20,"raw_tp_adds":5000,'
+TEN+='"socket_adds":1,"syscall_adds":50,"tc_adds":100,"xdp_adds":600,"xdp_empty":0}'
+
+kernel() {
+	echo "$("$TOP/scripts/fetch" kernel "${2:-${OUT##*/}}" "$1")/kernel"
+}
+
+# emulate KERNEL ARGS...: with all the time that a busy machine may need.
+emulate() {
+	perf-bpf bench --emulate --timeout 900 --kernel "$(kernel "$1")" "${@:2}"
+}
+
+costs() {
+	jq -Sc '.programs | map_values(.events.instructions | select(.exact) | ."per-run")' "$1"
+}
+
+# fake_qemu SCRIPT
+fake_qemu() {
+	mkdir -p bin
+	printf '#!/bin/sh\n%s\n' "$1" >"bin/qemu-system-$(uname -m)"
+	chmod +x bin/*
+	PATH=$PWD/bin:$PATH
+}
+
+teardown() {
+	[[ -z ${open-} ]] || rm -rf "$open"
+}
+
+@test "it is exact for every type, the same each time, and needs no privilege" {
+	open=$(mktemp -d /tmp/perf-bpf-test.XXXXXX)
+	cp "$(kernel 6.12)" "$PROGS/bench_ten.bpf.o" "$open"
+	chmod -R a+rwX "$open"
+	run -0 as_nobody perf-bpf bench --emulate --timeout 900 --kernel "$open/kernel" \
+		"$open/bench_ten.bpf.o" --save "$open/old"
+	contains "$output" "a_kprobe is left out: the kernel cannot test-run kprobe programs"
+	contains "$output" "an_fentry is left out"
+	contains "$output" "tc_adds: 1,000 runs returned TC_ACT_SHOT"
+	[[ $(costs "$open/old") == "$TEN" ]]
+
+	run -1 --separate-stderr emulate 6.12 "$PROGS/bench_ten_dearer.bpf.o" -j -o - --save new \
+		--baseline "$open/old" --max-increase instructions=1%
+	contains "$stderr" "xdp_adds: instructions went from 600.0 to 609.0 a run (+9.0, +1.50%"
+	jq -se 'length == 10 and all(.source == "emulated" and .variance == 0)' <<<"$output"
+	[[ $(costs new) == "${TEN/600/609}" ]]
+}
+
+@test "the demo program passes its gate, against a baseline from this run" {
+	for i in $(seq 200); do echo "10.$i.0.0/16 = 1"; done >blocked
+	for i in $(seq 900); do echo "$i = 0"; done >ports
+	state=(--map blocked=blocked --map by_port=ports)
+	emulate 6.12 "$PROGS/xdp_filter.bpf.o" "${state[@]}" --save old
+
+	# Whatever else differs, and with it the guest's random numbers, must not reach the figure.
+	cp "$PROGS/xdp_filter.bpf.o" another-name.o
+	tac ports | sed 's/$/\r/' >stroperehto
+	emulate 6.12 another-name.o --map by_port=stroperehto --map blocked=blocked --save new \
+		--baseline old --max-increase instructions=0
+	cmp old new
+	jq -e '.programs.xdp_filter.events.instructions | .exact and ."per-run" > 100' new
+}
+
+@test "cost that varies by run or packet, tail calls and long runs are all counted" {
+	mkcapture ether 4 >capture
+	echo '1 = second_stage' >stages
+	# shellcheck disable=SC2046 # many words
+	run -0 emulate 6.1 "$PROGS/bench_state.bpf.o" --pcap capture --map stages=stages --save saved \
+		$(printf -- '--prog %s ' rarely_{64,704} port_{100,500} loop_{100,101,900} first_stage)
+	contains "$output" "runs of loop_900 outlast"
+	lacks "$output" "runs of loop_10"
+	jq -e '.programs | map_values(.events.instructions."per-run") |
+		(.rarely_704 - .rarely_64 - 10 | fabs) < 0.001 and .port_500 - .port_100 == 100 and
+		.loop_101 - .loop_100 == 10000 and (.loop_900 - .loop_100 - 8000000 | fabs) < 4000 and
+		.first_stage > 1000 and .first_stage < 1050' saved
+}
+
+@test "it is exact on arm64" {
+	[[ $OUT == */amd64 ]] || skip "the other tests are on arm64"
+	PERF_BPF_GUEST_PROGRAM=$TOP/build/arm64/perf-bpf perf-bpf bench --emulate --timeout 900 \
+		--kernel "$(kernel 6.12 arm64)" "$PROGS/bench_ten.bpf.o" --save saved
+	[[ $(costs saved) == "$TEN" ]]
+	jq -e '.environment.arch == "aarch64"' saved
+}
+
+@test "the guest's verifier is heard" {
+	run -255 emulate 6.1 "$PROGS/bench_rejected.bpf.o"
+	contains "$output" "the verifier rejects careless"
+	contains "$output" "invalid access to packet"
+}
+
+@test "a missing QEMU or a wrong kernel is named" {
+	image=$(kernel 6.12)
+	run -255 env PATH=/nowhere "$OUT/perf-bpf" bench --emulate --kernel "$image" "$PROGS/xdp_filter.bpf.o"
+	contains "$output" "needs QEMU"
+	run -255 perf-bpf bench --emulate --kernel "$PROGS/xdp_filter.bpf.o" "$PROGS/xdp_filter.bpf.o"
+	contains "$output" "is not a Linux kernel"
+}
+
+@test "without --kernel it looks in /boot, or says how to get an image" {
+	image=$(kernel 6.12)
+	fake_qemu 'echo "$@" >arguments'
+	# shellcheck disable=SC2016 # for the inner shell
+	run -0 unshare --mount sh -c 'mount -t tmpfs none /boot || exit
+		perf-bpf bench --emulate "$1"
+		for version in 5.9 5.10; do ln -s "$0" /boot/vmlinuz-$version; done
+		: >/boot/vmlinuz-9.9
+		perf-bpf bench --emulate "$1" || true' "$image" "$PROGS/xdp_filter.bpf.o"
+	contains "$output" "/boot has no image"
+	contains "$output" "apt-get download"
+	contains "$(cat arguments)" "-kernel /boot/vmlinuz-5.10 "
+}
+
+@test "a guest that hangs or dies is an error, and nothing is lost or left" {
+	image=$(kernel 6.12)
+	echo whole >saved
+	fake_qemu 'echo $$ >pid; exec sleep 1000'
+	run -255 perf-bpf bench --emulate --kernel "$image" --timeout 1 "$PROGS/xdp_filter.bpf.o" --save saved
+	contains "$output" "has not answered for 1 s"
+	[[ ! -s pid || ! -e /proc/$(cat pid) ]]
+
+	fake_qemu 'echo Kernel panic'
+	run -255 perf-bpf bench --emulate --kernel "$image" "$PROGS/xdp_filter.bpf.o" --save saved
+	contains "$output" "guest: Kernel panic"
+	[[ $(cat saved) == whole ]]
+}

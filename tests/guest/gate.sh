@@ -1,0 +1,41 @@
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# The gate on a PMU, which only this guest has.
+#
+# guest: arm64 6.1
+
+load progs
+
+teardown() {
+	unload_all
+}
+
+test_stat_gates_on_the_net_cost() {
+	id=$(fixture adds tc 100 gated)
+	perf-bpf stat -b gated -e instructions --save old -- testrun run "$id" 5000
+	run perf-bpf stat -b gated -e instructions --baseline old --max-increase instructions=3% -- \
+		testrun run "$id" 5000
+	assert_status 0
+	fixture unload "$id"
+
+	id=$(fixture adds tc 110 gated)
+	run perf-bpf stat -b gated -e instructions --baseline old --max-increase instructions=3% \
+		--save new -- testrun run "$id" 5000
+	assert_status 1
+	run perf-bpf diff old new -j
+	assert_near "$(json_value "$stdout" change-percent)" 10 2
+}
+
+test_bench_counts_with_the_pmu() {
+	run perf-bpf bench /progs/bench_ten.bpf.o --prog xdp_adds --duration 10 -e instructions,run_time -j
+	assert_status 0
+	assert_near "$(of instructions per-run)" 600 2
+	assert_near "$(of run_time per-run)" 600 16
+}
+
+test_a_build_without_libpcap_says_so() {
+	mkcapture ether 1 >capture
+	run perf-bpf bench /progs/bench_ten.bpf.o --pcap capture
+	assert_status 255
+	assert_contains "$stderr" "built without libpcap"
+}

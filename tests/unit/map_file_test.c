@@ -1,0 +1,126 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The values of --set and --map, and map files. */
+#include "bench/map_file.h"
+
+#include "base/text.h"
+#include "bench/value.h"
+#include "test.h"
+
+#define GIVES(text, bytes)                     \
+	{                                      \
+		text, bytes, sizeof(bytes) - 1 \
+	}
+
+TEST(fields_give_their_bytes)
+{
+	static const struct {
+		const char *text, *bytes;
+		size_t size;
+	} cases[] = {
+		GIVES("258", "\2\1\0\0"),
+		GIVES("010", "\x0a"),
+		GIVES("-128", "\x80"),
+		GIVES("true", "\1"),
+		GIVES("0", "\0\0\0\0\0\0\0\0\0\0\0\0"),
+		GIVES("0xffffffffffffffff", "\xff\xff\xff\xff\xff\xff\xff\xff"),
+		GIVES(" be16:80\tu16:80 ", "\0P"
+					   "P\0"),
+		GIVES("10.1.0.0/16", "\x10\0\0\0\x0a\1\0\0"),
+		GIVES("::1 u8:7", "\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\1\7"),
+		GIVES("02:00:00:00:Ab:01 hex:0a0B", "\2\0\0\0\xab\1\x0a\x0b"),
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		__free u8 *bytes = xcalloc(cases[i].size, 1);
+
+		assert_int_equal(value__parse(cases[i].text, bytes, cases[i].size, "here"), 0);
+		assert_memory_equal(bytes, cases[i].bytes, cases[i].size);
+	}
+}
+
+static void assert_refused(const char *text, const char *message)
+{
+	__cleanup(map_file__exit) struct map_file file = { .path = "f",
+							   .shape = { 4, 1, 2, false } };
+
+	capture_messages();
+	assert_true(map_file__parse(&file, &(struct blob){ (char *)text, strlen(text) }) < 0);
+	assert_contains(messages, message);
+}
+
+TEST(nothing_is_guessed)
+{
+	assert_refused("1 = 256", "out of range");
+	assert_refused("1 = -129", "out of range");
+	assert_refused("1.2.3.4/33 = 1", "out of range");
+	assert_refused("1 2 = 1", "give each number its type");
+	assert_refused("u16:1 = 1", "the key has 2 bytes and needs 4");
+	assert_refused("1 =", "the value has 0 bytes");
+	assert_refused("1,000 = 1", "not a value");
+	assert_refused("1.5 = 1", "not a value");
+	assert_refused("hex:123 = 1", "not a value");
+	assert_refused("\r\n\r\n1 1", "line 3: '1 1' has no '='");
+	assert_refused("1 = 1\r0x1 = 2", "line 2 repeats the key of line 1");
+	assert_refused("1 = 1\n2 = 1\n3 = 1", "more than the 2 entries");
+	assert_refused("[{\"key\": [\"1\"], \"value\": [\"1\"]}]", "entry 1 needs");
+	assert_refused("[{\"key\": ", "cut short");
+}
+
+/* Of ASCII, with a byte order mark. */
+static struct blob to_utf16(const char *text, bool big_endian)
+{
+	struct blob blob = { xcalloc(strlen(text) + 2, 2), 2 * (strlen(text) + 1) };
+
+	blob.data[!big_endian] = (char)0xfe;
+	blob.data[big_endian] = (char)0xff;
+	for (size_t i = 0; text[i]; i++)
+		blob.data[2 * (i + 1) + big_endian] = text[i];
+	return blob;
+}
+
+TEST(order_line_ends_and_encoding_mean_nothing)
+{
+	static const char *const ends[] = { "\n", "\r\n", "\r", " \n\n", " # a = b\r\n" };
+	static const char *const forms[] = { "%d=%d", "\t%d = u8:%d", "0x%x =\t%d" };
+
+	for (int round = 0; round < 200; round++) {
+		__cleanup(map_file__exit) struct map_file file = { .path = "f",
+								   .shape = { 1, 1, 64, false } };
+		__cleanup(blob__exit) struct blob blob = {};
+		int stride = 1 + 2 * (int)random_below(32), encoding = (int)random_below(4);
+		__free char *text = xstrdup(encoding == 1 ? "\xef\xbb\xbf" : "");
+
+		for (int i = 0; i < 64; i++)
+			text__append(&text, i ? random_pick(ends) : "", random_pick(forms),
+				     i * stride % 64, 255 - i * stride % 64);
+		blob = encoding < 2 ? blob__copy(text, strlen(text)) :
+				      to_utf16(text, encoding == 2);
+		assert_int_equal(map_file__parse(&file, &blob), 0);
+		assert_int_equal(file.entries.nr, 64);
+		for (int i = 0; i < 64; i++) {
+			assert_int_equal(*file.entries.items[i].key, i);
+			assert_int_equal(*file.entries.items[i].value, 255 - i);
+		}
+	}
+}
+
+TEST(utf16_becomes_utf8)
+{
+	__cleanup(blob__exit) struct blob blob =
+		blob__copy("\xff\xfe\xe9\0\xac\x20\x3d\xd8\x1d\xdc", 10);
+
+	assert_int_equal(blob__to_text(&blob), 0);
+	assert_string_equal(blob.data, "\u00e9\u20ac\U0001f41d");
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(fields_give_their_bytes),
+		cmocka_unit_test(nothing_is_guessed),
+		cmocka_unit_test(order_line_ends_and_encoding_mean_nothing),
+		cmocka_unit_test(utf16_becomes_utf8),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
