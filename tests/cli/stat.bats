@@ -114,6 +114,28 @@ near() {
 	[ ! -e ran ]
 }
 
+@test "a repeat that counted nothing, or was cut short, stays out of the mean" {
+	run -0 --separate-stderr perf-bpf stat -x, -e page-faults -D 60000 -- true
+	contains "$stderr" '<not counted>,,page-faults'
+	near "$(count -D 500 -r 2 -- sh -c '[ -e second ] || { touch second; sleep 1; faults 3000; }' | tail -n 1)" 3000
+
+	sleep 100 3>&- &
+	run -0 perf-bpf stat -e task-clock -p $! -r 4 --timeout 1000 \
+		--pre "[ ! -e once ] || { (sleep 0.5; kill $!) & }; touch once"
+	contains "$output" 'repeat 2 was cut short'
+	lacks "$output" 'runs)'
+}
+
+@test "a signal during --pre or --post starts nothing more" {
+	# shellcheck disable=SC2016 # for the inner shell
+	interrupt='kill -TERM $PPID; exec sleep 100'
+	run -255 perf-bpf stat -e task-clock --pre "$interrupt" -- touch ran
+	[ ! -e ran ]
+	run -0 perf-bpf stat -e task-clock -r 3 --pre 'echo >>pres' --post "$interrupt" -- true
+	contains "$output" task-clock
+	[ "$(wc -l <pres)" = 1 ]
+}
+
 @test "results go to a file, its end, or an fd, and an error leaves the file as it was" {
 	perf-bpf stat -x, -e page-faults -o out -- true
 	perf-bpf stat -x, -e page-faults -o out --append -- true

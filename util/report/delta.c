@@ -109,3 +109,13 @@ void report__add_delta(struct report *report, const struct delta_input *input)
 	vec__for_each(&report->places, place)
 		settle_place(*place, layout);
 }
+
+void report__void(struct report *report)
+{
+	vec__for_each(&report->places, place) {
+		for (int i = 0; i < report->layout->nr_events; i++)
+			(*place)->rows[i].blind = (*place)->rows[i].state == ROW_COUNTED;
+		settle_place(*place, report->layout);
+	}
+	report__finish(report);
+}

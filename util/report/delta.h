@@ -15,4 +15,7 @@ struct delta_input {
 /* A reading that ->before lacks counts from zero. One that ->after lacks has ended. */
 void report__add_delta(struct report *report, const struct delta_input *input);
 
+/* Makes every row of a finished report read <not counted>. */
+void report__void(struct report *report);
+
 #endif

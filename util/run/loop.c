@@ -42,6 +42,16 @@ void signals__hold(void)
 	signal(SIGCHLD, SIG_DFL);
 }
 
+bool signals__pending(void)
+{
+	sigset_t pending;
+
+	sigpending(&pending);
+	sigandset(&pending, &pending, &signals.wanted);
+	sigdelset(&pending, SIGWINCH);
+	return !sigisemptyset(&pending);
+}
+
 void signals__restore(void)
 {
 	if (!signals.held)
@@ -84,6 +94,11 @@ int loop__watch_process(struct loop *loop, int pid)
 	loop->nr_processes++;
 	loop->nr_running++;
 	return 0;
+}
+
+int loop__signal_for_child(const struct loop *loop)
+{
+	return loop->from_terminal ? 0 : loop->signal ?: SIGTERM;
 }
 
 static int arm_timer(const struct loop *loop)

@@ -36,7 +36,10 @@ struct loop {
 /* From here on, the signals above wait for a loop, and SIGPIPE is an error from write(). */
 void signals__hold(void);
 
-/* Undoes that in a child that is about to exec. */
+/* Whether one that ends a measurement is waiting. */
+bool signals__pending(void);
+
+/* Undoes signals__hold() in a child that is about to exec. */
 void signals__restore(void);
 
 /* Holds the signals too. Exit the loop also on failure. */
@@ -50,6 +53,9 @@ static inline struct loop_timer loop__every(u64 period, u64 from)
 {
 	return (struct loop_timer){ period ? from + period : 0, period };
 }
+
+/* The signal for a child that outlives the loop; none if it has had ours from the terminal. */
+int loop__signal_for_child(const struct loop *loop);
 
 /* Returns an enum loop_event, of several the first in that order, or a negative errno. */
 int loop__wait(struct loop *loop);

@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "run/measure.h"
 
-#include <signal.h>
-
 #include "base/clock.h"
 #include "base/log.h"
 #include "report/combine.h"
+#include "report/delta.h"
 #include "report/notes.h"
 #include "run/loop.h"
 #include "run/workload.h"
@@ -16,7 +15,8 @@ struct series {
 	struct sink *sinks;
 	bool keeps_total;
 	struct report mean;
-	bool interrupted;
+	bool over; /* it was interrupted, or the target has gone: there is no further repeat */
+	bool bad_usage;
 	int status;
 };
 
@@ -27,6 +27,7 @@ struct run {
 	struct loop loop;
 	struct session session;
 	struct report total;
+	bool too_late; /* it ended during the delay */
 };
 
 static int publish(const struct series *series, struct report *report)
@@ -48,6 +49,8 @@ static int end_interval(struct run *run, bool last)
 
 	if (err)
 		return err;
+	if (run->too_late)
+		report__void(&report);
 	if (series->keeps_total)
 		report__add_interval(&run->total, &report);
 	return series->config->interval ? publish(series, &report) : 0;
@@ -55,11 +58,10 @@ static int end_interval(struct run *run, bool last)
 
 static bool is_end(struct run *run, int event)
 {
-	run->series->interrupted |= event == LOOP_SIGNAL;
+	run->series->over |= event == LOOP_SIGNAL;
 	return event == LOOP_SIGNAL || event == LOOP_DEADLINE || event == LOOP_EXITED;
 }
 
-/* Returns whether there is still something to measure afterwards. */
 static int wait_for_delay(struct run *run)
 {
 	int event;
@@ -69,9 +71,10 @@ static int wait_for_delay(struct run *run)
 		event = loop__wait(&run->loop);
 	while (event >= 0 && !is_end(run, event));
 
-	if (event != LOOP_DEADLINE && event >= 0)
+	run->too_late = event != LOOP_DEADLINE;
+	if (run->too_late && event >= 0)
 		pr_warn("the measurement ended before the delay of -D was over, and counted nothing");
-	return event < 0 ? event : event == LOOP_DEADLINE;
+	return MIN(event, 0);
 }
 
 static int wait_for_end(struct run *run)
@@ -129,17 +132,15 @@ static int open_run(struct run *run)
 static int count(struct run *run)
 {
 	const struct measure_config *config = run->series->config;
-	int goes_on = true;
 	int err = config->delay ? 0 : session__start(&run->session);
 
 	if (!err && config->command)
 		err = workload__start(&run->workload);
-	if (!err && config->delay) {
-		goes_on = wait_for_delay(run);
-		err = goes_on < 0 ? goes_on : session__start(&run->session);
-	}
-	if (!err && goes_on)
+	if (!err && config->delay)
+		err = wait_for_delay(run) ?: session__start(&run->session);
+	if (!err && !run->too_late)
 		err = wait_for_end(run);
+	run->series->over |= !config->command && target__ended(&run->session.target);
 	workload__poll(&run->workload);
 	return err ?: end_interval(run, true);
 }
@@ -158,32 +159,51 @@ static int measure_once(struct series *series)
 	int err;
 
 	report__init(&run.total, series->mean.layout, REPORT_RUN);
-	err = open_run(&run) ?: count(&run);
+	err = open_run(&run);
+	/* Some mistakes, such as a CPU that does not exist, show only against the machine. */
+	series->bad_usage = err == -EINVAL || err == -E2BIG;
+	err = err ?: count(&run);
 	if (err)
 		return err;
 
-	/* From a terminal, the command has had the signal too. */
-	workload__stop(&run.workload, run.loop.from_terminal ? 0 : run.loop.signal ?: SIGTERM);
+	workload__stop(&run.workload, loop__signal_for_child(&run.loop));
 	series->status = run.workload.status ?: series->status;
 	if (!series->keeps_total)
 		return 0;
 	report__close_intervals(&run.total);
 	report__finish(&run.total);
 	/* A repeat that was cut short would spoil the mean of the whole ones. */
-	if (series->interrupted && series->mean.repeats)
+	if (series->over && series->mean.repeats) {
+		pr_note("repeat %d was cut short, and is left out", series->mean.repeats + 1);
 		return 0;
+	}
 	report__add_repeat(&series->mean, &run.total);
 	return publish(series, &run.total);
 }
 
-static int run_hook(const char *option, const char *line)
+static int run_hook(struct series *series, const char *option, const char *line)
 {
 	int status = line ? workload__shell(line) : 0;
 
+	series->over |= status == -EINTR;
 	if (status > 0)
 		return pr_err(-ECANCELED, "the command of %s has failed with status %d", option,
 			      status);
-	return status;
+	return status == -EINTR ? 0 : status;
+}
+
+static int repeat(struct series *series)
+{
+	const struct measure_config *config = series->config;
+	int err = run_hook(series, "--pre", config->pre);
+
+	if (!err && series->over && !series->mean.repeats)
+		return pr_err(-EINTR, "interrupted before anything was measured");
+	if (err || series->over)
+		return err;
+	err = measure_once(series) ?: run_hook(series, "--post", config->post);
+	series->over |= signals__pending();
+	return err;
 }
 
 int measure(struct measure_config *config, struct sink *sinks)
@@ -204,21 +224,21 @@ int measure(struct measure_config *config, struct sink *sinks)
 					     (!config->command && !config->timeout);
 	signals__hold();
 
-	for (long i = 0; !err && !series.interrupted && (!config->repeat || i < config->repeat);
-	     i++)
-		err = run_hook("--pre", config->pre) ?:
-			      measure_once(&series)  ?:
-						       run_hook("--post", config->post);
+	for (long i = 0; !err && !series.over && (!config->repeat || i < config->repeat); i++)
+		err = repeat(&series);
 
 	/* What was measured is shown, also if a later repeat failed. */
 	if (series.mean.repeats) {
+		int unpublished;
+
 		report__finish(&series.mean);
-		err = publish(&series, &series.mean) ?: err;
+		unpublished = publish(&series, &series.mean);
+		err = err ?: unpublished;
 	}
 	report__exit(&series.mean);
 
 	/* A reader that has seen enough, as in "| head", is no failure. */
 	if (!err || err == -EPIPE)
 		return series.status;
-	return err == -EINVAL || err == -E2BIG ? STATUS_USAGE : STATUS_FAILED;
+	return series.bad_usage ? STATUS_USAGE : STATUS_FAILED;
 }

@@ -62,6 +62,7 @@ void session__close(struct session *session)
 	target__exit(&session->target);
 }
 
+/* The time is taken right before the counts, so that both cover the same stretch. */
 static int take_readings(struct session *session, bool last)
 {
 	struct readings older = session->previous;
@@ -70,6 +71,7 @@ static int take_readings(struct session *session, bool last)
 	session->previous = session->latest;
 	session->latest = older;
 	readings__clear(&session->latest);
+	session->read_at = clock__now();
 	err = counters__read(session->counters, &session->latest, last);
 	vec__sort(&session->latest.all, reading__compare);
 	return err;
@@ -79,7 +81,7 @@ int session__start(struct session *session)
 {
 	int err = counters__enable(session->counters) ?: take_readings(session, false);
 
-	session->started_at = session->read_at = clock__now();
+	session->started_at = session->read_at;
 	session->times = tasks__child_times(session->target.command_pid);
 	return err;
 }
@@ -94,13 +96,12 @@ u64 session__tick_period(const struct session *session)
 	return counters__refresh_period(session->counters);
 }
 
-static void set_times(struct session *session, struct report *report, u64 now, bool last)
+static void set_times(struct session *session, struct report *report, u64 since, bool last)
 {
 	struct task_times times;
 
-	report->time = now - session->started_at;
-	report->elapsed = (double)(now - session->read_at);
-	session->read_at = now;
+	report->time = session->read_at - session->started_at;
+	report->elapsed = (double)(session->read_at - since);
 
 	/* The footer of the total is all that shows them. */
 	if (!last || session->target.kind != TARGET_COMMAND)
@@ -114,7 +115,7 @@ static void set_times(struct session *session, struct report *report, u64 now, b
 int session__read(struct session *session, struct report *report, bool last)
 {
 	const struct target *target = &session->target;
-	u64 now = clock__now();
+	u64 since = session->read_at;
 	int err;
 
 	report__init(report, &session->config->layout, REPORT_INTERVAL);
@@ -122,7 +123,7 @@ int session__read(struct session *session, struct report *report, bool last)
 	if (err)
 		return err;
 
-	set_times(session, report, now, last);
+	set_times(session, report, since, last);
 	report__set_title(report, target->title);
 	report__add_delta(report, &(struct delta_input){ &session->previous, &session->latest,
 							 target->whole, target->cpus.groups });

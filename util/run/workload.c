@@ -108,9 +108,16 @@ int workload__shell(const char *line)
 {
 	char *const argv[] = { "/bin/sh", "-c", (char *)line, NULL };
 	__cleanup(workload__exit) struct workload shell = {};
-	int err = workload__prepare(&shell, argv) ?: workload__start(&shell);
+	__cleanup(loop__exit) struct loop loop = {};
+	int event = workload__prepare(&shell, argv) ?: loop__init(&loop);
 
-	if (!err)
-		reap(&shell, 0);
-	return err ?: shell.status;
+	if (!event && loop__watch_process(&loop, shell.pid))
+		event = pr_errno("cannot watch '%s'", line);
+	event = event ?: workload__start(&shell);
+	while (!event || event == LOOP_RESIZE)
+		event = loop__wait(&loop);
+	if (event < 0)
+		return event;
+	workload__stop(&shell, loop__signal_for_child(&loop));
+	return event == LOOP_SIGNAL ? -EINTR : shell.status;
 }

@@ -30,7 +30,7 @@ void workload__stop(struct workload *workload, int signal);
 /* Ends one that was never started, or is still running after an error. */
 void workload__exit(struct workload *workload);
 
-/* Runs a line with sh, and returns its status or a negative errno. */
+/* Runs a line with sh, and returns its status or a negative errno: -EINTR, silently, on a signal. */
 int workload__shell(const char *line);
 
 #endif
