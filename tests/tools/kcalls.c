@@ -11,11 +11,11 @@
 
 #include "tool.h"
 
-static long long now(void)
+static long long now(clockid_t clock)
 {
 	struct timespec time;
 
-	clock_gettime(CLOCK_MONOTONIC, &time);
+	clock_gettime(clock, &time);
 	return time.tv_sec * 1000000000LL + time.tv_nsec;
 }
 
@@ -43,6 +43,35 @@ static void quick(int argc, char **argv)
 	call_quickly(argv[0]);
 }
 
+static void light(int argc __attribute__((unused)), char **argv)
+{
+	for (int left = number(argv[0]); left > 0; left--) {
+		usleep(1000);
+		syscall(SYS_getpgid, 0);
+	}
+}
+
+/* Calls, lets its parent catch up, and prints that one's CPU time in ns and peak memory in KiB. */
+static void usage(int argc __attribute__((unused)), char **argv)
+{
+	char line[256];
+	clockid_t clock;
+	FILE *status;
+
+	call_quickly(argv[0]);
+	sleep(2);
+	snprintf(line, sizeof(line), "/proc/%d/status", getppid());
+	status = fopen(line, "r");
+	if (!status || clock_getcpuclockid(getppid(), &clock))
+		errx(1, "cannot look at the parent");
+	while (fgets(line, sizeof(line), status)) {
+		if (!strncmp(line, "VmHWM:", strlen("VmHWM:")))
+			printf("usage %lld %ld\n", now(clock),
+			       strtol(line + strlen("VmHWM:"), NULL, 10));
+	}
+	fclose(status);
+}
+
 /* With its parent stopped, nobody empties the trace buffer. */
 static void unread(int argc __attribute__((unused)), char **argv)
 {
@@ -55,11 +84,11 @@ static void unread(int argc __attribute__((unused)), char **argv)
 /* Prints the nanoseconds that the sleeps took in all. */
 static void sleeps(int argc __attribute__((unused)), char **argv)
 {
-	long long start = now();
+	long long start = now(CLOCK_MONOTONIC);
 
 	for (int left = number(argv[0]); left > 0; left--)
 		usleep(number(argv[1]));
-	printf("%lld\n", now() - start);
+	printf("%lld\n", now(CLOCK_MONOTONIC) - start);
 }
 
 /* Each sched_setaffinity() starts on one of CPUs 0 and 1, and ends on the other. */
@@ -113,15 +142,25 @@ static void family(int argc __attribute__((unused)), char **argv)
 		must(wait(NULL));
 }
 
+static void nobody(int argc __attribute__((unused)), char **argv)
+{
+	must(setgid(65534));
+	must(setuid(65534));
+	must(execvp(argv[0], argv));
+}
+
 int main(int argc, char **argv)
 {
 	static const struct subcommand subcommands[] = {
 		{ "quick", "COUNT [CPU]", 1, quick },
+		{ "light", "COUNT", 1, light },
+		{ "usage", "COUNT", 1, usage },
 		{ "unread", "COUNT", 1, unread },
 		{ "sleep", "COUNT MICROSECONDS", 2, sleeps },
 		{ "hop", "COUNT", 1, hop },
 		{ "nest", "LEVELS", 1, nest },
 		{ "family", "COUNT FIFO", 2, family },
+		{ "nobody", "COMMAND...", 1, nobody },
 	};
 
 	return run_subcommand(subcommands, ARRAY_SIZE(subcommands), argc, argv);

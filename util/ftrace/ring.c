@@ -39,16 +39,10 @@ static int read_formats(struct ring *ring, struct tracefs_instance *top)
 int ring__init(struct ring *ring, struct tracefs_instance *top, struct tracefs_instance *instance)
 {
 	long long page_kb = 0;
-	u64 now_us;
 
 	ring->instance = instance;
 	tracefs_instance_file_read_number(instance, "buffer_subbuf_size_kb", &page_kb);
 	ring->page_size = MAX(page_kb * 1024, getpagesize());
-
-	/* The kernel rounds to the nearest microsecond. */
-	now_us = control__stat(instance, MAX(sched_getcpu(), 0), "now ts");
-	if (now_us)
-		ring->clock_offset = (now_us - 1) * NSEC_PER_USEC - clock__now();
 	return read_formats(ring, top);
 }
 
@@ -99,7 +93,10 @@ int ring__add_cpu(struct ring *ring, int nr)
 
 u64 ring__now(const struct ring *ring)
 {
-	return clock__now() + ring->clock_offset;
+	u64 usecs = control__stat(ring->instance, ring->cpus.items[0]->cpu, "now ts");
+
+	/* The kernel rounds to the nearest microsecond. */
+	return usecs ? (usecs - 1) * NSEC_PER_USEC : 0;
 }
 
 /* kbuffer_missed_events() does not tell if the page starts with a time stamp. */

@@ -14,8 +14,7 @@ struct ring {
 
 	struct graph_layout layout;
 	size_t page_size;
-	int commit_size;  /* of that field of a page's header */
-	u64 clock_offset; /* from our clock to the kernel's, which differ in a time namespace */
+	int commit_size; /* of that field of a page's header */
 	VEC(struct ring_cpu *) cpus;
 	VEC(struct ring_cpu *) heap; /* those that hold an event, the earliest first */
 };
@@ -29,7 +28,7 @@ bool ring__has_cpu(const struct ring *ring, int cpu);
 /* Returns an fd of the ring's that is readable when that CPU's buffer is filling up. */
 int ring__add_cpu(struct ring *ring, int cpu);
 
-/* The time on the events' clock, or slightly less. */
+/* The time on the events' clock, or slightly less. The ring must have a CPU. */
 u64 ring__now(const struct ring *ring);
 
 /*

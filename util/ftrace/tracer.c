@@ -112,6 +112,20 @@ static int set_buffer_size(struct claim *claim, const struct cpus *cpus, u64 kb)
 	return err;
 }
 
+/*
+ * The default clock is each CPU's own, and cannot order a task's events across CPUs. "mono" can,
+ * without a lock. But where it is read from a device, that takes longer than most calls do.
+ */
+static const char *choose_clock(void)
+{
+	__free char *source =
+		fs__read("/sys/devices/system/clocksource/clocksource0/current_clocksource");
+	bool slow = !source || streq(source, "hpet") || streq(source, "acpi_pm") ||
+		    streq(source, "pit") || strstr(source, "jiffies");
+
+	return slow ? "global" : "mono";
+}
+
 /* The mask is in groups of 32 CPUs, the highest first. */
 static int set_cpus(struct claim *claim, const struct cpus *cpus)
 {
@@ -251,8 +265,7 @@ int tracer__open(struct tracer *tracer, const struct ftrace_config *config, cons
 	err = rescue_records(claim, cpus);
 	err = err ?: claim__set(claim, "current_tracer", "nop");
 	err = err ?: set_buffer_size(claim, cpus, tracer->buffer_kb);
-	/* The default clock is each CPU's own, and cannot order a task's events across CPUs. */
-	err = err ?: claim__set(claim, "trace_clock", "mono");
+	err = err ?: claim__set(claim, "trace_clock", "%s", choose_clock());
 	err = err ?: set_cpus(claim, cpus);
 	err = err ?: set_options(claim, config);
 	err = err ?: set_tasks(tracer, tasks, !config->no_inherit);

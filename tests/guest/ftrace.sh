@@ -1,0 +1,216 @@
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# ftrace profile and latency. On 6.1 they trace at the top level of tracefs, on 6.12 in an instance.
+# Every session has a -T, since emulating the patching of all functions takes many seconds.
+#
+# guest: amd64 6.1 6.12 --cpus 2
+
+T=/sys/kernel/tracing
+GETPGID=__x64_sys_getpgid
+SLEEP=__x64_sys_clock_nanosleep
+
+# Under emulation, one grep is much quicker than a cat for each file.
+settings() {
+	(cd $T && grep '' current_tracer tracing_on set_ftrace_* set_graph_* trace_clock buffer_percent \
+		per_cpu/*/buffer_size_kb tracing_cpumask tracing_thresh max_graph_depth options/* &&
+		ls instances /run)
+}
+
+# The buffers have no definite size until they are first used.
+setup() {
+	echo 1410 >$T/buffer_size_kb
+	settings >before
+}
+
+teardown() { settings | diff before -; }
+
+profile() { run perf-bpf ftrace profile "$@"; }
+
+# cell FUNCTION COLUMN: of the table that was printed last.
+cell() { awk -v name="$1" -v at="$2" '$NF == name { print $at }' "$stdout_file"; }
+count() { cell "$1" 4; }
+holds() { awk "BEGIN { exit !($1) }" || fail "this does not hold: $1"; }
+
+# start ARG...: a session in the background, whose command waits for a line on the FIFO "go".
+start() {
+	mkfifo go
+	perf-bpf ftrace profile -o results "$@" -- \
+		sh -c ': >started; read -r _ <go; exec kcalls quick 5' 2>messages &
+	session=$!
+	wait_until test -e started
+}
+
+test_children_are_followed_and_the_status_is_the_command_s() {
+	profile -T ksys_sync -- sh -c 'sync; sync; exit 7'
+	assert_status 7
+	assert_contains "$stdout" '# Total (us)   Avg (us)   Max (us)      Count   Function'
+	assert_eq "$(count ksys_sync)" 2
+	assert_eq "$stderr" ''
+}
+
+test_120000_calls_on_the_reader_s_cpu_are_all_counted() {
+	run taskset 1 perf-bpf ftrace latency -n -T $GETPGID -- kcalls quick 120000
+	assert_eq "$stderr" ''
+	assert_eq "$(awk -F '|' '{ sum += $2 } END { print sum }' "$stdout_file")" 120000
+}
+
+test_a_loss_is_reported_with_its_size() {
+	local lost
+
+	profile -m 16K -T $GETPGID -- kcalls unread 5000
+	assert_contains "$stderr" 'raise the buffer of 16K with -m'
+	lost=$(echo "$stderr" | tr -d , | awk '/events were lost/ { print $2 }')
+	# A call is two events, and each edge of the gap can split one.
+	assert_near $((lost + 2 * $(count $GETPGID))) 10000 2 "the number of events"
+}
+
+test_calls_that_sleep_and_migrate_are_paired() {
+	local move=__x64_sys_sched_setaffinity
+
+	profile -s self -T "$move,sched_setaffinity,$SLEEP" -- \
+		sh -c 'kcalls hop 100; kcalls sleep 4 50000 >elapsed'
+	assert_eq "$stderr" ''
+	assert_eq "$(count $move) $(count sched_setaffinity) $(count $SLEEP)" '100 100 4'
+	holds "$(cell $SLEEP 1) >= 190000 && $(cell $SLEEP 1) <= $(cat elapsed) / 1000 * 1.05"
+	assert_near "$(cell $move 5)" "$(echo "$(cell $move 1) $(cell sched_setaffinity 1)" |
+		awk '{ printf "%.3f", $1 - $2 }')" 0.002 "the self time"
+}
+
+test_stacks_show_recursion_and_follow_the_graph_filters() {
+	local poll='ep_item_poll[.a-z0-9]*'
+
+	profile --folded -T 'ep_item_poll*,do_epoll_ctl,*getpgid' -G 'do_epoll_ctl,*getpgid' \
+		-g $GETPGID --graph-opts depth=4,noirqs -- sh -c 'kcalls nest 4; kcalls quick 1'
+	assert_status 0
+	grep -qE "^do_epoll_ctl(;$poll){3} [0-9]+\$" "$stdout_file" || fail "no recursion"
+	assert_eq "$(wc -l <"$stdout_file")" 4 "the number of stacks"
+}
+
+test_a_threshold_leaves_short_calls_out() {
+	profile -T '*_nanosleep' -N hrtimer_nanosleep --graph-opts thresh=400000 -- \
+		sh -c 'kcalls sleep 1 1; kcalls sleep 1 500000'
+	assert_eq "$(count $SLEEP)" 1
+	assert_eq "$(count hrtimer_nanosleep)" ''
+	holds "$(cell $SLEEP 1) >= 475000"
+}
+
+test_sleep_can_be_left_out() {
+	profile -T $SLEEP --graph-opts nosleep-time -- kcalls sleep 1 500000
+	holds "$(count $SLEEP) == 1 && $(cell $SLEEP 1) < 250000"
+}
+
+test_cpus_are_traced_with_all_their_tasks_but_us() {
+	run taskset 2 perf-bpf ftrace profile -C 1 -T $GETPGID -T tracing_buffers_read -- \
+		sh -c 'kcalls quick 30 0; kcalls quick 500 1; kcalls sleep 1 250000'
+	assert_eq "$(count $GETPGID)" 500
+	assert_eq "$(count tracing_buffers_read)" '' "the count of our own reads"
+}
+
+# The family has two threads from the start, and later makes a third and a child.
+test_a_process_is_traced_inside_a_pid_namespace() {
+	mkfifo go
+	# shellcheck disable=SC2016 # for the shell in the namespace
+	run unshare -pf --mount-proc sh -c '
+		kcalls family 10 go &
+		until [ "$(ls /proc/$!/task | wc -l)" = 2 ]; do usleep 10000; done
+		perf-bpf ftrace profile -T $0 -p $! -- sh -c "kcalls quick 3; : >go
+			while grep -qs \"State:.[^Z]\" /proc/$!/status; do usleep 10000; done"' $GETPGID
+	assert_eq "$(count $GETPGID)" 40
+}
+
+test_no_inherit_leaves_children_out() {
+	profile -i -j -T $GETPGID -- sh -c 'kcalls quick 100; exec kcalls quick 3'
+	assert_contains "$stdout" "{\"function\": \"$GETPGID\", \"count\": 3, "
+}
+
+test_a_timeout_ends_the_tracing_of_a_thread() {
+	kcalls light 1000000 &
+	profile --tid $! --timeout 500 -x, -T $GETPGID
+	kill $!
+	assert_status 0
+	assert_contains "$stdout" ",$GETPGID"
+}
+
+test_somebody_else_s_tracing_is_left_as_it_was() {
+	echo 'vfs_get*' 'vfs_set*' >$T/set_ftrace_filter
+	echo 1 >$T/set_ftrace_pid
+	echo 100 >$T/per_cpu/cpu1/buffer_size_kb
+	echo function >$T/current_tracer
+	echo precious >$T/trace_marker
+	settings >running
+	profile -T $GETPGID -- kcalls quick 5
+	settings | diff running -
+
+	if [ "$GUEST_KERNEL" = 6.1 ]; then
+		assert_status 255
+		assert_contains "$stderr" "the tracer 'function' is running"
+		echo 0 >$T/tracing_on
+		settings >paused
+		TMPDIR=$PWD profile -T $GETPGID -- kcalls quick 5
+		settings | diff paused -
+		grep -q precious perf-bpf-trace.*
+	else
+		grep -q precious $T/trace
+	fi
+	assert_eq "$(count $GETPGID)" 5
+
+	echo nop >$T/current_tracer
+	: >$T/set_ftrace_filter
+	: >$T/set_ftrace_pid
+	echo 1410 >$T/buffer_size_kb
+	echo 1 >$T/tracing_on
+}
+
+test_two_sessions_share_or_the_second_is_refused() {
+	start -T $GETPGID
+	profile -T $GETPGID --graph-opts depth=1 -- true
+	assert_status 255
+	assert_contains "$stderr" "another 'perf-bpf ftrace' is running"
+	if [ "$GUEST_KERNEL" = 6.12 ]; then
+		profile -T $GETPGID -- kcalls quick 7
+		assert_eq "$(count $GETPGID)" 7
+	fi
+	echo >go
+	wait $session
+	assert_eq "$(awk '!/^#/ { print $4 }' results)" 5
+}
+
+test_sigterm_prints_the_results() {
+	start -T 'ksys_read,do_sys_openat2'
+	kill -TERM $session
+	wait $session || true
+	grep -q do_sys_openat2 results
+}
+
+# The run that cleans up fails, which must leave nothing either.
+test_the_run_after_kill_9_cleans_up_and_a_misspelling_gets_near_matches() {
+	start -T $GETPGID -G $GETPGID --graph-opts depth=2,noirqs
+	kill -KILL $session
+	wait $session || true
+	echo >go
+	! settings | cmp -s before - || fail "there is nothing to clean up"
+
+	profile -T ksys_snyc -- touch ran
+	assert_status 255
+	assert_contains "$stderr" 'a killed session left'
+	assert_contains "$stderr" "-T 'ksys_snyc' matches no function"
+	assert_contains "$stderr" "did you mean 'ksys_sync'"
+	[ ! -e ran ]
+}
+
+test_each_obstacle_has_its_own_message() {
+	profile -m 900G -- true
+	assert_status 255
+	assert_contains "$stderr" 'there is not that much memory'
+
+	run unshare -m sh -c "umount $T; perf-bpf ftrace profile -- true; ls $T"
+	assert_contains "$stderr" 'tracefs is not mounted'
+	assert_eq "$stdout" '' "what it mounted"
+
+	echo nop >tracers
+	run unshare -m sh -c "mount --bind tracers $T/available_tracers; perf-bpf ftrace profile"
+	assert_contains "$stderr" 'this kernel has no function_graph tracer'
+
+	run kcalls nobody perf-bpf ftrace profile -- true
+	assert_contains "$stderr" 'no permission to trace'
+}
