@@ -100,10 +100,10 @@ test_sleep_can_be_left_out() {
 }
 
 test_cpus_are_traced_with_all_their_tasks_but_us() {
-	run taskset 2 perf-bpf ftrace profile -C 1 -T $GETPGID -T tracing_buffers_read -- \
+	run taskset 2 perf-bpf ftrace profile -C 1 -T $GETPGID -T __x64_sys_timerfd_settime -- \
 		sh -c 'kcalls quick 30 0; kcalls quick 500 1; kcalls sleep 1 250000'
 	assert_eq "$(count $GETPGID)" 500
-	assert_eq "$(count tracing_buffers_read)" '' "the count of our own reads"
+	assert_eq "$(count __x64_sys_timerfd_settime)" '' "the count of our own calls"
 }
 
 # The family has two threads from the start, and later makes a third and a child.

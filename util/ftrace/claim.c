@@ -258,6 +258,9 @@ void claim__release(struct claim *claim)
 
 struct tracefs_instance *claim__locate(const struct claim *claim, const char *file)
 {
+	/* An instance has files for these, but on 6.12 they are the top level's switches. */
+	if (streq(file, "options/sleep-time") || streq(file, "options/funcgraph-irqs"))
+		return claim->top;
 	return tracefs_file_exists(claim->instance, file) ? claim->instance : claim->top;
 }
 

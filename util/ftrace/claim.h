@@ -30,7 +30,7 @@ int claim__settle(struct claim *claim);
 /* Leaves tracing as it was found. Files of the instance must have been closed. */
 void claim__release(struct claim *claim);
 
-/* Where @file is: in our instance if it has one, and otherwise at the top level. */
+/* Where @file is: in our instance if it has its own, and otherwise at the top level. */
 struct tracefs_instance *claim__locate(const struct claim *claim, const char *file);
 
 /* To be called before any write to @file, by those who do not use claim__set(). */

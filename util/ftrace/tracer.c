@@ -158,8 +158,18 @@ static int set_options(struct claim *claim, const struct ftrace_config *config)
 	};
 	int err = 0;
 
-	for (size_t i = 0; !err && i < ARRAY_SIZE(options); i++)
-		err = claim__set(claim, options[i].file, "%llu", options[i].value);
+	for (size_t i = 0; !err && i < ARRAY_SIZE(options); i++) {
+		const char *file = options[i].file;
+		__free char *value = xasprintf("%llu", options[i].value);
+
+		err = claim__set(claim, file, "%s", value);
+		/* In case that this kernel does give an instance a switch of its own. */
+		if (!err && tracefs_file_exists(claim->instance, file) &&
+		    !control__is(claim->instance, file, value))
+			err = control__write(claim->instance, file, value, NULL) ?
+				      pr_err(-EIO, "cannot set %s", file) :
+				      0;
+	}
 	return err;
 }
 
