@@ -67,9 +67,9 @@ refuses() {
 }
 
 @test "--data gives one frame, and a dump fills a map too" {
-	mkcapture frame 1 >frame
+	mkcapture frame 1 >packet
 	echo '[{"key": ["0x00", "0x01"], "values": [{"cpu": 0, "value": ["0x03", "0", "0", "0"]}]}]' >dump
-	[[ $(returns by_port --data frame --map bench_verdicts=dump) == XDP_TX=1 ]]
+	[[ $(returns by_port --data packet --map bench_verdicts=dump) == XDP_TX=1 ]]
 }
 
 @test "--map fills a program array" {

@@ -126,6 +126,10 @@ teardown() {
 	contains "$output" "has not answered for 1 s"
 	[[ ! -s pid || ! -e /proc/$(cat pid) ]]
 
+	fake_qemu 'while :; do :; done'
+	run -255 perf-bpf bench --emulate --kernel "$image" --timeout 1 "$PROGS/xdp_filter.bpf.o" --save saved
+	contains "$output" "has not answered for 1 s"
+
 	fake_qemu 'echo Kernel panic'
 	run -255 perf-bpf bench --emulate --kernel "$image" "$PROGS/xdp_filter.bpf.o" --save saved
 	contains "$output" "guest: Kernel panic"

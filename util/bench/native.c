@@ -22,6 +22,7 @@
 struct side {
 	struct batch batch;
 	struct event_count *counts; /* by event index */
+	bool ticked;
 };
 
 struct sampler {
@@ -51,11 +52,13 @@ static void add_counts(const struct sampler *sampler, struct event_count *counts
 static int take_turn(const struct sampler *sampler, struct runner *runner, u64 runs,
 		     struct side *side)
 {
+	u64 tick = ticks__last();
 	int err;
 
 	add_counts(sampler, side->counts, -1);
 	err = trial__run(sampler->trial, runner, runs, &side->batch, sampler->share);
 	add_counts(sampler, side->counts, 1);
+	side->ticked |= ticks__last() != tick;
 	return err;
 }
 
@@ -97,6 +100,8 @@ static void add_round(struct sampler *sampler, const struct side *prog, const st
 		cost->counted = find_cost(prog, evsel, &cost->net) &&
 				find_cost(empty, evsel, &cost->overhead);
 		cost->net -= cost->overhead;
+		/* Only the time is known for each run, and can do without the one that was hit. */
+		cost->has_tick = evsel->class != EVSEL_TOOL && (prog->ticked || empty->ticked);
 	}
 }
 

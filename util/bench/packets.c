@@ -34,8 +34,12 @@ void frame__set_header(u8 *frame, u16 protocol)
 /* The Internet checksum of an even number of bytes, on top of @sum. */
 static u16 checksum(const void *data, size_t len, u32 sum)
 {
-	for (const u8 *byte = data; len; byte += 2, len -= 2)
-		sum += byte[0] << 8 | byte[1];
+	for (size_t at = 0; at < len; at += sizeof(u16)) {
+		u16 word;
+
+		memcpy(&word, (const u8 *)data + at, sizeof(word));
+		sum += ntohs(word);
+	}
 	while (sum >> 16)
 		sum = (sum & 0xffff) + (sum >> 16);
 	return htons((u16)~sum);

@@ -47,6 +47,20 @@ static void add_sample(const struct round *const *rounds, size_t nr, int event, 
 		samples__add(&figure->pace, samples__median(&pace));
 }
 
+/* Keeps only the rounds without a tick, if there are enough. Returns how many are left. */
+static size_t drop_ticked(const struct round **rounds, size_t nr, int event)
+{
+	size_t clean = 0, kept = 0;
+
+	for (size_t i = 0; i < nr; i++)
+		clean += !rounds[i]->costs[event].has_tick;
+	for (size_t i = 0; i < nr; i++) {
+		if (clean < ROUNDS_MIN_SAMPLES || !rounds[i]->costs[event].has_tick)
+			rounds[kept++] = rounds[i];
+	}
+	return kept;
+}
+
 void rounds__sample(const struct rounds *rounds, int event, bool is_time, struct figure *figure)
 {
 	__free const struct round **quiet = xcalloc(rounds->all.nr + 1, sizeof(void *));
@@ -61,6 +75,7 @@ void rounds__sample(const struct rounds *rounds, int event, bool is_time, struct
 		samples__add(&overhead, round->costs[event].overhead);
 	}
 	figure->overhead = samples__median(&overhead);
+	nr = drop_ticked(quiet, nr, event);
 	nr_samples = MIN(nr, ROUNDS_MAX_SAMPLES);
 	for (size_t i = 0; i < nr_samples; i++) {
 		size_t start = i * nr / nr_samples, end = (i + 1) * nr / nr_samples;

@@ -16,6 +16,7 @@
 struct round_cost {
 	bool counted;
 	double net, overhead;
+	bool has_tick; /* the timer's interrupt is in it */
 };
 
 struct round {

@@ -21,11 +21,11 @@ static bool is_wanted(const struct gate_config *config)
 	return config->save || config->baseline || config->limits.nr;
 }
 
-int gate__new(struct gate **result, const struct gate_config *config, const struct sink *sinks)
+int gate__new(struct gate **made, const struct gate_config *config, const struct sink *sinks)
 {
 	struct gate *gate = xcalloc(1, sizeof(*gate));
 
-	*result = gate;
+	*made = gate;
 	gate->config = config;
 	gate->no_table = sinks__put_data_on_stderr(sinks);
 	if (config->limits.nr && !config->baseline)

@@ -26,7 +26,7 @@ struct gate;
  * Finds out now whatever would make the measurement be in vain. @sinks are where its reports go.
  * Returns an exit status. Free the gate also on failure.
  */
-int gate__new(struct gate **gate, const struct gate_config *config, const struct sink *sinks);
+int gate__new(struct gate **made, const struct gate_config *config, const struct sink *sinks);
 void gate__free(struct gate *gate);
 DEFINE_CLEANUP(struct gate, gate__free)
 

@@ -10,6 +10,7 @@
 #include "run/loop.h"
 
 #define LINE_MAX_LEN 16384
+#define SIGN_OF_LIFE (20 * NSEC_PER_MSEC)
 #define LAST_LINES   8
 
 /* A file is in the archive, in the guest's root, and read from there; a root takes half of RAM. */
@@ -19,7 +20,9 @@ struct listener {
 	const struct emulator_config *config;
 	struct watcher *watcher;
 	struct results *results;
+	const struct qemu *qemu;
 	struct loop loop;
+	u64 heard_at, checked_at; /* in QEMU's CPU time */
 	char line[LINE_MAX_LEN];
 	size_t len;
 	VEC(char *) last_lines; /* of those that are not messages */
@@ -60,6 +63,19 @@ static int take_result(struct results *results, const json_t *message)
 static void restart_deadline(struct listener *listener)
 {
 	listener->loop.deadline.next = clock__now() + listener->config->timeout * NSEC_PER_SEC;
+	listener->heard_at = listener->checked_at = qemu__cpu_time(listener->qemu);
+}
+
+/* On a busy machine a guest is slow and not hung, until it has had the whole time on a CPU. */
+static bool extend_deadline(struct listener *listener)
+{
+	u64 timeout = listener->config->timeout * NSEC_PER_SEC;
+	u64 now = qemu__cpu_time(listener->qemu), used = now - listener->heard_at;
+
+	if (used >= timeout || now < take(listener->checked_at, now) + SIGN_OF_LIFE)
+		return false;
+	listener->loop.deadline.next = clock__now() + MAX(timeout - used, NSEC_PER_SEC);
+	return true;
 }
 
 static int take_message(struct listener *listener, const char *line)
@@ -131,6 +147,7 @@ static int listen_to(struct listener *listener, const struct qemu *qemu)
 	__free char *silence = xasprintf("has not answered for %ld s", listener->config->timeout);
 	int err = loop__init(&listener->loop);
 
+	listener->qemu = qemu;
 	loop__watch_input(&listener->loop, qemu->output);
 	restart_deadline(listener);
 	err = err ?: listener->watcher->progress(listener->watcher, "(starting the guest)", 0);
@@ -139,10 +156,10 @@ static int listen_to(struct listener *listener, const struct qemu *qemu)
 
 		if (event == LOOP_INPUT)
 			err = read_output(listener, qemu->output);
-		else if (event == LOOP_DEADLINE)
+		else if (event == LOOP_DEADLINE && !extend_deadline(listener))
 			err = explain_failure(
 				listener, silence,
-				"if this machine is just slow, raise --timeout; or try another kernel");
+				"if a program takes so long to verify, raise --timeout; or try another kernel");
 		else
 			err = event == LOOP_SIGNAL ? -EINTR : MIN(event, 0);
 	}

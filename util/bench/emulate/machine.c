@@ -8,6 +8,7 @@
 #include <sys/utsname.h>
 #include <sys/wait.h>
 
+#include "base/clock.h"
 #include "base/fs.h"
 #include "base/log.h"
 #include "base/text.h"
@@ -215,6 +216,13 @@ int qemu__start(struct qemu *qemu, const struct qemu_config *config)
 			      "install it; on Debian and Ubuntu the package is %s",
 			      machine->qemu, machine->package);
 	return err ? pr_err(err, "cannot start %s: %s", machine->qemu, strerror(-err)) : 0;
+}
+
+u64 qemu__cpu_time(const struct qemu *qemu)
+{
+	clockid_t clock;
+
+	return clock_getcpuclockid(qemu->pid, &clock) ? 0 : clock__read(clock);
 }
 
 void qemu__stop(struct qemu *qemu)

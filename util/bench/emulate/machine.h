@@ -39,4 +39,7 @@ struct qemu {
 int qemu__start(struct qemu *qemu, const struct qemu_config *config);
 void qemu__stop(struct qemu *qemu);
 
+/* In nanoseconds; 0 if it is not known. */
+u64 qemu__cpu_time(const struct qemu *qemu);
+
 #endif
