@@ -118,7 +118,7 @@ static void bucket_as_table(FILE *out, const struct latency *latency, int bucket
 	char end[NUMBER_MAX] = "...", bar[BAR_WIDTH];
 
 	/* As in perf, 1024 of one unit pass for one of the next. */
-	for (; from >= 1024; unit++) {
+	for (; from >= 1024 && unit < (int)ARRAY_SIZE(units) - 1; unit++) {
 		from /= 1024;
 		to /= 1024;
 	}

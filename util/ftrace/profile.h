@@ -31,8 +31,8 @@ struct profile {
 	u64 cut_short; /* calls charged to a caller, for want of room for their own stack */
 };
 
-/* A visitor of calls. */
-void profile__add(const struct call *call, void *profile);
+/* A visitor of calls; @ctx is the profile. */
+void profile__add(const struct call *call, void *ctx);
 
 enum profile_order {
 	BY_TOTAL,
@@ -61,7 +61,7 @@ struct latency {
 	u64 buckets[LATENCY_BUCKETS];
 };
 
-/* A visitor of calls. */
-void latency__add(const struct call *call, void *latency);
+/* A visitor of calls; @ctx is the histogram. */
+void latency__add(const struct call *call, void *ctx);
 
 #endif

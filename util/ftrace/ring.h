@@ -26,7 +26,7 @@ void ring__exit(struct ring *ring);
 bool ring__has_cpu(const struct ring *ring, int cpu);
 
 /* Returns an fd of the ring's that is readable when that CPU's buffer is filling up. */
-int ring__add_cpu(struct ring *ring, int cpu);
+int ring__add_cpu(struct ring *ring, int nr);
 
 /* The time on the events' clock, or slightly less. The ring must have a CPU. */
 u64 ring__now(const struct ring *ring);
