@@ -35,6 +35,7 @@ MAP(perf_bpf_events, PERF_EVENT_ARRAY, __u32, int, 1, BPF_F_PRESERVE_ELEMS);
 
 struct slice {
 	__u64 time;
+	__u64 unseen;
 	__u64 slots;
 	__s64 values[HUB_SLOTS]; /* negative where the counter could not be read */
 };
@@ -62,19 +63,29 @@ static __always_inline struct hub_account *get_account(__u32 ref)
 	return account && account->ref == ref ? account : NULL;
 }
 
-/* The functions that are not static are verified once, however often they are called. */
-__noinline int take_reading(struct hub_cpu *cpu, __s64 *value, __u32 slot, __u32 first, __u32 ahead)
+/*
+ * The functions that are not static are verified once, however often they are called. Loops over
+ * the slots belong in these: beside a slice on the stack, Linux 6.1 takes seconds to verify one.
+ */
+__noinline int take_readings(struct hub_cpu *cpu, struct slice *slice, __u32 ahead)
 {
-	__s64 then, now;
+	__u32 first = bpf_get_smp_processor_id() * HUB_SLOTS;
+	__u64 slots;
 
-	if (!cpu || !value || slot >= HUB_SLOTS)
+	if (!cpu || !slice)
 		return 0;
-	then = cpu->last[slot];
-	now = bpf_perf_event_read(&perf_bpf_events, first + slot);
-	if (now >= 0)
-		now += ahead >> slot & 1;
-	if (__sync_val_compare_and_swap(&cpu->last[slot], then, now) == (__u64)then)
-		*value = (then | now) < 0 ? -1 : now - then;
+	slots = slice->slots = cpu->slots;
+	for (__u64 slot = 0; slot < HUB_SLOTS && slots >> slot; slot++) {
+		__s64 then = cpu->last[slot], now;
+
+		if (!(slots >> slot & 1))
+			continue;
+		now = bpf_perf_event_read(&perf_bpf_events, first + slot);
+		/* Without branches, which the verifier would follow for each slot. */
+		now += ahead >> slot & ~(now >> 63) & 1;
+		if (__sync_val_compare_and_swap(&cpu->last[slot], then, now) == (__u64)then)
+			slice->values[slot] = (now - then) | (now | then) >> 63;
+	}
 	return 0;
 }
 
@@ -90,6 +101,8 @@ __noinline int credit(struct hub_sums *sums, const struct slice *slice)
 		else
 			__sync_fetch_and_add(&sums->slots[slot].value, value);
 	}
+	if (slice->unseen)
+		__sync_fetch_and_add(&sums->unseen, 1);
 	__sync_fetch_and_add(&sums->time, slice->time);
 	return 0;
 }
@@ -115,11 +128,29 @@ __noinline int credit_cgroups(__u64 address, const struct slice *slice)
 	return 0;
 }
 
+static __always_inline void credit_owner(__u64 owner, __u64 css, const struct slice *slice)
+{
+	for (int i = 0; i < 2 && owner; i++, owner >>= 32) {
+		struct hub_account *account = get_account(owner);
+
+		if (account)
+			credit(&account->sums, slice);
+	}
+	if (css)
+		credit_cgroups(css, slice);
+}
+
+__noinline int mark_unseen(__u64 owner, __u64 css)
+{
+	struct slice slice = { .unseen = 1 };
+
+	credit_owner((__u32)owner, css, &slice);
+	return 0;
+}
+
 /* Ends this CPU's slice. The counters in @ahead are about to go up by one on its behalf. */
 __noinline int settle(struct hub_cpu *cpu, __u32 ahead)
 {
-	__u32 first = bpf_get_smp_processor_id() * HUB_SLOTS;
-	struct hub_account *account;
 	struct slice slice = {};
 	__u64 then, now, owner, css;
 
@@ -131,20 +162,10 @@ __noinline int settle(struct hub_cpu *cpu, __u32 ahead)
 	now = bpf_ktime_get_ns();
 	if (__sync_val_compare_and_swap(&cpu->stamp, then, now) == then && then && now > then)
 		slice.time = now - then;
-	slice.slots = cpu->slots;
-	for (__u64 slot = 0; slot < HUB_SLOTS && slice.slots >> slot; slot++) {
-		if (slice.slots >> slot & 1)
-			take_reading(cpu, &slice.values[slot], slot, first, ahead);
-	}
+	take_readings(cpu, &slice, ahead);
 
 	credit(&cpu->sums, &slice);
-	for (int i = 0; i < 2 && owner; i++, owner >>= 32) {
-		account = get_account(owner);
-		if (account)
-			credit(&account->sums, &slice);
-	}
-	if (css)
-		credit_cgroups(css, &slice);
+	credit_owner(owner, css, &slice);
 	return 0;
 }
 
@@ -164,23 +185,84 @@ static __always_inline __u64 css_of(const struct hub_state *state, __u64 address
 	return css;
 }
 
+__noinline int count_holders(__u64 both, int change)
+{
+	for (int i = 0; i < 2; i++, both >>= 32) {
+		struct hub_account *account = get_account(both);
+
+		if (account)
+			__sync_fetch_and_add(&account->holders, change);
+	}
+	return 0;
+}
+
+static __always_inline bool remember(__u64 task, const struct hub_task *entry)
+{
+	if (bpf_map_update_elem(&perf_bpf_tasks, &task, entry, BPF_NOEXIST))
+		return false;
+	count_holders(entry->refs.both, 1);
+	return true;
+}
+
+static __always_inline bool forget(__u64 task)
+{
+	struct hub_task *entry = get_task(task);
+
+	if (!entry)
+		return false;
+	count_holders(__sync_lock_test_and_set(&entry->refs.both, 0), -1);
+	bpf_map_delete_elem(&perf_bpf_tasks, &task);
+	return true;
+}
+
+static __always_inline __u64 owner_of(__u64 task)
+{
+	const struct hub_task *entry = get_task(task);
+
+	return entry ? entry->refs.own | entry->prelude << 32 : 0;
+}
+
+/* Some sandboxes keep the switches of certain tasks from BPF. Both sides of one are then wrong. */
+__noinline int check_running(struct hub_cpu *cpu, const struct hub_state *state)
+{
+	__u64 task = bpf_get_current_task(), owner, css;
+
+	if (!cpu || !state || cpu->task == task)
+		return 0;
+	owner = owner_of(task);
+	css = css_of(state, task);
+	cpu->task = task;
+	if (owner == cpu->owner && css == cpu->css)
+		return 0;
+	settle(cpu, 0);
+	mark_unseen(cpu->owner, cpu->css);
+	mark_unseen(owner, css);
+	cpu->owner = owner;
+	cpu->css = css;
+	return 0;
+}
+
 enum occasion {
 	ON_SWITCH,
 	ON_CHANGE, /* the running task may be watched differently now */
 	ON_DEMAND,
+	ON_EXIT,
 };
 
 /* From here on this CPU works for @task. */
 static __always_inline int hand_over(__u64 task, enum occasion occasion)
 {
 	struct hub_cpu *cpu = get_cpu(bpf_get_smp_processor_id());
-	const struct hub_task *entry = get_task(task);
 	const struct hub_state *state = get_state();
 	__u64 owner, css;
 
 	if (!state || !cpu)
 		return 0;
-	owner = entry ? entry->refs.own | entry->prelude << 32 : 0;
+	check_running(cpu, state);
+	if (occasion == ON_EXIT && !forget(task))
+		return 0;
+	cpu->task = task;
+	owner = owner_of(task);
 	css = css_of(state, task);
 	if (occasion != ON_DEMAND && owner == cpu->owner && css == cpu->css)
 		return 0;
@@ -229,36 +311,6 @@ int perf_bpf_plug(struct bpf_raw_tracepoint_args *ctx)
 	return 0;
 }
 
-__noinline int count_holders(__u64 both, int change)
-{
-	for (int i = 0; i < 2; i++, both >>= 32) {
-		struct hub_account *account = get_account(both);
-
-		if (account)
-			__sync_fetch_and_add(&account->holders, change);
-	}
-	return 0;
-}
-
-static __always_inline bool remember(__u64 task, const struct hub_task *entry)
-{
-	if (bpf_map_update_elem(&perf_bpf_tasks, &task, entry, BPF_NOEXIST))
-		return false;
-	count_holders(entry->refs.both, 1);
-	return true;
-}
-
-static __always_inline bool forget(__u64 task)
-{
-	struct hub_task *entry = get_task(task);
-
-	if (!entry)
-		return false;
-	count_holders(__sync_lock_test_and_set(&entry->refs.both, 0), -1);
-	bpf_map_delete_elem(&perf_bpf_tasks, &task);
-	return true;
-}
-
 SEC("raw_tp/task_newtask")
 int perf_bpf_fork(struct bpf_raw_tracepoint_args *ctx)
 {
@@ -289,10 +341,24 @@ int perf_bpf_exec(struct bpf_raw_tracepoint_args *ctx)
 	return hand_over(bpf_get_current_task(), ON_CHANGE);
 }
 
-SEC("raw_tp/sched_process_exit")
-int perf_bpf_end(struct bpf_raw_tracepoint_args *ctx)
+static __always_inline int see_off(void)
 {
-	return forget(ctx->args[0]) ? hand_over(ctx->args[0], ON_CHANGE) : 0;
+	struct task_struct *task = bpf_get_current_task_btf();
+
+	return task->flags & PF_EXITING ? hand_over((__u64)task, ON_EXIT) : 0;
+}
+
+SEC("raw_tp/sched_process_exit")
+int perf_bpf_end(void *ctx)
+{
+	return see_off();
+}
+
+/* Before Linux 6.16 the tracepoint comes after a task's memory is freed, and its counts end here. */
+SEC("kprobe/perf_event_exit_task")
+int perf_bpf_ending(void *ctx)
+{
+	return see_off();
 }
 
 static __always_inline enum hub_verdict move(__u64 task, struct hub_request *request)

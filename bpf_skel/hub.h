@@ -16,11 +16,12 @@
 #define HUB_CGROUPS	 8192
 #define HUB_CGROUP_DEPTH 32
 #define HUB_EVENT_PARTS	 4
-#define HUB_HOOKS	 7
+#define HUB_HOOKS	 8
 
 /* They only ever grow. A session takes the difference from when it started. */
 struct hub_sums {
 	__u64 time;
+	__u64 unseen; /* slices that began or ended at a switch that the kernel did not show */
 	struct {
 		__u64 value;
 		__u64 lost; /* the part of ->time in which the counter could not be read */
@@ -30,6 +31,7 @@ struct hub_sums {
 /* A slice is what a CPU has done since its counters were last read. */
 struct hub_cpu {
 	__u64 stamp; /* when the slice began */
+	__u64 task;  /* the address of the running task */
 	__u64 owner; /* references: the running task's account, and above it its prelude */
 	__u64 css;   /* the running task's cgroup, while any cgroup is watched */
 	__u32 slots; /* a bit for each that applies to this CPU */

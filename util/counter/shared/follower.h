@@ -18,7 +18,9 @@ struct follower {
 	/* The hub's signs of trouble, as they were when we began. */
 	bool started;
 	u32 dropped, too_deep;
-	u64 misses;
+	u64 misses, unseen;
+
+	u64 unseen_now; /* over the sums of the snapshot in hand */
 };
 
 struct shared_counter {

@@ -11,32 +11,6 @@ _Static_assert(NR_HUB_OBJECTS == REGISTRY_IDS, "the registry has an id for each 
 
 DEFINE_CLEANUP(struct hub_bpf, hub_bpf__destroy)
 
-#define ATTACH_TRIES	100
-#define ATTACH_NAP_USEC 10000
-
-#define FOR(kind) (1U << HUB_SEAT_##kind)
-
-static const struct hook {
-	enum hub_object prog;
-	u32 kinds;
-	const char *tracepoints[3]; /* the first of these that the kernel has */
-	bool optional;
-	const char *warning; /* if it has none */
-} hooks[HUB_HOOKS] = {
-	{ PROG_PLUG, FOR(CPUS) | FOR(TASKS) | FOR(CGROUPS), { "cpuhp_enter" }, true, NULL },
-	{ PROG_SWITCH, FOR(TASKS) | FOR(CGROUPS), { "sched_switch" }, false, NULL },
-	{ PROG_END, FOR(TASKS), { "sched_process_exit" }, false, NULL },
-	{ PROG_FORK, FOR(TASKS), { "task_newtask" }, false, NULL },
-	{ PROG_EXEC, FOR(TASKS), { "task_rename" }, false, NULL },
-	{ PROG_MOVED, FOR(CGROUPS), { "cgroup_attach_task" }, false, NULL },
-	{ PROG_MOVED,
-	  FOR(CGROUPS),
-	  { "csd_function_entry", "call_function_single_entry", "ipi_entry" },
-	  true,
-	  "a running task that is moved counts towards its old cgroup until it is switched out: "
-	  "this kernel has no tracepoint that shows the move" },
-};
-
 void hub__init(struct hub *hub)
 {
 	*hub = (struct hub){};
@@ -60,7 +34,7 @@ void hub__exit(struct hub *hub)
 }
 
 /* Maps, programs and links all begin their information with a type and an id. */
-static u32 id_of(int fd)
+u32 hub__id_of(int fd)
 {
 	u32 info[2] = {}, len = sizeof(info);
 
@@ -121,12 +95,13 @@ static void list_ids(const struct hub_bpf *skel, u32 ids[REGISTRY_IDS])
 		[PROG_FORK] = skel->progs.perf_bpf_fork.prog_fd,
 		[PROG_EXEC] = skel->progs.perf_bpf_exec.prog_fd,
 		[PROG_END] = skel->progs.perf_bpf_end.prog_fd,
+		[PROG_ENDING] = skel->progs.perf_bpf_ending.prog_fd,
 		[PROG_WATCH] = skel->progs.perf_bpf_watch.prog_fd,
 		[PROG_SWEEP] = skel->progs.perf_bpf_sweep.prog_fd,
 	};
 
 	for (int i = 0; i < NR_HUB_OBJECTS; i++)
-		ids[i] = id_of(fds[i]);
+		ids[i] = hub__id_of(fds[i]);
 }
 
 int hub__create(struct hub *hub, int nr_cpus, u32 ids[REGISTRY_IDS])
@@ -155,51 +130,6 @@ int hub__create(struct hub *hub, int nr_cpus, u32 ids[REGISTRY_IDS])
 	return 0;
 }
 
-static int attach_hook(const struct hub *hub, const struct hook *hook)
-{
-	int fd = -ENOENT;
-
-	for (size_t i = 0; i < ARRAY_SIZE(hook->tracepoints) && fd == -ENOENT; i++) {
-		if (hook->tracepoints[i])
-			fd = bpf_raw_tracepoint_open(hook->tracepoints[i], hub->fds[hook->prog]);
-	}
-	return fd;
-}
-
-static int get_link(const struct hub *hub, int index)
-{
-	u32 *id = &hub->state->link_ids[index];
-	int fd = *id ? bpf_link_get_fd_by_id(*id) : -ENOENT;
-
-	if (fd != -ENOENT)
-		return fd;
-	/* A link that has lost its last holder stays attached for a moment. */
-	for (int i = 0; (fd = attach_hook(hub, &hooks[index])) == -EEXIST && i < ATTACH_TRIES; i++)
-		usleep(ATTACH_NAP_USEC);
-	*id = fd < 0 ? 0 : id_of(fd);
-	return fd;
-}
-
-int hub__attach(struct hub *hub, enum hub_seat_kind kind)
-{
-	for (int i = 0; i < HUB_HOOKS; i++) {
-		const struct hook *hook = &hooks[i];
-		int fd;
-
-		if (!(hook->kinds >> kind & 1))
-			continue;
-		fd = hub->link_fds[i] = get_link(hub, i);
-		if (fd < 0 && (fd != -ENOENT || !hook->optional))
-			return pr_err(-EIO,
-				      "cannot attach to the tracepoint %s: %s" HINT
-				      "drop --bpf-counters and :b to count without it",
-				      hook->tracepoints[0], strerror(-fd));
-		if (fd < 0 && hook->warning)
-			pr_warn("%s", hook->warning);
-	}
-	return 0;
-}
-
 int hub__flush(const struct hub *hub, int cpu)
 {
 	LIBBPF_OPTS(bpf_test_run_opts, opts, .flags = BPF_F_TEST_RUN_ON_CPU, .cpu = cpu);
@@ -221,6 +151,7 @@ u32 hub__readable(const struct hub *hub, int cpu)
 void hub_sums__add(struct hub_sums *total, const struct hub_sums *sums, int sign)
 {
 	total->time += sign * shared_load(sums->time);
+	total->unseen += sign * shared_load(sums->unseen);
 	for (int i = 0; i < HUB_SLOTS; i++) {
 		total->slots[i].value += sign * shared_load(sums->slots[i].value);
 		total->slots[i].lost += sign * shared_load(sums->slots[i].lost);

@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * The hub: the maps and programs that all sessions of a registry use. One session loads them, the
- * others get them by id, and the kernel frees them with the last fd. A program is attached only
- * while a session that needs it holds its link.
+ * others get them by id, and the kernel frees them with the last fd.
  */
 #ifndef COUNTER_SHARED_HUB_H
 #define COUNTER_SHARED_HUB_H
@@ -26,6 +25,7 @@ enum hub_object {
 	PROG_FORK,
 	PROG_EXEC,
 	PROG_END,
+	PROG_ENDING,
 	PROG_WATCH,
 	PROG_SWEEP,
 	NR_HUB_OBJECTS,
@@ -53,8 +53,8 @@ int hub__create(struct hub *hub, int nr_cpus, u32 ids[REGISTRY_IDS]);
 /* Silent; -ENOENT if that hub has gone. */
 int hub__join(struct hub *hub, const u32 ids[REGISTRY_IDS]);
 
-/* Takes hold of the links that a session of @kind needs. The caller has the lock. */
-int hub__attach(struct hub *hub, enum hub_seat_kind kind);
+/* The id of a map, program or link; 0 on failure. */
+u32 hub__id_of(int fd);
 
 /* Brings the sums up to date with what @cpu has done. One that is offline is up to date. */
 int hub__flush(const struct hub *hub, int cpu);

@@ -18,6 +18,8 @@ size_t follower__nr_tallies(const struct follower *follower)
 
 static void update(struct follower *follower, size_t first, const struct hub_sums *sums, size_t nr)
 {
+	for (size_t i = 0; i < nr; i++)
+		follower->unseen_now += sums[i].unseen;
 	for_each_counter(&follower->set, counter) {
 		struct shared_counter *shared = counter->priv;
 
@@ -100,6 +102,7 @@ int follower__snapshot(struct counter_set *set)
 	const struct hub *hub = &follower->seat.hub;
 	int err = 0;
 
+	follower->unseen_now = 0;
 	for_each_cpu(&set->target->cpus, cpu) {
 		err = err ?: hub__flush(hub, cpu);
 		follower->ever_readable |= hub__readable(hub, cpu);
@@ -111,6 +114,12 @@ int follower__snapshot(struct counter_set *set)
 		err = follower->kind == HUB_SEAT_CGROUPS ? update_cgroups(follower) :
 							   update_cpus(follower, NULL);
 	}
+	if (!follower->started)
+		follower->unseen = follower->unseen_now;
+	if (!err && follower->unseen_now != follower->unseen)
+		pr_warn("the counts may be off: the kernel has kept some context switches of these "
+			"tasks from the programs that share counters" HINT
+			"some sandboxes do; drop --bpf-counters and :b for exact counts");
 	follower->started = true;
 	return err;
 }

@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "counter/shared/accounts.h"
 #include "counter/shared/cgroup_sums.h"
+#include "counter/shared/hooks.h"
 #include "counter/shared/leaders.h"
 
 #define JOIN_PATIENCE_SECONDS 30
@@ -97,7 +98,7 @@ static int sit_down(struct seat *seat, enum hub_seat_kind kind, const char *watc
 		shared_store(entry->kind, kind);
 		if (kind == HUB_SEAT_CGROUPS)
 			shared_store(state->any_cgroups, true);
-		return hub__attach(&seat->hub, kind);
+		return hooks__attach(&seat->hub, kind);
 	}
 	return pr_err(-ENOSPC,
 		      "too many sessions share counters: the limit is %d" HINT
