@@ -139,23 +139,24 @@ static int run_round(struct sampler *sampler)
 	return err;
 }
 
+/* Time in which other tasks have the CPU gives no rounds, so it counts only towards the limit. */
 static int run_rounds(struct sampler *sampler)
 {
-	u64 duration = sampler->native->duration, start = clock__now(), until = duration;
+	u64 duration = sampler->native->duration, until = duration;
+	u64 start = clock__read(CLOCK_THREAD_CPUTIME_ID);
+	u64 limit = clock__now() + MAX_DURATIONS * duration;
 
 	for (;;) {
 		int err = run_round(sampler);
-		u64 spent = clock__now() - start;
-		size_t nr = sampler->rounds.all.nr;
+		u64 spent = clock__read(CLOCK_THREAD_CPUTIME_ID) - start;
+		double enough = (double)sampler->rounds.all.nr / ROUNDS_MIN_SAMPLES;
 
-		if (err)
+		if (err || (enough >= 1 && clock__now() >= limit))
 			return err;
-		sampler->share = MIN((double)spent / (double)until,
-				     (double)nr / ROUNDS_MIN_SAMPLES);
+		sampler->share = MIN((double)spent / (double)until, enough);
 		if (sampler->share < 1)
 			continue;
-		if (spent >= MAX_DURATIONS * duration ||
-		    rounds__quiet_share(&sampler->rounds) >= QUIET_ENOUGH)
+		if (rounds__quiet_share(&sampler->rounds) >= QUIET_ENOUGH)
 			return 0;
 		until = spent + duration / STEPS_PER_DURATION;
 	}
