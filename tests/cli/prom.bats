@@ -173,7 +173,8 @@ query_gives() {
 	query_gives "max_over_time(node_textfile_scrape_error[10m])" 0
 
 	# The examples use the names and labels that really arrive.
-	for record in $(awk '$2 == "record:" { print $3 }' "$EXAMPLES/queries.yml"); do
+	awk '$2 == "record:" { print $3 }' "$EXAMPLES/queries.yml" >records
+	for record in $(<records); do
 		eventually query_gives "count(${record}{name=~\"$name|\"} > 0)" 1
 	done
 	eventually query_gives "count($(grep -o 'node_textfile_mtime_seconds{.*}' "$EXAMPLES/alerts.yml"))" 1

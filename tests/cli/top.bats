@@ -20,9 +20,13 @@ teardown() {
 	unload_all
 }
 
-keep_running() {
-	testrun pace "$1" "$2" 100000 20 3>&- &
+start() {
+	"$@" 3>&- &
 	background+=($!)
+}
+
+keep_running() {
+	start testrun pace "$1" "$2" 100000 20
 }
 
 # start_top [VARIABLE=VALUE...]: under a shell that tells how it ended, and what it left behind.
@@ -55,8 +59,7 @@ terminal_is_restored() {
 }
 
 @test "off a terminal, the intervals add up to the runs that were made" {
-	perf-bpf top -I 500 -b "$dear,$cheap" >out 3>&- &
-	background+=($!)
+	start perf-bpf top -I 500 -b "$dear,$cheap" >out
 	eventually grep -q total out
 	testrun run "$dear" 30000
 	testrun run "$cheap" 1000

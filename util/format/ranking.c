@@ -127,7 +127,7 @@ void ranking__arrange(struct ranking *ranking)
 		ranking->nr_running += rank->runs > 0;
 	}
 	if (ranking->shown.nr > 1)
-		qsort_r(ranking->shown.items, ranking->shown.nr, sizeof(ranking->shown.items[0]),
+		qsort_r(ranking->shown.items, ranking->shown.nr, sizeof(struct rank *),
 			compare_ranks, &ranking->config);
 }
 

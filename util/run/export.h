@@ -9,7 +9,7 @@
 struct export;
 
 /* Adds a sink to @sinks if there is a @path, and may adjust @measure. Returns an exit status. */
-int export__open(struct export **export, const char *path, struct measure_config *measure,
+int export__open(struct export **result, const char *path, struct measure_config *measure,
 		 struct sink **sinks);
 void export__close(struct export *export);
 
