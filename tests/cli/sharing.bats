@@ -138,7 +138,7 @@ exact() {
 	run --separate-stderr -0 stat -j -r 3 --bpf-counters -e '{faults,task-clock}' -- \
 		puppet "do" 'work 1000'
 	holds "$(of faults counter-value) >= 1000 && $(of faults counter-value) < 1100"
-	contains "$stderr" '"variance"'
+	[ -n "$(of faults variance)" ]
 }
 
 @test "-D leaves out what comes before" {
@@ -196,6 +196,13 @@ events() { seq -f 'software/config=2,config1=%g/' "$1" "$2" | paste -sd,; }
 	contains "$output" 'too many tasks'
 	finish s
 	contains "$(cat s.log)" 'warning: the counts are too low'
+}
+
+@test "more threads than there are accounts are refused" {
+	new_puppet p
+	tell p sleepers 8200
+	run -129 stat --bpf-counters -e faults -p "$(pid_of p)" -- true
+	contains "$output" 'the limit is 8191'
 }
 
 @test "the others go on when the first session is killed, and nothing outlives the last" {

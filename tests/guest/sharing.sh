@@ -31,7 +31,8 @@ all_agree() {
 test_a_command_counts_from_its_exec_with_its_children_and_threads() {
 	perf-bpf stat -x, -o s.csv -e $BOTH -- puppet "do" 'forks 5 40' 'threads 3 40' 'nap 3'
 	all_agree s
-	agree s cs cs:b 0
+	# Plain counting can be switched out while it takes its own events down.
+	assert_near "$(count s cs:b)" "$(count s cs)" 2
 }
 
 test_a_process_forks_and_starts_threads_later() {

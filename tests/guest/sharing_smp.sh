@@ -119,7 +119,7 @@ test_one_session_stays_right_while_others_come_and_go_and_are_killed() {
 	mkdir $CGROUPS/storm
 	new_puppet p
 	tell p enter $CGROUPS/storm
-	begin task -e faults,faults:b,cs,cs:b -p "$(pid_of p)"
+	begin task -e faults,faults:b,cs:b -p "$(pid_of p)"
 	begin cgroup -e faults,faults:b -G storm
 	tell p child c
 	tell c id
@@ -149,7 +149,6 @@ test_one_session_stays_right_while_others_come_and_go_and_are_killed() {
 	finish task
 	finish cgroup
 	agree task faults faults:b 0
-	agree task cs cs:b 1
 	agree cgroup faults faults:b 0
 	assert_eq "$(cat s?.log | grep -e ^error -e ^warning)" '' "what the others complained of"
 	await watches 0 0

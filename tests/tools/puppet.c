@@ -68,6 +68,25 @@ static void threads(int nr, int units)
 		pthread_join(ids[i], NULL);
 }
 
+static void *sleep_for_ever(void *arg)
+{
+	pause();
+	return arg;
+}
+
+static void sleepers(int nr)
+{
+	pthread_attr_t attr;
+	pthread_t id;
+
+	pthread_attr_init(&attr);
+	pthread_attr_setstacksize(&attr, PTHREAD_STACK_MIN);
+	while (nr--) {
+		if (pthread_create(&id, &attr, sleep_for_ever, NULL))
+			errx(1, "cannot start the last %d threads", nr + 1);
+	}
+}
+
 static void *serve_thread(void *name)
 {
 	serve(1, (char *[]){ name });
@@ -156,6 +175,8 @@ static double obey(char *order)
 		forks(number(first), number(second));
 	else if (!strcmp(verb, "threads"))
 		threads(number(first), number(second));
+	else if (!strcmp(verb, "sleepers"))
+		sleepers(number(first));
 	else if (!strcmp(verb, "nap"))
 		for (int i = number(first); i > 0; i--)
 			usleep(1000);
@@ -223,7 +244,8 @@ int main(int argc, char **argv)
 	static const struct subcommand subcommands[] = {
 		{ "do",
 		  "ORDER... (work UNITS, forks N UNITS, threads N UNITS, nap N, spin, cpu N,\n"
-		  "\tenter CGROUP, partner, bounce ROUNDS BATCHES, child NAME, thread NAME, id)",
+		  "\tenter CGROUP, partner, bounce ROUNDS BATCHES, child NAME, thread NAME,\n"
+		  "\tsleepers N, id)",
 		  1, obey_all },
 		{ "serve", "NAME", 1, serve },
 		{ "idle", "FILE", 1, idle },

@@ -19,8 +19,8 @@ struct counter_config {
 
 struct counters;
 
-/* On failure, *@counters is still to be freed. */
-int counters__open(struct counters **counters, const struct counter_config *config,
+/* On failure, *@result is still to be freed. */
+int counters__open(struct counters **result, const struct counter_config *config,
 		   struct evlist *evlist, struct target *target);
 int counters__enable(struct counters *counters);
 
