@@ -54,6 +54,11 @@ gate() {
 	gate 0 "$paced {a: paced(100; 400)}" "$paced {a: paced(125; 500)}" --max-increase run_time=10%
 	contains "$output" "a machine 25% slower"
 	gate 1 "$paced {a: paced(125; 500)}" "$paced {a: paced(125; 400)}" --max-increase run_time=10%
+	lacks "$output" disturbed
+	jq '.programs.a.events.run_time.overhead = 50' old >quiet
+	jq '.programs.a.events.run_time.overhead = 80' old >disturbed
+	run -0 perf-bpf diff quiet disturbed
+	contains "$output" "the machine was disturbed"
 }
 
 @test "one sample of a time cannot prove a regression, nor pass for none" {

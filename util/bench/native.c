@@ -11,7 +11,7 @@
 #define ROUND_TIME NSEC_PER_MSEC
 
 /* While too few of its rounds are quiet, a trial goes on in steps, up to so many durations. */
-#define QUIET_ENOUGH	   0.3
+#define QUIET_ENOUGH	   0.7
 #define STEPS_PER_DURATION 5
 #define MAX_DURATIONS	   6
 

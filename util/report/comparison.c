@@ -9,6 +9,9 @@
 /* So that rounding never puts a change that is just at its limit past it. */
 #define EPSILON 1e-9
 
+/* The factor by which the time of an empty program can differ between two quiet moments. */
+#define UNREST_TO_SAY 1.2
+
 struct judge {
 	struct comparison *comparison;
 	const struct results *old, *new;
@@ -120,6 +123,17 @@ static void judge_noisy(struct judge *judge, struct change *change, double pace)
 		blame_noise(judge, change, noise);
 }
 
+/* A neighbour on the same core slows most programs, and the empty one, but hardly the pace. */
+static void check_unrest(struct judge *judge, const struct change *change)
+{
+	double old = change->old->overhead, new = change->new->overhead / change->drift;
+
+	if (MAX(old, new) > UNREST_TO_SAY * MIN(old, new))
+		warn(judge,
+		     "the machine was disturbed while %s was measured: an empty program took %.0f ns and now takes %.0f; measure again, or use 'bench --emulate'",
+		     change->prog, old, new);
+}
+
 static void judge_figures(struct judge *judge, struct change *change)
 {
 	const struct figure *old = change->old, *new = change->new;
@@ -136,6 +150,8 @@ static void judge_figures(struct judge *judge, struct change *change)
 		change->outcome = change->delta > allowance(change->limit, old) + EPSILON ?
 					  OUTCOME_REGRESSED :
 					  OUTCOME_PASSED;
+	if (pace)
+		check_unrest(judge, change);
 	if (!old->exact || !new->exact)
 		judge_noisy(judge, change, pace);
 	else if (change->outcome == OUTCOME_REGRESSED && !change->significant)
