@@ -39,15 +39,17 @@ static void widen(struct top_table *table, int column, const char *text)
 static void measure_columns(struct top_table *table)
 {
 	char buf[NUMBER_MAX];
+	u32 highest_id = 0;
 
 	for (int i = 0; i < NR_TOP_COLUMNS; i++)
 		table->widths[i] = table->plain ? top_columns[i].plain_width : top_columns[i].width;
 	vec__for_each(&table->ranking->shown, rank) {
-		widen(table, SORT_ID, format_id(buf, (*rank)->subject->id));
+		highest_id = MAX(highest_id, (*rank)->subject->id);
 		widen(table, SORT_TYPE, (*rank)->subject->type);
 		widen(table, SORT_NAME, (*rank)->subject->name);
 		widen(table, COLUMN_WHERE, (*rank)->where);
 	}
+	widen(table, SORT_ID, format_id(buf, highest_id));
 }
 
 static int total_width(const struct top_table *table)

@@ -219,9 +219,10 @@ int top__run(struct top_config *config)
 	ranking__arrange(&top.ranking);
 	session->target.per_subject = session->counter.open_ended = true;
 	err = evlist__parse(&session->evlist, "run_cnt,run_time") ?:
-		      session_config__finish(session)		  ?:
-		      loop__init(&top.loop)			  ?:
-								    watch(&top);
+								    session_config__finish(session);
+	/* The ranking takes all places and sorts them itself, so spare the report most of that. */
+	session->layout.hide_idle = true;
+	err = err ?: loop__init(&top.loop) ?: watch(&top);
 
 	/* A reader that has seen enough, as in "| head", is no failure. */
 	if (err == -EPIPE)
