@@ -56,7 +56,7 @@ static bool is_control(u32 code)
 
 static char *escape(const char *str, bool controls)
 {
-	char *copy = xcalloc(strlen(str) + 1, strlen("\\xNN"));
+	char *copy = xreallocarray(NULL, strlen(str) + 1, strlen("\\xNN"));
 	char *out = copy;
 
 	while (*str) {
@@ -66,10 +66,11 @@ static char *escape(const char *str, bool controls)
 		if (!len || (controls && is_control(code))) {
 			out += sprintf(out, "\\x%02x", (u8)*str++);
 		} else {
-			out = mempcpy(out, str, len);
-			str += len;
+			while (len--)
+				*out++ = *str++;
 		}
 	}
+	*out = '\0';
 	return copy;
 }
 
@@ -119,13 +120,33 @@ int text__to_double(const char *str, double *value)
 	return *end ? -EINVAL : -errno;
 }
 
+/* Most values are whole, and printf() is slow with a double. Fills @buf from its end. */
+static const char *format_plainly(char *buf, size_t size, double value, int decimals)
+{
+	char *at = buf + size - 1;
+	u64 whole = value >= 0 && value < 1e18 ? (u64)value : 1;
+
+	if ((double)whole != value || decimals > 9) {
+		snprintf(buf, size, "%.*f", decimals, value);
+		return buf;
+	}
+	*at = '\0';
+	if (decimals) {
+		at = memset(at - decimals, '0', decimals);
+		*--at = '.';
+	}
+	do
+		*--at = DIGITS[whole % 10];
+	while (whole /= 10);
+	return at;
+}
+
 const char *text__number(char buf[NUMBER_MAX], double value, int decimals, bool grouped)
 {
 	char plain[NUMBER_MAX * 3 / 4];
-	const char *in = plain;
+	const char *in = format_plainly(plain, sizeof(plain), value, decimals);
 	char *out = buf;
 
-	snprintf(plain, sizeof(plain), "%.*f", decimals, value);
 	if (*in == '-')
 		*out++ = *in++;
 	for (size_t left = strspn(in, DIGITS); left--;) {

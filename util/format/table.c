@@ -4,7 +4,7 @@
 #include "format/printer.h"
 
 #define EVENT_WIDTH	32
-#define METRIC_WIDTH	36
+#define METRIC_WIDTH	38
 #define LABEL_MAX_WIDTH 40
 #define HEADER_PERIOD	25
 
@@ -14,7 +14,9 @@ struct table {
 	bool grouped;
 	int subject_width; /* 0 if there is no such column; likewise the next */
 	int cpus_width;
+	char time[NUMBER_MAX];	   /* empty but for an interval */
 	const struct place *place; /* of the last row */
+	int column, blanks; /* where the line has got to, and how much of that is not written yet */
 };
 
 static bool has_cpu_count(const struct report *report)
@@ -22,87 +24,137 @@ static bool has_cpu_count(const struct report *report)
 	return report->layout->grouping > CPUS_APART;
 }
 
-static void print_place(const struct table *table, const struct place *place, FILE *out)
+/*
+ * Writes @text and a blank, in @width columns as printf() would. Blanks wait until more text
+ * follows, so that no line ends in them. With a thousand programs, printf() took half our time.
+ */
+static void put(struct table *table, const char *text, int width)
 {
-	if (table->subject_width) {
-		__free char *label = subject__label(place->subject);
-		__free char *printable = text__printable(label);
+	static const char blanks[] = "                                ";
+	int len = (int)strlen(text);
 
-		fprintf(out, "%*s ", table->subject_width, printable);
-	}
-	if (table->cpus_width) {
-		bool single = *place->cpus.label && !has_cpu_count(table->report);
+	table->blanks += MAX(width - len, 0);
+	while (len && table->blanks) {
+		int some = MIN(table->blanks, (int)sizeof(blanks) - 1);
 
-		fprintf(out, "%s%-*s ", single ? "CPU" : "", table->cpus_width - (single ? 3 : 0),
-			*place->cpus.label ? place->cpus.label : "all");
+		fwrite_unlocked(blanks, 1, some, table->printer->out);
+		table->blanks -= some;
 	}
-	if (has_cpu_count(table->report))
-		fprintf(out, "%4d ", place->cpus.nr_cpus);
+	fwrite_unlocked(text, 1, len, table->printer->out);
+	table->column += MAX(len, abs(width)) + 1;
+	table->blanks += MAX(-width - len, 0) + 1;
 }
 
-/* Decimal points line up, whatever the number of decimals. */
-static void append_metric(char **text, const struct metric *metric, bool grouped)
+/* Joins @text to what was put last. */
+static void put_suffix(struct table *table, const char *text)
+{
+	table->blanks--;
+	table->column--;
+	put(table, text, 0);
+}
+
+static void put_untrusted(struct table *table, const char *text, int width)
+{
+	__free char *printable = text__printable(text);
+
+	put(table, printable, width);
+}
+
+static void put_number(struct table *table, double value, int decimals, int width)
 {
 	char number[NUMBER_MAX];
 
-	text__append(text, ",", " %*s%s %s", *text ? 0 : 5 + metric->decimals,
-		     text__number(number, metric->value, metric->decimals, grouped),
-		     metric->percent ? "%" : "", metric->unit);
+	put(table, text__number(number, value, decimals, table->grouped), width);
 }
 
-static char *comment_for(const struct table *table, const struct place *place,
-			 const struct row *row)
+static void put_place(struct table *table, const struct place *place)
 {
+	if (*table->time)
+		put(table, table->time, 0);
+	if (table->subject_width) {
+		__free char *label = subject__label(place->subject);
+
+		put_untrusted(table, label, table->subject_width);
+	}
+	if (table->cpus_width) {
+		bool single = *place->cpus.label && !has_cpu_count(table->report);
+		__free char *label = xasprintf("%s%s", single ? "CPU" : "", place->cpus.label);
+
+		put(table, *label ? label : "all", -table->cpus_width);
+	}
+	if (has_cpu_count(table->report))
+		put_number(table, place->cpus.nr_cpus, 0, 4);
+}
+
+/* The decimal points of the first metrics line up, whatever the number of decimals. */
+static void put_metric(struct table *table, const struct metric *metric, bool first)
+{
+	if (first)
+		put(table, "#", 0);
+	else
+		put_suffix(table, ",");
+	put_number(table, metric->value, metric->decimals, first ? 5 + metric->decimals : 0);
+	if (metric->percent)
+		put_suffix(table, "%");
+	put(table, metric->unit, 0);
+}
+
+static void put_metrics(struct table *table, const struct place *place, const struct row *row)
+{
+	int start = table->column;
 	struct row plain = *row;
 	struct metric per_run;
-	char *text = NULL;
 
 	plain.metric.unit = NULL;
 	per_run = row__metric(place, &plain);
 	if (per_run.unit && row->event->id != TOOL_EVENT(RUN_CNT))
-		append_metric(&text, &per_run, table->grouped);
+		put_metric(table, &per_run, true);
 	if (row->metric.unit)
-		append_metric(&text, &row->metric, table->grouped);
+		put_metric(table, &row->metric, table->column == start);
 	if (row->skipped)
-		text__append(&text, ",", " %llu more skipped by the kernel", row->skipped);
-	return text;
+		put_metric(table,
+			   &(struct metric){ (double)row->skipped, "more skipped by the kernel", 0,
+					     false },
+			   table->column == start);
+	put(table, "", MAX(start + METRIC_WIDTH - table->column, 0));
 }
 
-static void print_row(const struct table *table, const struct place *place, const struct row *row)
+static void put_confidence(struct table *table, const struct row *row)
 {
-	const struct report *report = table->report;
-	__free char *comment = comment_for(table, place, row);
-	__free char *name = text__printable(row->event->name);
-	__free char *unit = text__printable(row->event->unit);
-	FILE *out = table->printer->out;
-	char value[NUMBER_MAX];
-	__free char *tail = NULL;
+	char text[NUMBER_MAX];
 
-	if (report->kind == REPORT_INTERVAL)
-		fprintf(out, "%6llu.%09llu ", report->time / NSEC_PER_SEC,
-			report->time % NSEC_PER_SEC);
-	print_place(table, place, out);
-	fprintf(out, "%18s %-4s ", row__format_value(row, value, table->grouped), unit);
-
-	if (place->subject->kind == SUBJECT_CGROUP) {
-		__free char *cgroup = text__printable(place->subject->name);
-
-		text__append(&tail, "", "%-*s %-16s", EVENT_WIDTH - 8, name, cgroup);
-	} else {
-		text__append(&tail, "", "%-*s", EVENT_WIDTH, name);
+	if (table->report->repeats > 1) {
+		snprintf(text, sizeof(text), "( +-%6.2f%% )",
+			 spread_percent(row->value, row->squares, row->repeats));
+		put(table, text, -(int)strlen(text) - 1);
 	}
-	text__append(&tail, " ", "%c%-*s", comment ? '#' : ' ', METRIC_WIDTH, comment ?: "");
-	if (report->repeats > 1 && row->state == ROW_COUNTED)
-		text__append(&tail, "  ", "( +-%6.2f%% )",
-			     spread_percent(row->value, row->squares, row->repeats));
-	if (row->state == ROW_COUNTED && row__share(row) < 1)
-		text__append(&tail, "  ", "(%.2f%%)", row__percent(row));
-	fprintf(out, "%s\n", text__trim(tail));
-	if (row->hist && row->state == ROW_COUNTED)
-		table__print_hist(out, row, table->grouped);
+	if (row__share(row) < 1) {
+		snprintf(text, sizeof(text), "(%.2f%%)", row__percent(row));
+		put(table, text, 0);
+	}
 }
 
-static void print_implicit(const struct table *table, const struct place *place)
+static void print_row(struct table *table, const struct place *place, const struct row *row)
+{
+	bool cgroup = place->subject->kind == SUBJECT_CGROUP;
+	char value[NUMBER_MAX];
+
+	table->column = table->blanks = 0;
+	put_place(table, place);
+	put(table, row__format_value(row, value, table->grouped), 18);
+	put_untrusted(table, row->event->unit, -4);
+	put_untrusted(table, row->event->name, cgroup ? 8 - EVENT_WIDTH : -EVENT_WIDTH);
+	if (cgroup)
+		put_untrusted(table, place->subject->name, -16);
+	put_metrics(table, place, row);
+	if (row->state == ROW_COUNTED)
+		put_confidence(table, row);
+	fputc('\n', table->printer->out);
+	if (row->hist && row->state == ROW_COUNTED)
+		table__print_hist(table->printer->out, row, table->grouped);
+}
+
+static void print_implicit(struct table *table, const struct place *place)
 {
 	for (int i = 0; i < table->report->layout->nr_events; i++) {
 		const struct row *row = &place->rows[i];
@@ -191,6 +243,9 @@ void table__print(struct printer *printer, const struct report *report)
 		return;
 	}
 	measure_columns(&table);
+	if (report->kind == REPORT_INTERVAL)
+		snprintf(table.time, sizeof(table.time), "%6llu.%09llu",
+			 report->time / NSEC_PER_SEC, report->time % NSEC_PER_SEC);
 	if (report->kind != REPORT_INTERVAL) {
 		fprintf(out, "\n Performance counter stats for '%s'", title);
 		if (report->repeats > 1)
