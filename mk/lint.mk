@@ -28,7 +28,7 @@ lint-format:
 
 # Tests and benchmarks are sourced by a harness, which sets variables for them (SC2154).
 lint-shell:
-	$(Q)$(SHELLCHECK) $(filter-out $(GUEST_SHELL_FILES) %.bats,$(SHELL_FILES))
+	$(Q)$(SHELLCHECK) $(filter-out $(GUEST_SHELL_FILES) %.bats %.bench,$(SHELL_FILES))
 	$(Q)$(SHELLCHECK) --exclude=SC2154 $(filter %.bats,$(SHELL_FILES))
 	$(Q)$(SHELLCHECK) --shell=dash --exclude=SC2154 $(GUEST_SHELL_FILES)
 	$(Q)$(if $(BENCH_FILES),$(SHELLCHECK) --shell=bash --exclude=SC2154 $(BENCH_FILES))
