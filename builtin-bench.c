@@ -194,9 +194,8 @@ static int run(struct bench_opts *opts, struct printer *printer, struct gate *ga
 		return STATUS_FAILED;
 	vec__for_each(&opts->progs, name)
 		gate__choose(gate, *name);
-	return gate__judge(gate, &results)		?:
-		       print_err && print_err != -EPIPE ? STATUS_FAILED :
-							  STATUS_OK;
+	return first_of(gate__judge(gate, &results),
+			print_err && print_err != -EPIPE ? STATUS_FAILED : STATUS_OK);
 }
 
 static void bench_opts__exit(struct bench_opts *opts)

@@ -184,10 +184,11 @@ static int add_default_events(struct stat_opts *opts)
 	if (target->progs.all.nr)
 		return evlist__add_defaults(&session->evlist,
 					    "run_cnt,run_time,cycles,instructions");
-	return evlist__add_defaults(&session->evlist, on_tasks ? "task-clock" : "cpu-clock") ?:
-		       evlist__add_defaults(&session->evlist,
-					    "context-switches,cpu-migrations,page-faults,"
-					    "cycles,instructions,branches,branch-misses");
+	return first_of(
+		evlist__add_defaults(&session->evlist, on_tasks ? "task-clock" : "cpu-clock"),
+		evlist__add_defaults(&session->evlist,
+				     "context-switches,cpu-migrations,page-faults,"
+				     "cycles,instructions,branches,branch-misses"));
 }
 
 static int add_events(struct stat_opts *opts)
@@ -250,9 +251,9 @@ static int cmd_stat(int argc, char **argv)
 		return STATUS_USAGE;
 	if (printer__init(&printer, &opts.output))
 		return STATUS_FAILED;
-	status = gate__open(&gate, &opts.gate, &opts.measure, &sinks)		 ?:
-			 export__open(&export, opts.prom, &opts.measure, &sinks) ?:
-			 measure(&opts.measure, sinks);
+	status = first_of(gate__open(&gate, &opts.gate, &opts.measure, &sinks),
+			  export__open(&export, opts.prom, &opts.measure, &sinks),
+			  measure(&opts.measure, sinks));
 	export__close(export);
 	return gate__close(gate, status);
 }

@@ -40,6 +40,15 @@ enum exit_status {
 /* For qsort() callbacks: -1, 0 or 1. */
 #define compare(a, b) (((a) > (b)) - ((a) < (b)))
 
+/* a ?: b ?: c, which stops at the first error or difference, for chains that span lines. */
+#define first_of(...) \
+	FIRST_OF_PICK(__VA_ARGS__, FIRST_OF_5, FIRST_OF_4, FIRST_OF_3, FIRST_OF_2, _)(__VA_ARGS__)
+#define FIRST_OF_PICK(a, b, c, d, e, macro, ...) macro
+#define FIRST_OF_2(a, b)			 ((a) ?: (b))
+#define FIRST_OF_3(a, ...)			 ((a) ?: FIRST_OF_2(__VA_ARGS__))
+#define FIRST_OF_4(a, ...)			 ((a) ?: FIRST_OF_3(__VA_ARGS__))
+#define FIRST_OF_5(a, ...)			 ((a) ?: FIRST_OF_4(__VA_ARGS__))
+
 #define ptr_to_u64(ptr) ((u64)(unsigned long)(ptr))
 
 /* Defines FN_p(), with which __cleanup() passes a pointer that is not NULL to FN(). */

@@ -29,9 +29,8 @@ static int measure_here(struct bench_config *config, struct object *object, stru
 			    runnables__add_loaded(&list, &config->loaded);
 	err = err ?: native__init(&native, &config->evlist, config->duration_ms * NSEC_PER_MSEC);
 	vec__for_each(&list.all, runnable)
-		err = err   ?:
-			      trial__measure(runnable, &config->job.packets, &native.method,
-					     watcher, results);
+		err = first_of(err, trial__measure(runnable, &config->job.packets, &native.method,
+						   watcher, results));
 	results__describe_machine(results);
 	return err;
 }

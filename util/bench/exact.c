@@ -36,8 +36,8 @@ static int fixed_cost(struct trial *trial, struct runner *runner, u64 *cost)
 static int find_overhead(struct trial *trial, struct figure *figure)
 {
 	u64 empty, known;
-	int err = fixed_cost(trial, &trial->empty, &empty) ?:
-							     fixed_cost(trial, &trial->known, &known);
+	int err = first_of(fixed_cost(trial, &trial->empty, &empty),
+			   fixed_cost(trial, &trial->known, &known));
 
 	if (err)
 		return err;

@@ -237,9 +237,8 @@ int object__load(struct object *object, struct runnables *list)
 	vec__for_each(&object->fillings, filling)
 		err = err ?: object__fill(object, filling);
 	vec__for_each(&object->chosen, prog)
-		err = err   ?:
-			      runnables__add(list, bpf_program__name(*prog), bpf_program__fd(*prog),
-					     object->job->progs.nr);
+		err = first_of(err, runnables__add(list, bpf_program__name(*prog),
+						   bpf_program__fd(*prog), object->job->progs.nr));
 	return err;
 }
 

@@ -123,8 +123,8 @@ int object__plan_filling(struct object *object, const struct job_map *input)
 
 		if (err || !filling->file.shape.holds_progs)
 			break;
-		err = object__find_prog(object, (const char *)entry->value, &prog) ?:
-			      bpf_program__set_autoload(prog, true);
+		err = first_of(object__find_prog(object, (const char *)entry->value, &prog),
+			       bpf_program__set_autoload(prog, true));
 	}
 	return err;
 }

@@ -93,8 +93,8 @@ static int route(struct counters *counters, struct evsel *evsel, bool probes)
 	if (evsel->info.unsupported)
 		return 0;
 	if (event_info__is_run_stat(&evsel->info))
-		return (probes ? add_counter(counters, &profiler_backend, evsel) : 0) ?:
-			       add_counter(counters, &run_stats_backend, evsel);
+		return first_of(probes ? add_counter(counters, &profiler_backend, evsel) : 0,
+				add_counter(counters, &run_stats_backend, evsel));
 	if (evsel->class == EVSEL_TOOL)
 		return add_counter(counters, &tool_backend, evsel);
 	if (counters->target->kind == TARGET_PROGS)

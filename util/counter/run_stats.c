@@ -66,9 +66,9 @@ static int time_empty_prog(struct run_stats *stats)
 
 	if (stats->empty.fd < 0)
 		return 0;
-	err = prog__stats(stats->empty.fd, &before)		 ?:
-		      empty_prog__run(&stats->empty, EMPTY_RUNS) ?:
-		      prog__stats(stats->empty.fd, &after);
+	err = first_of(prog__stats(stats->empty.fd, &before),
+		       empty_prog__run(&stats->empty, EMPTY_RUNS),
+		       prog__stats(stats->empty.fd, &after));
 	if (err)
 		return err;
 	cost = (double)(after.time - before.time) / EMPTY_RUNS;

@@ -38,8 +38,8 @@ static int add_implicit(struct evlist *evlist, u64 id, const char *name)
 
 int evlist__add_run_stats(struct evlist *evlist)
 {
-	return add_implicit(evlist, TOOL_EVENT(RUN_CNT), "run_cnt") ?:
-		       add_implicit(evlist, TOOL_EVENT(RUN_TIME), "run_time");
+	return first_of(add_implicit(evlist, TOOL_EVENT(RUN_CNT), "run_cnt"),
+			add_implicit(evlist, TOOL_EVENT(RUN_TIME), "run_time"));
 }
 
 struct evsel *evlist__find(const struct evlist *evlist, u64 id)

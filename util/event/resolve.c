@@ -157,9 +157,9 @@ static int resolve_tracepoints(struct request *request, char *name)
 	if (generic_event__find(system, &event)) {
 		__cleanup(evsel__free_p) struct evsel *scratch = evsel__new();
 
-		return modifiers__apply(name, scratch) ?:
-			       pr_err(-EINVAL, "the colon after '%s' needs modifiers, such as k",
-				      system);
+		return first_of(
+			modifiers__apply(name, scratch),
+			pr_err(-EINVAL, "the colon after '%s' needs modifiers, such as k", system));
 	}
 	nr = tracepoint__for_each(system, name, add_tracepoint, request);
 	return nr ? MIN(nr, 0) : tracepoint__not_found(system, name);

@@ -262,6 +262,6 @@ int results__load(struct results *results, const char *path)
 {
 	__cleanup(blob__exit) struct blob text = {};
 
-	return blob__read(&text, path, "result file", SAVED_MAX_SIZE) ?:
-		       results__parse(results, &text, path);
+	return first_of(blob__read(&text, path, "result file", SAVED_MAX_SIZE),
+			results__parse(results, &text, path));
 }

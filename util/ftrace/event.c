@@ -44,8 +44,8 @@ static int parse_record(struct record_layout *layout, const char *name, const ch
 
 int graph_layout__parse(struct graph_layout *layout, const char *entry, const char *exit)
 {
-	return parse_record(&layout->entry, "funcgraph_entry", entry, FIELD_CALLTIME) ?:
-		       parse_record(&layout->exit, "funcgraph_exit", exit, NR_GRAPH_FIELDS);
+	return first_of(parse_record(&layout->entry, "funcgraph_entry", entry, FIELD_CALLTIME),
+			parse_record(&layout->exit, "funcgraph_exit", exit, NR_GRAPH_FIELDS));
 }
 
 #define load(type, from)                             \

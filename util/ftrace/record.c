@@ -91,9 +91,8 @@ static int prepare(struct recording *rec)
 /* A CPU that comes online after the look at them has no event from before the horizon. */
 static int drain(struct recording *rec, u64 horizon)
 {
-	return cpus__refresh(&rec->cpus)    ?:
-		       add_cpus(rec, false) ?:
-					      ring__drain(&rec->ring, horizon);
+	return first_of(cpus__refresh(&rec->cpus), add_cpus(rec, false),
+			ring__drain(&rec->ring, horizon));
 }
 
 static bool has_ended(const struct recording *rec, int event)

@@ -216,9 +216,8 @@ static int add_pids(struct claim *claim, const struct tasks *tasks)
 
 static int trace_some_tasks(struct claim *claim, struct tasks *tasks, bool inherit)
 {
-	int err = claim__set(claim, "options/function-fork", "%d", inherit) ?:
-			  claim__prepare(claim, "set_ftrace_pid")	    ?:
-									      add_pids(claim, tasks);
+	int err = first_of(claim__set(claim, "options/function-fork", "%d", inherit),
+			   claim__prepare(claim, "set_ftrace_pid"), add_pids(claim, tasks));
 
 	/* From now on the kernel follows new threads, but there may have been some in between. */
 	return err ?: add_new_threads(tasks) ? add_pids(claim, tasks) : 0;
@@ -248,8 +247,8 @@ static int trace_all_tasks(struct tracer *tracer)
 static int set_tasks(struct tracer *tracer, struct tasks *tasks, bool inherit)
 {
 	struct claim *claim = &tracer->claim;
-	int err = claim__set(claim, "set_ftrace_pid", NO_PID_FILTER) ?:
-			  claim__set(claim, "set_ftrace_notrace_pid", NO_PID_FILTER);
+	int err = first_of(claim__set(claim, "set_ftrace_pid", NO_PID_FILTER),
+			   claim__set(claim, "set_ftrace_notrace_pid", NO_PID_FILTER));
 
 	if (err)
 		return err;

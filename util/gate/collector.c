@@ -45,9 +45,9 @@ static struct sum sum_event(const struct report *report, const char *name, int e
 static void add_sample(struct result *result, const struct event_info *event, const struct sum *sum,
 		       double runs)
 {
-	struct figure *figure = result__find(result, event->name) ?:
-								    result__add(result, event->name,
-										event_info__run_unit(event), sum->source);
+	struct figure *figure = first_of(
+		result__find(result, event->name),
+		result__add(result, event->name, event_info__run_unit(event), sum->source));
 
 	if (sum->state == ROW_NOT_SUPPORTED)
 		figure->state = ROW_NOT_SUPPORTED;
@@ -65,8 +65,8 @@ static void add_prog(struct collector *collector, const struct report *report, c
 	__free char *label = xasprintf("%s%s%s", name, collector->func ? "/" : "",
 				       collector->func ?: "");
 	__free char *key = text__utf8(label);
-	struct result *result = results__find(collector->results, key) ?:
-					results__add(collector->results, key);
+	struct result *result = first_of(results__find(collector->results, key),
+					 results__add(collector->results, key));
 	double runs = 0;
 
 	vec__for_each(&report->places, place)

@@ -77,8 +77,8 @@ static struct metric rate(double count, double nsecs, int decimals)
 /* As in perf, a rate is per second of CPU time if that was counted. */
 static void derive_rate(const struct report *report, const struct place *place, struct row *row)
 {
-	const struct row *clock = place__find(report, place, SOFTWARE_EVENT(TASK_CLOCK)) ?:
-					  place__find(report, place, SOFTWARE_EVENT(CPU_CLOCK));
+	const struct row *clock = first_of(place__find(report, place, SOFTWARE_EVENT(TASK_CLOCK)),
+					   place__find(report, place, SOFTWARE_EVENT(CPU_CLOCK)));
 	double nsecs = clock ? clock->value : report->elapsed;
 
 	if (event_info__is_clock(row->event))

@@ -27,9 +27,8 @@ int reading__compare(const void *a, const void *b)
 {
 	const struct reading *x = a, *y = b;
 
-	return subject__compare(x->subject, y->subject) ?:
-		       compare(x->cpu, y->cpu)		?:
-							  compare(x->event, y->event);
+	return first_of(subject__compare(x->subject, y->subject), compare(x->cpu, y->cpu),
+			compare(x->event, y->event));
 }
 
 void readings__clear(struct readings *readings)

@@ -32,9 +32,9 @@ void report__set_title(struct report *report, const char *title)
 static int compare_place(const struct subject *subject, const struct cpu_group *cpus,
 			 const struct place *place)
 {
-	return subject__compare(subject, place->subject)	   ?:
-		       compare(!*cpus->label, !*place->cpus.label) ?:
-		       compare(cpus->key, place->cpus.key);
+	return first_of(subject__compare(subject, place->subject),
+			compare(!*cpus->label, !*place->cpus.label),
+			compare(cpus->key, place->cpus.key));
 }
 
 struct place *report__place(struct report *report, struct subject *subject,

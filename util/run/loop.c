@@ -189,10 +189,8 @@ int loop__wait(struct loop *loop)
 				return pr_errno("cannot wait for the timers");
 			continue;
 		}
-		event = signal_event(loop)	  ?:
-				exit_event(loop)  ?:
-				timer_event(loop) ?:
-						    input_event(loop);
+		event = first_of(signal_event(loop), exit_event(loop), timer_event(loop),
+				 input_event(loop));
 	}
 	return event;
 }

@@ -113,9 +113,9 @@ static int open_run(struct run *run)
 	int err = config->command ? workload__prepare(&run->workload, config->command) : 0;
 
 	command.pid = run->workload.pid;
-	err = err			     ?:
-		      loop__init(&run->loop) ?:
-		      session__open(&run->session, &config->session, command.pid ? &command : NULL);
+	err = first_of(
+		err, loop__init(&run->loop),
+		session__open(&run->session, &config->session, command.pid ? &command : NULL));
 	if (err)
 		return err;
 	if (command.argv && loop__watch_process(&run->loop, command.pid))

@@ -49,9 +49,10 @@ int session__open(struct session *session, struct session_config *config,
 		  const struct target_command *command)
 {
 	*session = (struct session){ .config = config };
-	return target__init(&session->target, &config->target, command, config->evlist.evsels.nr) ?:
-		       counters__open(&session->counters, &config->counter, &config->evlist,
-				      &session->target);
+	return first_of(
+		target__init(&session->target, &config->target, command, config->evlist.evsels.nr),
+		counters__open(&session->counters, &config->counter, &config->evlist,
+			       &session->target));
 }
 
 void session__close(struct session *session)

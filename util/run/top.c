@@ -54,8 +54,8 @@ static void restart_timers(struct top *top)
 
 static int start(struct top *top)
 {
-	int err = session__open(&top->session, &top->config->session, NULL) ?:
-			  session__start(&top->session);
+	int err = first_of(session__open(&top->session, &top->config->session, NULL),
+			   session__start(&top->session));
 
 	if (!err)
 		restart_timers(top);
@@ -218,8 +218,8 @@ int top__run(struct top_config *config)
 				      .profile = &top.closeup.profile };
 	ranking__arrange(&top.ranking);
 	session->target.per_subject = session->counter.open_ended = true;
-	err = evlist__parse(&session->evlist, "run_cnt,run_time") ?:
-								    session_config__finish(session);
+	err = first_of(evlist__parse(&session->evlist, "run_cnt,run_time"),
+		       session_config__finish(session));
 	/* The ranking takes all places and sorts them itself, so spare the report most of that. */
 	session->layout.hide_idle = true;
 	err = err ?: loop__init(&top.loop) ?: watch(&top);

@@ -48,9 +48,9 @@ static struct entry *find(const struct attachments *attachments, u32 prog_id)
 
 static struct entry *find_or_add(struct attachments *attachments, u32 prog_id)
 {
-	struct entry *entry = find(attachments, prog_id) ?:
-							   vec__insert(&attachments->entries,
-								       position_of(attachments, prog_id));
+	struct entry *entry =
+		first_of(find(attachments, prog_id),
+			 vec__insert(&attachments->entries, position_of(attachments, prog_id)));
 
 	entry->prog_id = prog_id;
 	return entry;

@@ -107,7 +107,7 @@ int netdev__for_each_prog(int ifindex, netdev_visit_t visit, void *ctx)
 	walk_tcx(&walk, ATTACH_TCX_INGRESS, "tcx/ingress");
 	walk_tcx(&walk, ATTACH_TCX_EGRESS, "tcx/egress");
 	/* An ingress qdisc answers for both of clsact's hooks; callers cope with repeats. */
-	return walk_filters(&walk, TC_H_MAKE(TC_H_CLSACT, TC_H_MIN_INGRESS), "tc/ingress")	 ?:
-		       walk_filters(&walk, TC_H_MAKE(TC_H_CLSACT, TC_H_MIN_EGRESS), "tc/egress") ?:
-		       walk_filters(&walk, 0, "tc/root");
+	return first_of(walk_filters(&walk, TC_H_MAKE(TC_H_CLSACT, TC_H_MIN_INGRESS), "tc/ingress"),
+			walk_filters(&walk, TC_H_MAKE(TC_H_CLSACT, TC_H_MIN_EGRESS), "tc/egress"),
+			walk_filters(&walk, 0, "tc/root"));
 }

@@ -84,9 +84,9 @@ static const char *prog_type_name(enum bpf_prog_type type)
 		PROG_TYPE_NETFILTER = 32
 	}; /* newer than libbpf 1.1 */
 
-	return libbpf_bpf_prog_type_str(type)		?:
-		       (int)type == PROG_TYPE_NETFILTER ? "netfilter" :
-							  "unknown";
+	if ((int)type == PROG_TYPE_NETFILTER)
+		return "netfilter";
+	return libbpf_bpf_prog_type_str(type) ?: "unknown";
 }
 
 int prog__new(u32 id, struct prog **result)

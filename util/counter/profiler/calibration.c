@@ -122,16 +122,15 @@ static int measure(const struct calibration *calibration, struct share *share)
 	cpu = affinity__pin(&affinity, calibration->plan->cpus, key->core_kind);
 	if (cpu < 0)
 		return cpu;
-	err = empty_prog__load(&empty, empty_types[key->context], &func) ?:
-		      probe__load(&probe, calibration->template, empty.fd, empty.func_id, false);
+	err = first_of(empty_prog__load(&empty, empty_types[key->context], &func),
+		       probe__load(&probe, calibration->template, empty.fd, empty.func_id, false));
 	if (err)
 		return err;
 
 	probe.states[cpu].base = plan__base(calibration->plan, cpu, key->batch);
 	probe.states[cpu].span = 1;
-	err = probe__attach(&probe)			     ?:
-		      run_rounds(&empty, &probe, cpu, share) ?:
-		      prog__stats(probe.prog_fds[PROBE_EXIT], &stats);
+	err = first_of(probe__attach(&probe), run_rounds(&empty, &probe, cpu, share),
+		       prog__stats(probe.prog_fds[PROBE_EXIT], &stats));
 	/* Someone may have switched the statistics on in the meantime. */
 	return err ?: !stats.runs == key->stats_on ? -EAGAIN : 0;
 }

@@ -24,9 +24,10 @@ int kernel__task_layout(struct task_layout *layout)
 	if (!skel)
 		return -ENOMEM;
 	errno = 0;
-	return load_error(task_layout_bpf__load(skel))					  ?:
-		       bpf_prog_test_run_opts(skel->progs.perf_bpf_fields.prog_fd, &opts) ?:
-		       bpf_map_lookup_elem(skel->maps.perf_bpf_layout.map_fd, &(u32){ 0 }, layout);
+	return first_of(
+		load_error(task_layout_bpf__load(skel)),
+		bpf_prog_test_run_opts(skel->progs.perf_bpf_fields.prog_fd, &opts),
+		bpf_map_lookup_elem(skel->maps.perf_bpf_layout.map_fd, &(u32){ 0 }, layout));
 }
 
 int kernel__for_each_prog_refs(void (*visit)(u32 id, u32 refs, void *ctx), void *ctx)

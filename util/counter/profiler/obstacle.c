@@ -63,10 +63,10 @@ struct obstacle obstacle__on_machine(void)
 									     .nr_indices = 1 };
 	__cleanup(probe__close) struct probe probe = {};
 
-	return obstacle__from_machine_error(
-		probe_template__load(&template) ?:
-			probe__load(&probe, &template, template.empty.fd, template.empty.func_id, false) ?:
-			probe__attach(&probe));
+	return obstacle__from_machine_error(first_of(
+		probe_template__load(&template),
+		probe__load(&probe, &template, template.empty.fd, template.empty.func_id, false),
+		probe__attach(&probe)));
 }
 
 /* Only attaching would tell, and that disturbs the program. */

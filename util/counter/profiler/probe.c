@@ -24,8 +24,8 @@ int probe_template__load(struct probe_template *template)
 	template->skel = profiler_bpf__open();
 	if (!template->skel)
 		return -errno;
-	err = empty_prog__load(&template->empty, BPF_PROG_TYPE_SOCKET_FILTER, &func) ?:
-		      kernel__task_layout(&template->config.task);
+	err = first_of(empty_prog__load(&template->empty, BPF_PROG_TYPE_SOCKET_FILTER, &func),
+		       kernel__task_layout(&template->config.task));
 	for (int i = 0; i < PROBE_PAIR && !err; i++)
 		err = bpf_program__set_attach_target(template_prog(template, i), template->empty.fd,
 						     OWN_PROG_PREFIX "empty");
@@ -33,8 +33,8 @@ int probe_template__load(struct probe_template *template)
 		return err;
 
 	template->skel->rodata->config = template->config;
-	err = bpf_map__set_max_entries(template->skel->maps.events, template->nr_indices) ?:
-		      profiler_bpf__load(template->skel);
+	err = first_of(bpf_map__set_max_entries(template->skel->maps.events, template->nr_indices),
+		       profiler_bpf__load(template->skel));
 	/* Only their relocated instructions are needed. */
 	for (int i = 0; i < PROBE_PAIR; i++)
 		bpf_program__unload(template_prog(template, i));

@@ -30,9 +30,9 @@ int watch__init(struct watch *watch, struct prog *prog, const char *func_name,
 	*watch = (struct watch){ .prog = prog };
 	if (fd < 0)
 		return fd == -ENOENT ? -ESRCH : fd;
-	err = prog__find_func(prog, func_name, &func) ?:
-		      prog__stats(fd, &stats)	      ?:
-		      probe__load(&watch->probe, template, fd, func.type_id, template->config.hist);
+	err = first_of(
+		prog__find_func(prog, func_name, &func), prog__stats(fd, &stats),
+		probe__load(&watch->probe, template, fd, func.type_id, template->config.hist));
 	if (err)
 		return err;
 

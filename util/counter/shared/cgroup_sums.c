@@ -40,8 +40,8 @@ int cgroup_sums__watch(struct seat *seat, const struct cgroup *cgroup)
 
 	bpf_map_lookup_elem(hub->fds[MAP_WATCHERS], &id, &watchers);
 	watchers.seats[seat->number / 64] |= 1ULL << seat->number % 64;
-	err = store(hub->fds[MAP_WATCHERS], id, &watchers, BPF_ANY) ?:
-		      store(hub->fds[MAP_CGROUPS], id, zeros, BPF_NOEXIST);
+	err = first_of(store(hub->fds[MAP_WATCHERS], id, &watchers, BPF_ANY),
+		       store(hub->fds[MAP_CGROUPS], id, zeros, BPF_NOEXIST));
 	if (err == -E2BIG)
 		return pr_err(
 			-ENOSPC,

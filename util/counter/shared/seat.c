@@ -75,8 +75,8 @@ static int find_hub(struct seat *seat, int nr_cpus)
 		return 0;
 
 	hub__exit(&seat->hub);
-	return hub__create(&seat->hub, nr_cpus, registry->index.ids) ?:
-		       registry__write_index(registry);
+	return first_of(hub__create(&seat->hub, nr_cpus, registry->index.ids),
+			registry__write_index(registry));
 }
 
 static int sit_down(struct seat *seat, enum hub_seat_kind kind, const char *watches)
