@@ -13,7 +13,7 @@ assert_exact_for_sizes() {
 
 	for adds in 10 300 5000; do
 		id=$(fixture adds "$1" "$adds")
-		expected=$(truth "$id" "$1")
+		expected=$(truth "$id" "$1" $((adds > 1000 ? 200 : 2000)))
 		assert_near "$expected" "$adds" "$(calc "2 + $adds / 100")" "the truth"
 		for events in instructions cycles,instructions cycles,instructions,cpu-clock,page-faults; do
 			run perf-bpf stat -j -b "$id" -e "$events" -- testrun run "$id" 3000

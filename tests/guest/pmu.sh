@@ -110,7 +110,8 @@ test_a_histogram_shows_both_kinds_of_run() {
 	assert_exact "$(of instructions p99)" "$(calc "$mean + 1001 * 7 / 8")"
 
 	run perf-bpf stat -b "$id" --hist -e instructions -- testrun run "$id" 800
-	assert_contains "$stderr" '|################################| 700'
+	# 700, less any that a timer interrupt has made dearer.
+	assert_near "$(echo "$stderr" | sed -n 's/.*|#\{32\}| //p')" 698 2 "the longest bar"
 }
 
 test_one_function_of_a_program() {

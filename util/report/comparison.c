@@ -241,7 +241,7 @@ static void compare_prog(struct judge *judge, const char *name)
 	if (comparison->changes.nr == first)
 		add_change(judge, name, old, new, "");
 
-	if (old && new &&verdicts__differ(&old->verdicts, &new->verdicts)) {
+	if (sides[0] && sides[1] && verdicts__differ(&old->verdicts, &new->verdicts)) {
 		__free char *before = verdicts__describe(&old->verdicts);
 		__free char *after = verdicts__describe(&new->verdicts);
 

@@ -39,12 +39,12 @@ calc() {
 	awk "BEGIN { printf \"%.2f\\n\", ($1) }"
 }
 
-# truth ID TYPE: the instructions of a run by plain counting, less those of an empty program.
+# truth ID TYPE [RUNS]: the instructions of a run by plain counting, less those of an empty program.
 truth() {
 	local empty
 
 	empty=$(fixture adds "$2" 0)
-	calc "$(testrun cost "$1" 200) - $(testrun cost "$empty" 200)"
+	calc "$(testrun cost "$1" "${3:-2000}") - $(testrun cost "$empty" "${3:-2000}")"
 	fixture unload "$empty"
 }
 
