@@ -243,7 +243,7 @@ static int cmd_stat(int argc, char **argv)
 	__cleanup(stat_opts__exit) struct stat_opts opts = { .measure.repeat = 1 };
 	__cleanup(printer__exit) struct printer printer = {};
 	struct sink *sinks = &printer.sink;
-	struct export *export = NULL;
+	struct exporter *exporter = NULL;
 	struct gate *gate = NULL;
 	int status;
 
@@ -252,9 +252,9 @@ static int cmd_stat(int argc, char **argv)
 	if (printer__init(&printer, &opts.output))
 		return STATUS_FAILED;
 	status = first_of(gate__open(&gate, &opts.gate, &opts.measure, &sinks),
-			  export__open(&export, opts.prom, &opts.measure, &sinks),
+			  export__open(&exporter, opts.prom, &opts.measure, &sinks),
 			  measure(&opts.measure, sinks));
-	export__close(export);
+	export__close(exporter);
 	return gate__close(gate, status);
 }
 

@@ -142,6 +142,8 @@ near() {
 	[ "$(grep -c '^# started on ' out) $(grep -c page-faults out)" = '2 2' ]
 	run -255 perf-bpf stat -e page-faults -o out -p 2000000000
 	[ "$(grep -c page-faults out)" = 2 ]
+	run -255 perf-bpf stat -e page-faults -o new -p 2000000000
+	[ ! -e new ]
 	perf-bpf stat -x, -e page-faults -o out -- true
 	[ "$(wc -l <out)" = 3 ]
 

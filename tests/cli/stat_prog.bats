@@ -113,6 +113,12 @@ load common
 	lacks "$stderr" perf_bpf_
 }
 
+@test "all says that it may miss the last runs of an idle program" {
+	id=$(fixture adds tc 1)
+	run -0 perf-bpf stat -b all -I 10000 -o /dev/null -- fixture unload "$id"
+	contains "$output" 'an idle program has been unloaded'
+}
+
 @test "an unknown program gets the cause and the way out" {
 	id=$(fixture adds tc 1 "$(unique xdp_filter)")
 	run -255 perf-bpf stat -b "$(unique xdp_fliter)" -- touch ran

@@ -36,3 +36,15 @@ test_a_generic_event_counts_on_both_kinds_of_core() {
 	assert_eq "$(of cpu_atom/event=8/ cpu)" 1
 	assert_near "$(of cpu_atom/event=8/ per-run)" 500 10%
 }
+
+test_a_cpu_of_unknown_kind_shows_as_a_gap() {
+	local id
+
+	echo 7 >sys/bus/event_source/devices/cpu_atom/cpus
+	id=$(fixture adds tc 500)
+	run perf-bpf stat -j -b "$id" -e instructions,page-faults -- \
+		sh -c "testrun run $id 1000 0; testrun run $id 3000 1"
+	assert_contains "$stderr" 'warning: hardware events are not counted on CPU 1'
+	assert_near "$(of instructions pcnt-running)" 25 1
+	assert_near "$(of instructions per-run)" 500 10%
+}

@@ -143,7 +143,7 @@ static const char *format_plainly(char *buf, size_t size, double value, int deci
 
 const char *text__number(char buf[NUMBER_MAX], double value, int decimals, bool grouped)
 {
-	char plain[NUMBER_MAX * 3 / 4];
+	char plain[NUMBER_MAX * 3 / 4] = "";
 	const char *in = format_plainly(plain, sizeof(plain), value, decimals);
 	char *out = buf;
 

@@ -51,6 +51,11 @@ static int open_at(struct counter_set *set, struct event_site site, struct subje
 		int err;
 
 		event.part = site.part = part < 0 ? evsel__part_on(evsel, site.cpu) : part;
+		/* Sysfs lists only the online CPUs of each kind, and we read it once. */
+		if (event.part < 0 && evsel->nr_parts > 1)
+			pr_warn("hardware events are not counted on CPU %d: it was offline at the "
+				"start, and its kind of core is unknown" HINT "start again",
+				site.cpu);
 		if (event.part < 0 || event.part >= evsel->nr_parts)
 			continue;
 		if (cgroup && !cgroups__counts(&set->target->cgroups, cgroup, evsel->info.index))

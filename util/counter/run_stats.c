@@ -132,6 +132,9 @@ static int sample(const struct run_stats *stats, struct watch *watch, u64 now)
 		if (!progs__is_all(&stats->set.target->progs))
 			pr_note(PROG_FMT " has been unloaded%s", PROG_ARGS(prog),
 				was_held ? "" : "; any runs since the last interval are missing");
+		else if (!was_held)
+			pr_note("an idle program has been unloaded; of such programs, any runs since "
+				"the last interval are missing");
 		return 0;
 	}
 	if (watch->fd < 0)

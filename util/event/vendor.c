@@ -36,6 +36,8 @@ bool vendor_event__configure(const char *name, struct evsel *evsel)
 	evsel->class = pmu ? pmu->class : EVSEL_CORE;
 	if (pmu && pmu->class == EVSEL_CORE && pmu__nr_cores() < 2)
 		pmu = NULL;
+	if (pmu && pmu->class == EVSEL_CORE)
+		evsel->info.core_pmu = pmu->type;
 	attr = evsel__add_part(evsel, found.type, found.config, pmu ? pmu->cpus : NULL);
 	attr->config1 = found.config1;
 	attr->config2 = found.config2;

@@ -82,7 +82,11 @@ static FILE *open_output(const struct printer_config *config)
 
 int printer__init(struct printer *printer, const struct printer_config *config)
 {
+	struct stat st;
+	bool is_new = config->path && !streq(config->path, "-") && lstat(config->path, &st);
+
 	*printer = (struct printer){
+		.created = is_new,
 		.sink = { .write = write_report, .wants_summary = config->summary },
 		.config = config,
 		.print = config->json	   ? json__print :
@@ -106,6 +110,12 @@ int printer__init(struct printer *printer, const struct printer_config *config)
 
 void printer__exit(struct printer *printer)
 {
+	struct stat st;
+
+	/* With --append, another session may have it open too. */
+	if (printer->file && printer->created && !fstat(fileno(printer->file), &st) &&
+	    !st.st_size && !printer->config->append)
+		unlink(printer->config->path);
 	if (printer->file && printer->file != stderr)
 		fclose(printer->file);
 	printer->file = NULL;

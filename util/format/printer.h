@@ -23,7 +23,8 @@ struct printer {
 	void (*print)(struct printer *printer, const struct report *report);
 	const char *separator;
 	FILE *file;
-	FILE *out; /* what ->print() writes to; a report reaches ->file in one piece */
+	FILE *out;    /* what ->print() writes to; a report reaches ->file in one piece */
+	bool created; /* the file did not exist, and goes again if it gets nothing */
 	bool started;
 	size_t nr_intervals;
 	const struct report *report; /* the one being printed */

@@ -5,8 +5,7 @@
 #include "base/replace.h"
 #include "format/prom.h"
 
-struct export
-{
+struct exporter {
 	struct sink sink;
 	const char *path;
 	enum report_kind kind; /* the reports of this kind cover all time exactly once */
@@ -15,29 +14,29 @@ struct export
 
 static int write_file(struct sink *sink, const struct report *report)
 {
-	struct export *export = container_of(sink, struct export, sink);
+	struct exporter *exporter = container_of(sink, struct exporter, sink);
 	__free char *text = NULL;
 	size_t len;
 	FILE *out;
 
-	if (report->kind != export->kind)
+	if (report->kind != exporter->kind)
 		return 0;
-	prom__add(&export->prom, report);
+	prom__add(&exporter->prom, report);
 
 	out = open_memstream(&text, &len);
 	if (out)
-		prom__print(&export->prom, out);
+		prom__print(&exporter->prom, out);
 	if (!out || fclose(out))
 		return pr_errno("cannot format the results");
 	/* After a crash of the machine, the counters start again anyway. */
-	return file__replace(export->path, text, len, false);
+	return file__replace(exporter->path, text, len, false);
 }
 
-int export__open(struct export **result, const char *path, struct measure_config *measure,
+int export__open(struct exporter **result, const char *path, struct measure_config *measure,
 		 struct sink **sinks)
 {
 	struct target_config *target = &measure->session.target;
-	struct export *export;
+	struct exporter *exporter;
 
 	if (!path)
 		return 0;
@@ -51,21 +50,21 @@ int export__open(struct export **result, const char *path, struct measure_config
 	if (target->progs.all.nr)
 		target->per_subject = true;
 
-	export = xcalloc(1, sizeof(*export));
-	*export = (struct export){
+	exporter = xcalloc(1, sizeof(*exporter));
+	*exporter = (struct exporter){
 		.sink = { .write = write_file, .next = *sinks },
 		.path = path,
 		.kind = measure->interval ? REPORT_INTERVAL : REPORT_RUN,
 		.prom.func = target->func,
 	};
-	*sinks = &export->sink;
-	*result = export;
+	*sinks = &exporter->sink;
+	*result = exporter;
 	return 0;
 }
 
-void export__close(struct export *export)
+void export__close(struct exporter *exporter)
 {
-	if (export)
-		prom__exit(&export->prom);
-	free(export);
+	if (exporter)
+		prom__exit(&exporter->prom);
+	free(exporter);
 }

@@ -6,11 +6,11 @@
 #include "format/printer.h"
 #include "run/measure.h"
 
-struct export;
+struct exporter;
 
 /* Adds a sink to @sinks if there is a @path, and may adjust @measure. Returns an exit status. */
-int export__open(struct export **result, const char *path, struct measure_config *measure,
+int export__open(struct exporter **result, const char *path, struct measure_config *measure,
 		 struct sink **sinks);
-void export__close(struct export *export);
+void export__close(struct exporter *exporter);
 
 #endif

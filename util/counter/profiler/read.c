@@ -74,7 +74,7 @@ static void read_watch(const struct profiler *profiler, const struct watch *watc
 		bool in_use = target->cpus.at[cpu].seen || on->gathered.runs;
 
 		if (!target->cpus.at[cpu].wanted || !in_use ||
-		    (position->event && evsel__part_on(position->evsel, cpu) < 0))
+		    (position->evsel->info.core_pmu && evsel__part_on(position->evsel, cpu) < 0))
 			continue;
 		reading = add_reading(readings, position, watch->prog, cpu);
 		reading->blind = !is_measured(profiler, position);

@@ -201,8 +201,11 @@ static void gather_cpu(struct watch *watch, struct calibration *calibration,
 	}
 
 	for (int i = 0; i < plan->nr_events; i++) {
-		if (plan__in_batch(&plan->events[i], plan->current))
-			add_to_tally(&tallies[i], harvest, plan->events[i].slot, measured);
+		const struct plan_event *event = &plan->events[i];
+
+		/* Where it could not be opened, its slot has read another event. */
+		if (plan__in_batch(event, plan->current) && event->fds[harvest->cpu] >= 0)
+			add_to_tally(&tallies[i], harvest, event->slot, measured);
 	}
 	add_to_tally(&tallies[PROBE_CLOCK], harvest, PROBE_CLOCK, measured);
 }
