@@ -8,8 +8,12 @@
 /* Past the end of the map of events, so that reads fail. */
 #define PARKED_BASE 0x40000000
 
-/* In instructions, cycles or nanoseconds, with the softirqs that follow it. */
-#define TICK_COST_MAX 25000
+/*
+ * The most that a tick and its softirqs cost: in instructions, cycles or nanoseconds, and for any
+ * event as a multiple of the probes' share, so that nothing comes off one such as page-faults.
+ */
+#define TICK_COST_MAX	25000
+#define TICK_PROBES_MAX 150
 
 static u32 prog_id(int fd)
 {
@@ -148,31 +152,30 @@ static bool add_overhead(const struct watch *watch, struct calibration *calibrat
 }
 
 /*
- * A timer tick that lands between two reads is counted too. The probes take most of that stretch
- * when the program is small, and so attract most of the ticks; that part is theirs as well. A run
- * may also have met a tick because it was long, so no more than a tick can cost is put down to one.
+ * A timer tick that lands between two reads is counted too, and one is enough to spoil a short
+ * measurement. What the runs that met one have beyond the others is taken for the ticks' cost. But
+ * a run may have met a tick because it was long, so no more than a tick can cost is put down to one.
  */
-static double probes_share_of_ticks(const struct harvest *harvest, int slot, u64 runs)
+static double cost_of_ticks(const struct harvest *harvest, int slot, u64 runs)
 {
 	const struct probe_totals *before = &harvest->before, *after = &harvest->after;
 	double ticked = (double)(after->ticked - before->ticked), calm = (double)runs - ticked;
 	double ticked_sum = (double)(after->ticked_sum[slot] - before->ticked_sum[slot]);
 	double calm_sum = (double)(after->sum[slot] - before->sum[slot]) - ticked_sum;
-	double excess, probes_part;
+	double excess, most;
 
-	if (!ticked || calm < ticked || calm_sum <= 0)
+	if (!ticked || calm < ticked)
 		return 0;
 	excess = ticked_sum - ticked * calm_sum / calm;
-	probes_part = harvest->overhead[slot].cost / (double)runs / (calm_sum / calm);
-	return MIN(MAX(excess, 0), ticked * TICK_COST_MAX) * MIN(probes_part, 1);
+	most = MIN(TICK_PROBES_MAX * harvest->overhead[slot].cost / (double)runs, TICK_COST_MAX);
+	return MIN(MAX(excess, 0), ticked * most);
 }
 
 static void add_to_tally(struct counts *tally, const struct harvest *harvest, int slot, u64 runs)
 {
 	tally->value += harvest->after.sum[slot] - harvest->before.sum[slot];
 	tally->running += runs;
-	tally->overhead += harvest->overhead[slot].cost +
-			   probes_share_of_ticks(harvest, slot, runs);
+	tally->overhead += harvest->overhead[slot].cost + cost_of_ticks(harvest, slot, runs);
 	tally->noise += harvest->overhead[slot].noise;
 }
 
