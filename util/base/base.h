@@ -40,6 +40,11 @@ enum exit_status {
 /* For qsort() callbacks: -1, 0 or 1. */
 #define compare(a, b) (((a) > (b)) - ((a) < (b)))
 
+static inline int compare_doubles(const void *a, const void *b)
+{
+	return compare(*(const double *)a, *(const double *)b);
+}
+
 /* a ?: b ?: c, which stops at the first error or difference, for chains that span lines. */
 #define first_of(...) \
 	FIRST_OF_PICK(__VA_ARGS__, FIRST_OF_5, FIRST_OF_4, FIRST_OF_3, FIRST_OF_2, _)(__VA_ARGS__)

@@ -5,11 +5,6 @@
 #define TOLERANCE    1.08
 #define QUIET_ONE_IN 20
 
-static int ascending(const void *a, const void *b)
-{
-	return compare(*(const double *)a, *(const double *)b);
-}
-
 /* The greatest unrest that is quiet, raised if need be so that @least rounds are. */
 static double find_threshold(const struct rounds *rounds, size_t least)
 {
@@ -18,7 +13,7 @@ static double find_threshold(const struct rounds *rounds, size_t least)
 
 	for (size_t i = 0; i < nr; i++)
 		unrest[i] = rounds->all.items[i].unrest;
-	qsort(unrest, nr, sizeof(double), ascending);
+	qsort(unrest, nr, sizeof(double), compare_doubles);
 	return MAX(TOLERANCE * unrest[nr / QUIET_ONE_IN], unrest[MAX(MIN(least, nr), 1) - 1]);
 }
 

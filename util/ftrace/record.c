@@ -199,7 +199,7 @@ int ftrace__record(const struct ftrace_config *config,
 	tracer__close(&rec.tracer);
 
 	/* From a terminal, the command has had the signal too. */
-	workload__stop(&rec.workload, rec.loop.from_terminal ? 0 : rec.loop.signal ?: SIGTERM);
+	workload__stop(&rec.workload, loop__signal_for_child(&rec.loop));
 	result->status = rec.workload.status;
 	warn_of_gaps(&rec, result->lost);
 	return 0;

@@ -5,16 +5,11 @@
 
 #define EXACT_MAX 40
 
-static int ascending(const void *a, const void *b)
-{
-	return compare(*(const double *)a, *(const double *)b);
-}
-
 static double *sorted(const struct samples *samples)
 {
 	double *values = xmemdup(samples->all.items, samples->all.nr * sizeof(double));
 
-	qsort(values, samples->all.nr, sizeof(double), ascending);
+	qsort(values, samples->all.nr, sizeof(double), compare_doubles);
 	return values;
 }
 
@@ -70,7 +65,7 @@ static double rank(struct ranked *all, size_t nr)
 {
 	double ties = 0;
 
-	qsort(all, nr, sizeof(*all), ascending);
+	qsort(all, nr, sizeof(*all), compare_doubles);
 	for (size_t start = 0, end; start < nr; start = end) {
 		for (end = start + 1; end < nr && all[end].value == all[start].value;)
 			end++;

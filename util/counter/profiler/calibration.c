@@ -66,14 +66,9 @@ static u64 nr_measured(const struct probe_totals *totals)
 	return nr;
 }
 
-static int ascending(const void *a, const void *b)
-{
-	return compare(*(const double *)a, *(const double *)b);
-}
-
 static struct run_cost run_cost__of(double *rounds, int nr)
 {
-	qsort(rounds, nr, sizeof(*rounds), ascending);
+	qsort(rounds, nr, sizeof(*rounds), compare_doubles);
 	return (struct run_cost){ rounds[nr / 2], (rounds[nr - 1 - nr / 4] - rounds[nr / 4]) / 2 };
 }
 
