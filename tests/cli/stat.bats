@@ -119,11 +119,30 @@ near() {
 	contains "$stderr" '<not counted>,,page-faults'
 	near "$(count -D 500 -r 2 -- sh -c '[ -e second ] || { touch second; sleep 1; faults 3000; }' | tail -n 1)" 3000
 
+	# The task is killed once the second repeat has opened its counter.
 	sleep 100 3>&- &
-	run -0 perf-bpf stat -e task-clock -p $! -r 4 --timeout 1000 \
-		--pre "[ ! -e once ] || { (sleep 0.5; kill $!) & }; touch once"
+	counts="ls -l /proc/\$PPID/fd | grep -q perf_event"
+	run -0 perf-bpf stat -e task-clock -p $! -r 4 --timeout 1500 \
+		--pre "[ ! -e once ] || { (until $counts; do sleep 0.02; done; kill $!) & }; touch once"
 	contains "$output" 'repeat 2 was cut short'
 	lacks "$output" 'runs)'
+}
+
+@test "-p lasts until its last process has ended, also one that a thread's id names" {
+	mkfifo go
+	faults 4000 1 <go >tid 3>&- &
+	exec 5>go
+	sleep 100 3>&- 5>&- &
+	first=$!
+	until [ -s tid ]; do sleep 0.02; done
+
+	perf-bpf stat -x, -e page-faults -p "$first,$(cat tid)" -I 20 --summary 2>log 3>&- 5>&- &
+	until [ -s log ]; do sleep 0.02; done
+	kill $first
+	sleep 0.2
+	exec 5>&-
+	wait $!
+	near "$(grep ^summary log | cut -d, -f2)" 4000
 }
 
 @test "a signal during --pre or --post starts nothing more" {

@@ -56,10 +56,15 @@ static int end_interval(struct run *run, bool last)
 	return series->config->interval ? publish(series, &report) : 0;
 }
 
+/* Without a command, an exit only wakes us: not every task of a target can be watched. */
 static bool is_end(struct run *run, int event)
 {
-	run->series->over |= event == LOOP_SIGNAL;
-	return event == LOOP_SIGNAL || event == LOOP_DEADLINE || event == LOOP_EXITED;
+	struct series *series = run->series;
+	bool has_command = series->config->command;
+
+	series->over |= event == LOOP_SIGNAL;
+	series->over |= !has_command && target__ended(&run->session.target);
+	return series->over || event == LOOP_DEADLINE || (has_command && event == LOOP_EXITED);
 }
 
 static int wait_for_delay(struct run *run)
@@ -95,8 +100,6 @@ static int wait_for_end(struct run *run)
 			return event;
 		if (is_end(run, event) ||
 		    (event == LOOP_INTERVAL && ++intervals == config->interval_count))
-			break;
-		if (!config->command && target__ended(&run->session.target))
 			break;
 		if (event == LOOP_INTERVAL)
 			err = end_interval(run, false);
@@ -140,7 +143,6 @@ static int count(struct run *run)
 		err = wait_for_delay(run) ?: session__start(&run->session);
 	if (!err && !run->too_late)
 		err = wait_for_end(run);
-	run->series->over |= !config->command && target__ended(&run->session.target);
 	workload__poll(&run->workload);
 	return err ?: end_interval(run, true);
 }

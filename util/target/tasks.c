@@ -116,12 +116,18 @@ bool tasks__thread_exited(u32 tid)
 	return !after_comm || text__after(after_comm, ") Z") || text__after(after_comm, ") X");
 }
 
-/* A process lives on with its first thread dead as long as it has another. */
+/*
+ * A process lives on with its first thread dead as long as it has another.
+ * While it is being reaped, it has none at all.
+ */
 static bool process_exited(int pid)
 {
-	__free char *status = fs__read("/proc/%d/status", pid);
+	__free char *status = NULL;
 
-	return !status || (tasks__thread_exited(pid) && strstr(status, "\nThreads:\t1\n"));
+	if (!tasks__thread_exited(pid))
+		return false;
+	status = fs__read("/proc/%d/status", pid);
+	return !status || strstr(status, "\nThreads:\t1\n") || strstr(status, "\nThreads:\t0\n");
 }
 
 bool tasks__exited(const struct tasks *tasks)
