@@ -68,6 +68,19 @@ load common
 	[ "$(of run_cnt prog-name)" = "$name" ]
 }
 
+@test "the mean of a program that some repeats lack is of the others, with a note" {
+	name=$(unique late)
+	early=$(fixture adds tc 1 "$name")
+	cat >work <<-END
+		testrun run $early 10
+		[ ! -e once ] || testrun run \$(fixture adds tc 2 $name 3>&-) 700
+		touch once
+	END
+	run -0 --separate-stderr perf-bpf stat -j -b "$name" --per-prog -r 2 -e run_cnt -- sh work
+	[ "$(of run_cnt counter-value | xargs)" = '700 10' ]
+	contains "$stderr" 'not counted in every repeat'
+}
+
 @test "intervals read 0 while it does not run, and add up to the summary" {
 	id=$(fixture adds tc 5000)
 	run -0 --separate-stderr perf-bpf stat -x, -b "$id" -e run_cnt,run_time -I 20 --summary -- \

@@ -25,6 +25,10 @@ static void explain_row(const struct place *place, const struct row *row, void *
 			name);
 	}
 
+	if (row->repeats && row->repeats < explainer->report->repeats)
+		pr_note("some rows were not counted in every repeat, and show the mean of those in "
+			"which they were");
+
 	if (row->state != ROW_NOT_COUNTED || row->blind)
 		return;
 	if (place->has_runs)
