@@ -25,6 +25,11 @@ int printer_config__check(const struct printer_config *config)
 	return 0;
 }
 
+static bool names_file(const struct printer_config *config)
+{
+	return config->path && !streq(config->path, "-");
+}
+
 static int start_file(struct printer *printer)
 {
 	int fd = fileno(printer->file);
@@ -40,13 +45,12 @@ static int start_file(struct printer *printer)
 static int write_report(struct sink *sink, const struct report *report)
 {
 	struct printer *printer = container_of(sink, struct printer, sink);
-	const char *path = printer->config->path;
 	__free char *text = NULL;
 	size_t len;
 
 	if (report->kind == REPORT_RUN || (report->kind == REPORT_SUMMARY && !sink->wants_summary))
 		return 0;
-	if (path && !streq(path, "-") && !printer->started && start_file(printer))
+	if (names_file(printer->config) && !printer->started && start_file(printer))
 		return -EIO;
 	printer->started = true;
 
@@ -69,11 +73,11 @@ static FILE *open_output(const struct printer_config *config)
 
 	if (config->log_fd)
 		fd = fcntl((int)config->log_fd, F_DUPFD_CLOEXEC, 0);
-	else if (streq(config->path, "-"))
-		fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
-	else
+	else if (names_file(config))
 		fd = open(config->path,
 			  O_WRONLY | O_CREAT | O_CLOEXEC | (config->append ? O_APPEND : 0), 0666);
+	else
+		fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
 	file = fd < 0 ? NULL : fdopen(fd, "w");
 	if (file)
 		take_fd(fd);
@@ -83,7 +87,7 @@ static FILE *open_output(const struct printer_config *config)
 int printer__init(struct printer *printer, const struct printer_config *config)
 {
 	struct stat st;
-	bool is_new = config->path && !streq(config->path, "-") && lstat(config->path, &st);
+	bool is_new = names_file(config) && lstat(config->path, &st);
 
 	*printer = (struct printer){
 		.created = is_new,
