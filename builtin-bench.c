@@ -50,12 +50,7 @@ static const struct opt bench_opts[] = {
 		   "give up on a guest that is silent for so long (default: 60)"),
 
 	OPT_HEADING("Output"),
-	OPT_STRING('x', "field-separator", O, output.separator, "SEP", "CSV with this separator"),
-	OPT_FLAG('j', "json-output", O, output.json, "one JSON object a line"),
-	OPT_FLAG(0, "json", O, output.json, "the same"),
-	OPT_STRING('o', "output", O, output.path, "FILE",
-		   "write to FILE (-: stdout) and not to stderr"),
-	OPT_FLAG(0, "append", O, output.append, "keep what the file holds"),
+	PRINTER_OPTS(O, output),
 	GATE_OPTS(O, gate),
 	OPT_END(),
 };

@@ -80,12 +80,7 @@ static const struct opt stat_opts[] = {
 	OPT_FLAG(0, "summary", O, output.summary, "with -I, for the whole time too"),
 
 	OPT_HEADING("Output"),
-	OPT_STRING('x', "field-separator", O, output.separator, "SEP", "CSV with this separator"),
-	OPT_FLAG('j', "json-output", O, output.json, "one JSON object a line"),
-	OPT_FLAG(0, "json", O, output.json, "the same"),
-	OPT_STRING('o', "output", O, output.path, "FILE",
-		   "write to FILE (-: stdout) and not to stderr"),
-	OPT_FLAG(0, "append", O, output.append, "keep what the file holds"),
+	PRINTER_OPTS(O, output),
 	OPT_NUMBER(0, "log-fd", O, output.log_fd, "FD", 1, INT_MAX,
 		   "write to this file descriptor"),
 	OPT_CLEAR('B', "big-num", O, output.no_big_num,

@@ -4,6 +4,7 @@
 #define FORMAT_PRINTER_H
 
 #include "base/text.h"
+#include "cli/command.h"
 #include "format/sink.h"
 
 /* The options that choose the format and where it goes. */
@@ -16,6 +17,14 @@ struct printer_config {
 	bool append;
 	long log_fd; /* 0 for none */
 };
+
+#define PRINTER_OPTS(st, field)                                                                    \
+	OPT_STRING('x', "field-separator", st, field.separator, "SEP", "CSV with this separator"), \
+		OPT_FLAG('j', "json-output", st, field.json, "one JSON object a line"),            \
+		OPT_FLAG(0, "json", st, field.json, "the same"),                                   \
+		OPT_STRING('o', "output", st, field.path, "FILE",                                  \
+			   "write to FILE (-: stdout) and not to stderr"),                         \
+		OPT_FLAG(0, "append", st, field.append, "keep what the file holds")
 
 struct printer {
 	struct sink sink;
