@@ -20,12 +20,16 @@ load common
 	lacks "$stderr" libbpf
 }
 
-@test "a dear program that runs less ranks above an empty one" {
+@test "a dear program that runs less ranks above an empty one, unless only runs are shown" {
 	empty=$(fixture adds tc 0 empty)
 	dear=$(fixture adds tc 20000 dear)
 	run -0 --separate-stderr perf-bpf stat -x, -b "$empty,$dear" --per-prog -e run_cnt,run_time -- \
 		sh -c "testrun run $empty 5000; testrun run $dear 2000"
 	[ "$(grep ,run_cnt, <<<"$stderr" | cut -d, -f1,2 | xargs)" = "dear-$dear,2000 empty-$empty,5000" ]
+
+	run -0 --separate-stderr perf-bpf stat -j -b "$empty,$dear" --per-prog -e run_cnt -- \
+		sh -c "testrun run $empty 5000; testrun run $dear 2000"
+	[ "$(of run_cnt prog-name | xargs)" = 'empty dear' ]
 }
 
 @test "every selector finds the program, and repeats do not count it twice" {

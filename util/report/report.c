@@ -92,22 +92,25 @@ bool place__shows(const struct report *report, const struct place *place, const 
 	return row->state == ROW_COUNTED;
 }
 
-static double cost_in(const struct row *row, bool runs)
-{
-	bool is_runs = row->event->id == TOOL_EVENT(RUN_CNT);
+/* What was asked for decides before what was not, and of each, the runs decide last. */
+#define NR_RANKS 4
 
-	return row->state == ROW_COUNTED && is_runs == runs ? row->value : -1;
+static double cost_in(const struct row *row, int rank)
+{
+	int own = 2 * row->event->implicit + (row->event->id == TOOL_EVENT(RUN_CNT));
+
+	return row->state == ROW_COUNTED && own == rank ? row->value : -1;
 }
 
-/* By the first event in which they differ, and by their runs only after all others. */
+/* By the first event in which they differ. */
 static int dearest_first(const void *a, const void *b, void *ctx)
 {
 	const struct place *x = *(struct place *const *)a, *y = *(struct place *const *)b;
 	const struct report_layout *layout = ctx;
 
-	for (int runs = 0; runs < 2; runs++) {
+	for (int rank = 0; rank < NR_RANKS; rank++) {
 		for (int i = 0; i < layout->nr_events; i++) {
-			int order = compare(cost_in(&y->rows[i], runs), cost_in(&x->rows[i], runs));
+			int order = compare(cost_in(&y->rows[i], rank), cost_in(&x->rows[i], rank));
 
 			if (order)
 				return order;
