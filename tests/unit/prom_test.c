@@ -102,6 +102,39 @@ TEST(what_was_not_measured_is_no_zero_and_an_estimate_says_so)
 	assert_true(occurrences(&prom, "_ratio{name=\"fw\",type=\"xdp\",event=\"cycles\"} 0.25"));
 }
 
+TEST(idle_copies_do_not_hide_an_estimate)
+{
+	__cleanup(prom__exit) struct prom prom = {};
+	struct report report = interval(1);
+
+	for (u32 id = 1; id <= 20; id++) {
+		struct row *row = &add_prog(&report, id, "fw", id == 7 ? 8 : 0)->rows[2];
+
+		count(row, id == 7 ? 800 : 0);
+		row->enabled = id == 7 ? 8 : 0;
+		row->running = row->enabled / 4;
+	}
+	add(&prom, &report);
+	assert_true(occurrences(&prom, "_ratio{name=\"fw\",type=\"xdp\",event=\"cycles\"} 0.25"));
+}
+
+/* As the threads of --per-thread -a are. */
+TEST(what_is_hidden_while_idle_keeps_its_totals)
+{
+	__cleanup(prom__exit) struct prom prom = {};
+	struct report_layout hiding = layout;
+
+	hiding.hide_idle = true;
+	for (int hour = 0; hour < 4; hour++) {
+		struct report report = interval(3600);
+
+		report.layout = &hiding;
+		add_prog(&report, 1, "rare", hour == 0 || hour == 3 ? 5 : 0);
+		add(&prom, &report);
+	}
+	assert_true(occurrences(&prom, "_runs_total{name=\"rare\",type=\"xdp\"} 10\n"));
+}
+
 TEST(each_name_has_one_series_with_the_sum_of_its_runs)
 {
 	static const char *const names[] = { "", "a", "b", "ab", "a_b" };
@@ -213,6 +246,8 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(values_are_in_base_units),
 		cmocka_unit_test(what_was_not_measured_is_no_zero_and_an_estimate_says_so),
+		cmocka_unit_test(idle_copies_do_not_hide_an_estimate),
+		cmocka_unit_test(what_is_hidden_while_idle_keeps_its_totals),
 		cmocka_unit_test(each_name_has_one_series_with_the_sum_of_its_runs),
 		cmocka_unit_test(names_that_are_gone_are_dropped_the_oldest_first),
 		cmocka_unit_test(all_programs_can_be_reloaded_at_once),

@@ -10,8 +10,8 @@ struct total {
 	double value; /* before event->scale */
 	bool counted; /* at some time; until then there is no series, rather than a wrong 0 */
 	bool partial; /* at some time it was estimated or missed */
-	double shares;
-	int nr_shares; /* of the latest report */
+	bool has_share;
+	double share; /* the least of the latest report's members, since an idle one has 1 */
 };
 
 struct prom_group {
@@ -47,7 +47,7 @@ static const struct {
 	[EVENT_BYTES] = { "perf_bpf_event_bytes_total", "Bytes counted by an event." },
 	[EVENT_JOULES] = { "perf_bpf_event_joules_total", "Energy counted by an event." },
 	[MEASURED] = { "perf_bpf_measured_ratio",
-		       "Share of the last interval that was measured and not estimated." },
+		       "Share of the last interval that was measured, the least of any copy." },
 	[SKIPPED] = { "perf_bpf_skipped_runs_total",
 		      "Runs that the kernel left out to avoid recursion." },
 	[PROGRAMS] = { "perf_bpf_programs", "Programs loaded during the last interval." },
@@ -190,8 +190,7 @@ static void add_place(struct prom *prom, const struct report *report, const stru
 		total->counted |= row->state == ROW_COUNTED;
 		total->value += row->value;
 		total->partial |= share < 1;
-		total->shares += share;
-		total->nr_shares++;
+		total->share = take(total->has_share, true) ? MIN(total->share, share) : share;
 		if (row->event->id == TOOL_EVENT(RUN_CNT))
 			group->skipped += row->skipped;
 	}
@@ -252,9 +251,10 @@ void prom__add(struct prom *prom, const struct report *report)
 
 		group->members = 0;
 		for (int i = 0; i < prom->layout->nr_events; i++)
-			group->totals[i].shares = group->totals[i].nr_shares = 0;
+			group->totals[i].has_share = false;
 	}
-	vec__for_each(&report->shown, place)
+	/* Not ->shown: a thread that is idle has not gone, and its totals must stay. */
+	vec__for_each(&report->places, place)
 		add_place(prom, report, *place);
 	drop_old_groups(prom);
 }
@@ -303,8 +303,8 @@ static void print_event(const struct prom *prom, struct writer *writer, int inde
 
 		if (writer->family == to.family && total->counted)
 			print_sample(writer, labels, label ?: "", total->value * to.factor);
-		else if (writer->family == MEASURED && total->partial && total->nr_shares)
-			print_sample(writer, labels, label, total->shares / total->nr_shares);
+		else if (writer->family == MEASURED && total->partial && total->has_share)
+			print_sample(writer, labels, label, total->share);
 	}
 }
 
