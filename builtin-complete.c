@@ -2,7 +2,7 @@
 /*
  * perf-bpf complete -- WORD...: for the shells' scripts, what the last word could become. The
  * first line is "files" or "commands", which a shell knows best, or "words". Those follow, one a
- * line and whole, some with a tab and a description. One that ends in a colon is to be continued.
+ * line and whole, some with a tab and a description. One that ends in : or = is to be continued.
  */
 #include <net/if.h>
 
@@ -98,6 +98,13 @@ static void offer_events(struct offers *offers)
 	event_catalog__for_each(false, offer_event, offers);
 }
 
+static void offer_limit(const struct catalog_entry *entry, void *offers)
+{
+	__free char *text = xasprintf("%s=", entry->name);
+
+	offer(offers, text, NULL);
+}
+
 enum prog_word {
 	PROG_ID,
 	PROG_NAME,
@@ -156,6 +163,8 @@ static void offer_values(struct offers *offers, const struct opt *opt)
 {
 	if (streq(opt->name, "bpf-prog"))
 		offer_selectors(offers);
+	else if (text__after(opt->arg, "EVENT="))
+		event_catalog__for_each(false, offer_limit, offers);
 	else if (text__after(opt->arg, "EVENT"))
 		offer_events(offers);
 	else if (streq(opt->arg, "COMMAND"))

@@ -9,6 +9,7 @@ _perf_bpf() {
 	# Bash also splits at : and =, which are inside our words, and replaces only the last piece.
 	read -ra words <<<"$line"
 	[[ $line != *[[:blank:]] ]] || words+=('')
+	words=("${words[@]#[\"\']}")
 	kept=${words[-1]%"$2"}
 
 	COMPREPLY=()
@@ -21,7 +22,7 @@ _perf_bpf() {
 			word=${word%%$'\t'*}
 			COMPREPLY+=("${word#"$kept"}")
 		done
-		[[ ${COMPREPLY[0]-} != *: ]] || compopt -o nospace 2>/dev/null
+		[[ ${COMPREPLY[0]-} != *[:=] ]] || compopt -o nospace 2>/dev/null
 		;;
 	esac
 	return 0

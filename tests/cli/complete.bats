@@ -78,6 +78,9 @@ try_the_shell() {
 	completes 'stat --per-so' 'stat --per-socket X'
 	completes 'stat -e cs,task-cl' 'stat -e cs,task-clock X'
 	completes 'stat --event=run_c' 'stat --event=run_cnt X'
+	completes "stat -e 'task-cl" "stat -e 'task-clock' X"
+	completes 'diff --max-increase run_t' 'diff --max-increase run_time=X'
+	completes 'bench --map m=some_d' 'bench --map m=some_directory/X'
 	completes 'stat -b pinne' 'stat -b pinned:X'
 	completes "stat -b name:$name" "stat -b name:${name}_prog X"
 	completes 'stat --prom some_d' 'stat --prom some_directory/X'
