@@ -27,15 +27,18 @@ $(call $(1),644,$(GUIDES),$(DOCDIR))
 $(call $(1),644,$(EXAMPLES),$(DOCDIR)/examples)
 endef
 
-put = $(Q)install -D -m $(1) -t "$(DESTDIR)$(3)" $(2)
-remove = $(Q)rm -f $(foreach file,$(notdir $(2)),"$(DESTDIR)$(3)/$(file)")
+# Only bash expands the ~ of PREFIX=~/.local, and in quotes it would make a directory of that name.
+dest = $(patsubst ~/%,$(HOME)/%,$(DESTDIR)$(1))
+
+put = $(Q)install -D -m $(1) -t "$(call dest,$(3))" $(2)
+remove = $(Q)rm -f $(foreach file,$(notdir $(2)),"$(call dest,$(3))/$(file)")
 
 install: $(OUT)/perf-bpf $(MAN_PAGES)
 	$(call each_set,put)
 
 uninstall:
 	$(call each_set,remove)
-	$(Q)for dir in "$(DESTDIR)$(DOCDIR)/examples" "$(DESTDIR)$(DOCDIR)"; do \
+	$(Q)for dir in "$(call dest,$(DOCDIR))/examples" "$(call dest,$(DOCDIR))"; do \
 		[ ! -d "$$dir" ] || rmdir --ignore-fail-on-non-empty "$$dir"; \
 	done
 

@@ -19,6 +19,8 @@ setup_file() {
 	build install PREFIX=/opt/x DESTDIR="$PWD/stage"
 	find stage -type f | sort >installed
 	build uninstall PREFIX=/opt/x DESTDIR="$PWD/stage"
+	# shellcheck disable=SC2088 # as zsh and dash pass it on
+	HOME=$PWD/home build install 'PREFIX=~/.local'
 	rm -rf "$clone"
 }
 
@@ -36,6 +38,10 @@ counts_runs() {
 	[[ -s $PREFIX_DIR/share/bash-completion/completions/perf-bpf.bash ]]
 	[[ -s $PREFIX_DIR/share/zsh/site-functions/_perf-bpf ]]
 	[[ -z $(find "$PREFIX_DIR" ! -perm -o=r) ]]
+}
+
+@test "a ~ that the shell has left in PREFIX is the home directory" {
+	[[ -x $BATS_FILE_TMPDIR/home/.local/bin/perf-bpf ]]
 }
 
 @test "there is a manual page for each command" {
