@@ -1,6 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
 # top, in a terminal and off one. tests/guest/top.sh has the detail page with probes.
+#
+# On a loaded machine any interval can be without runs, and any frame half drawn, so every look at
+# the screen is repeated until it succeeds. Others' programs can bring a note at any time.
 
 load common
 # shellcheck source=tests/guest/helpers/terminal.sh
@@ -15,7 +18,7 @@ setup() {
 }
 
 teardown() {
-	((!${#background[@]})) || kill "${background[@]}" 2>/dev/null || true
+	((!${#background[@]})) || kill -KILL "${background[@]}" 2>/dev/null || true
 	close_terminal
 	unload_all
 }
@@ -46,6 +49,32 @@ start_top() {
 # order_is LETTERS: of our programs in the list.
 order_is() {
 	look && [[ $(grep -E '^ *[0-9]+ ' screen | grep -o "${mine}_." | sed 's/.*_//' | tr -d '\n') == "$1" ]]
+}
+
+# cursor_is_on REGEX: a key takes a note off the line below the list.
+cursor_is_on() {
+	press C-l
+	shows "^> $1"
+}
+
+# resize COLUMNS ROWS: tmux takes its time to tell the program.
+resize() {
+	term resize-window -x "$1" -y "$2"
+	eventually eval "stty -F $(term display -p '#{pane_tty}') size | grep -q ' $1\$'"
+}
+
+# state_is PID LETTER
+state_is() {
+	grep -qs "^State:.$2" "/proc/$1/status"
+}
+
+has_ended() {
+	! state_is "$1" '[RSDT]'
+}
+
+# holds_fd PID KIND: of BPF.
+holds_fd() {
+	[[ -n $(find "/proc/$1/fd" -lname "anon_inode:bpf-$2" 2>/dev/null) ]]
 }
 
 is_unloaded() {
@@ -106,7 +135,7 @@ terminal_is_restored() {
 
 	open_terminal 80 24 "perf-bpf top -b no_$mine; echo ended with \$?; sleep 1000"
 	eventually shows 'ended with 255'
-	shows "^error: no BPF program is named 'no_$mine'"
+	eventually shows "^error: no BPF program is named 'no_$mine'"
 }
 
 @test "a closed pipe ends it quietly, and a full disk loudly" {
@@ -116,12 +145,42 @@ terminal_is_restored() {
 	contains "$output" 'No space left'
 }
 
+@test "behind a reader that does not read, it lets go of programs and heeds signals" {
+	keep_running "$dear" 10
+	mkfifo pipe
+	exec {reader}<>pipe
+	start perf-bpf top -I 1 -b "name:$mine*" >pipe
+	top=${background[1]}
+	read -r -t 60 -u "$reader"
+	run -1 dd if=/dev/zero of=pipe bs=4096 oflag=nonblock
+	kill "${background[0]}"
+	fixture unload "$dear"
+	eventually is_unloaded "$dear"
+	kill "$top"
+	eventually has_ended "$top"
+	wait "$top"
+	exec {reader}>&-
+}
+
+@test "a slow reader gets every interval whole" {
+	fixture adds tc 1 "${mine}_$(printf '%0100d' 0)" 200 >ids
+	perf-bpf top -I 1 -n 5 -b "name:$mine*" | (sleep 0.3 && cat) >out
+	[[ $(grep -c '^ *total ' out) == 5 && $(grep -c " ${mine}_" out) == $((5 * 202)) ]]
+}
+
+@test "-n leaves the last interval on the terminal" {
+	open_terminal 100 24 "perf-bpf top -I 50 -n 2 -b $dear; echo ended with \$?; sleep 1000"
+	eventually shows 'ended with 0'
+	eventually shows "^ *$dear sched_cls +${mine}_b "
+	[[ $(grep -c total screen) == 1 ]]
+}
+
 @test "a terminal that cannot move its cursor gets plain intervals" {
 	for name in dumb no-such-terminal; do
 		open_terminal 100 24 "TERM=$name perf-bpf top -I 10 -n 1 -b $dear; sleep 1000"
 		eventually shows '^ +total - '
+		eventually says "note: the terminal type '$name' .* hint: TERM="
 		close_terminal
-		rm terminal.socket
 	done
 }
 
@@ -129,23 +188,23 @@ terminal_is_restored() {
 	keep_running "$dear" 2000
 	start_top
 	eventually order_is ba
-	shows '^ +ID TYPE +NAME +RUNS/S +PER-RUN +CPU%v TREND +WHERE'
-	eventually shows "^ *$dear sched.* ${mine}_b +[0-9.]+k? +[0-9.]+[nu]s +[0-9.]+ .*█.* fixture"
-	shows '^total .* [0-9.]+[nu]s'
+	eventually shows '^ +ID TYPE +NAME +RUNS/S +PER-RUN +CPU%v TREND +WHERE'
+	eventually shows "^ *$dear sched.* ${mine}_b +[0-9.]+k? +[0-9.]+[nu]s +[0-9.]+ .*█.* (fixture|testrun)"
+	eventually shows '^total .* [0-9.]+[nu]s'
 
 	press r
 	eventually order_is ab
 	press Left Left Left
 	eventually shows 'NAMEv'
-	order_is ba
+	eventually order_is ba
 	press r
 	eventually order_is ab
 	press Down
-	eventually shows "^> ${mine}_b, sched_cls, fixture\([0-9]+\)"
+	eventually cursor_is_on "${mine}_b, sched_cls, (fixture|testrun)\([0-9]+\)"
 
 	press / _a Enter
 	eventually order_is a
-	shows '1 of [0-9]+ programs'
+	eventually shows '1 of [0-9]+ programs'
 	press / BSpace BSpace Enter i
 	eventually order_is b
 	press '?'
@@ -158,19 +217,26 @@ terminal_is_restored() {
 
 @test "programs come and go, and watching does not keep one alive" {
 	keep_running "$dear" 10
-	start_top
+	TOP_ARGS='-s name' start_top
 	new=$(fixture adds xdp 1 "${mine}_c")
 	eventually shows "$new xdp .*${mine}_c"
 
-	press Enter
+	press Down Enter
 	eventually shows "^program $dear "
 	eventually shows '^run_cnt .* [1-9][0-9,]*$'
 	kill "${background[0]}"
 	fixture unload "$dear"
 	eventually is_unloaded "$dear"
-	eventually shows 'has been unloaded'
+	eventually says 'has been unloaded'
 	press q
 	eventually order_is ac
+}
+
+@test "keys are heard when refreshes take longer than the interval" {
+	fixture adds tc 1 "${mine}_c" 800 >ids
+	TOP_ARGS='-I 1 -s id' start_top
+	press C-c
+	terminal_is_restored 0
 }
 
 @test "a pause freezes the list, and still lets go of programs" {
@@ -179,14 +245,14 @@ terminal_is_restored() {
 	eventually shows ', 1 running'
 	press p
 	eventually shows PAUSED
-	cp screen paused
+	head -n 22 screen >paused
 	kill "${background[0]}"
 	fixture unload "$dear"
 	eventually is_unloaded "$dear"
-	press C-l
-	sleep 0.3
-	look
-	cmp screen paused
+	press '?'
+	eventually shows 'Keys and columns'
+	press q
+	eventually eval 'look && head -n 22 screen | cmp -s - paused'
 	press p
 	eventually order_is a
 }
@@ -196,31 +262,42 @@ terminal_is_restored() {
 	TOP_ARGS="-b $cheap,$id -s id -r -f top" start_top
 	press Enter
 	eventually shows 'no probes, so only the run statistics'
-	shows 'it has no BTF|refuses fentry/fexit'
-	shows '^hint: '
+	eventually says '(it has no BTF|refuses fentry/fexit).* hint: '
 	testrun run "$id" 1234
 	eventually shows '^run_cnt .* 1,234$'
 	press Escape
 	eventually shows 'Enter profile'
 }
 
+@test "a narrow detail page has whole names, and no figure that is cut without a mark" {
+	TOP_ARGS='-s id -e alignment-faults,emulation-faults' start_top
+	press Enter
+	eventually shows '^alignment-faults '
+	testrun run "$cheap" 123456
+	eventually shows '^run_cnt .* 123,456$'
+	for columns in 60 50 40 28; do
+		resize $columns 24
+		eventually shows '^run_cnt .*( 123,456| /s|~)$'
+	done
+	eventually shows '^run_cnt .*~$'
+}
+
 @test "it follows the size of the terminal, and scrolls" {
 	fixture adds tc 1 "${mine}_with_a_name_of_quite_some_length" 40 >ids
 	TOP_ARGS='-s id' start_top
-	shows '_with_a_name.*~'
+	eventually shows '_with_a_name.*~'
 	press End
 	eventually shows "^ *$(tail -n 1 ids) "
-	hides "^ *$cheap "
+	eventually hides "^ *$cheap "
 
-	term resize-window -x 160 -y 60
+	resize 160 60
 	eventually shows "^ *$cheap socket_filter "
-	shows "^ *$(tail -n 1 ids) sched_cls +${mine}_with_a_name_of_quite_some_length "
+	eventually shows "^ *$(tail -n 1 ids) sched_cls +${mine}_with_a_name_of_quite_some_length "
 	for size in '30 8' '2 2' '1 1'; do
-		term resize-window -x "${size% *}" -y "${size#* }"
+		resize "${size% *}" "${size#* }"
 		press Enter '?' q q
-		sleep 0.2
 	done
-	term resize-window -x 80 -y 24
+	resize 80 24
 	eventually shows "^ *$(tail -n 1 ids) "
 }
 
@@ -229,9 +306,9 @@ terminal_is_restored() {
 
 	keep_running "$dear" 2000
 	start_top NO_COLOR=
-	term capture-pane -pe | grep -Eq "$colour"
+	term capture-pane -pe >styled
+	grep -Eq "$colour" styled
 	close_terminal
-	rm terminal.socket
 
 	start_top NO_COLOR=1 LC_ALL=C
 	eventually shows "${mine}_b .*#"
@@ -247,7 +324,7 @@ terminal_is_restored() {
 	run -0 perf-bpf top -I 10 -n 1 -b "$(cat id)"
 	contains "$output" '\x1b]2;x\x07\x1b[2J('
 	TOP_ARGS='-s id -r' start_top
-	eventually shows '^> .*\\x1b]2;x\\x07'
+	eventually cursor_is_on '.*\\x1b]2;x\\x07'
 }
 
 @test "however it ends, the terminal is as it was" {
@@ -257,13 +334,12 @@ terminal_is_restored() {
 		if [[ $ending == C-c:* ]]; then press C-c; else kill "-${ending%:*}" "$(cat pid)"; fi
 		terminal_is_restored "${ending#*:}"
 		close_terminal
-		rm terminal.socket
 	done
 }
 
 @test "while it is suspended it holds nothing, and it goes on afterwards" {
 	keep_running "$dear" 10
-	open_terminal 80 24 'exec bash --norc'
+	open_terminal 80 24 'HISTFILE= exec bash --norc'
 	press "perf-bpf top -I 100 -f $mine" Enter
 	eventually shows ', 1 running'
 	press C-z
@@ -275,9 +351,24 @@ terminal_is_restored() {
 	eventually shows '1 (of [0-9]+ )?programs?, 0 running'
 }
 
+@test "also plain intervals hold nothing while they are suspended, and their time goes on" {
+	keep_running "$dear" 10
+	open_terminal 80 24 'HISTFILE= exec bash --norc'
+	press "sh -c 'echo \$\$ >pid; exec perf-bpf top -I 20 -f $mine' >out" Enter
+	eventually grep -qs ', 1 running' out
+	press C-z
+	eventually state_is "$(cat pid)" T
+	run -1 holds_fd "$(cat pid)" '*'
+	seen=$(grep -c total out)
+	press fg Enter
+	eventually eval "((\$(grep -c total out) > $seen))"
+	holds_fd "$(cat pid)" stats
+	awk '/^# .* s:/ { if ($2 < time) exit 1; time = $2 }' out
+}
+
 @test "it ends when its terminal goes away, also if SIGHUP is ignored" {
 	open_terminal 80 24 "trap '' HUP; echo \$\$ >pid; exec perf-bpf top -I 100 -b $dear"
 	eventually shows "${mine}_b"
 	close_terminal
-	eventually eval "! grep -qs '^State:.[RSD]' /proc/$(cat pid)/status"
+	eventually has_ended "$(cat pid)"
 }

@@ -25,7 +25,7 @@ has_no_links() { [ -z "$(fixture links)" ]; }
 is_unloaded() { ! fixture list | grep -q "^$1 "; }
 
 open_profile() {
-	open_terminal 80 24 "exec perf-bpf top -I $1"
+	open_terminal 80 24 "perf-bpf top -I $1"
 	sleep 1
 	eventually shows ' xdp +adds '
 	press Enter
@@ -60,28 +60,33 @@ test_enter_attaches_the_profiler_and_leaving_detaches_it() {
 }
 
 # The kernel's statistics have the probes in them, which cost more than this program does.
+# Opening a page brings a refresh, so the third is of the time between the two pages.
 test_the_list_does_not_charge_a_program_with_our_probes() {
 	local id
 
 	id=$(fixture adds xdp 500)
-	open_profile 3000
+	fixture adds xdp 1 other >/dev/null
+	open_profile '1000000 -n 3 -s id; sleep 1000'
 	eventually shows '^run_cnt'
 	testrun run "$id" 5000
-	press q
-	eventually shows ' adds .*[nu]s '
-	assert_near "$(sed -n 's/.* adds .* \([0-9.]*\)ns .*/\1/p' screen)" 500 25 "the time of a run"
+	press q Down Enter
+	eventually shows '^ +total - '
+	assert_near "$(awk '$3 == "adds" { print $5 }' screen)" 500 25 "the time of a run"
 }
 
-test_the_probes_let_go_of_a_program_that_is_unloaded() {
+test_the_probes_let_go_of_a_program_that_is_unloaded_in_a_pause() {
 	local id
 
 	id=$(fixture adds xdp 10)
 	open_profile 1000
 	testrun run "$id" 100
+	press p
+	eventually shows PAUSED
 	fixture unload "$id"
+	eventually is_unloaded "$id"
+	press p
 	eventually shows ', detached'
 	shows '^run_cnt .* 100$' || fail "the last runs are missing"
-	eventually is_unloaded "$id"
 }
 
 sample() {

@@ -34,7 +34,7 @@ static bool feed(struct ranking *ranking, const struct sample *samples)
 		rows[0].value = sample->runs;
 		rows[1].value = sample->ns;
 	}
-	any_new = ranking__update(ranking, &report, &(struct true_cost){});
+	any_new = ranking__update(ranking, &report);
 	ranking__arrange(ranking);
 	return any_new;
 }

@@ -16,8 +16,7 @@ static void rank__exit(struct rank *rank)
 	free(rank->where);
 }
 
-static void rank__update(struct rank *rank, const struct report *report, const struct place *place,
-			 const struct true_cost *probed)
+static void rank__update(struct rank *rank, const struct report *report, const struct place *place)
 {
 	const struct row *runs = place__find(report, place, TOOL_EVENT(RUN_CNT));
 	const struct row *time = place__find(report, place, TOOL_EVENT(RUN_TIME));
@@ -26,14 +25,13 @@ static void rank__update(struct rank *rank, const struct report *report, const s
 	rank->runs = rank->counted ? runs->value * 1e9 / report->elapsed : 0;
 	rank->cpu = rank->counted ? time->value / report->elapsed : 0;
 	rank->skipped = runs ? runs->skipped : 0;
-	if (probed->id == place->subject->id)
-		rank->cpu = rank->runs * probed->ns_per_run / 1e9;
+	if (take(rank->probed, false))
+		rank->cpu = rank->runs * rank->probed_ns / 1e9;
 	memmove(rank->trend, rank->trend + 1, sizeof(rank->trend) - sizeof(rank->trend[0]));
 	rank->trend[TREND_LEN - 1] = (float)rank->cpu;
 }
 
-bool ranking__update(struct ranking *ranking, const struct report *report,
-		     const struct true_cost *probed)
+bool ranking__update(struct ranking *ranking, const struct report *report)
 {
 	typeof(ranking->all) old = take(ranking->all, (typeof(ranking->all)){});
 	bool any_new = false;
@@ -51,7 +49,7 @@ bool ranking__update(struct ranking *ranking, const struct report *report,
 			rank->subject = subject__get(subject);
 			any_new = true;
 		}
-		rank__update(rank, report, *place, probed);
+		rank__update(rank, report, *place);
 	}
 	while (at < old.nr)
 		rank__exit(&old.items[at++]);
@@ -59,6 +57,16 @@ bool ranking__update(struct ranking *ranking, const struct report *report,
 	ranking->shown.nr = 0;
 	ranking->time = report->time;
 	return any_new;
+}
+
+void ranking__correct(struct ranking *ranking, u32 id, double ns)
+{
+	vec__for_each(&ranking->all, rank) {
+		if (rank->subject->id == id) {
+			rank->probed = true;
+			rank->probed_ns = ns;
+		}
+	}
 }
 
 static bool text_matches(const char *text, const char *filter)

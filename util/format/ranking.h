@@ -29,6 +29,8 @@ struct rank {
 	double cpu;		/* the share of one CPU */
 	u64 skipped;		/* in the interval */
 	float trend[TREND_LEN]; /* of ->cpu, the oldest first */
+	bool probed;		/* since the last update */
+	double probed_ns;	/* a run, as the probes found it */
 };
 
 static inline double rank__ns_per_run(const struct rank *rank)
@@ -53,15 +55,11 @@ struct ranking {
 	u64 time; /* of the latest report; 0 before the first */
 };
 
-/* The cost of a run of program ->id, whose run statistics have our probes' time in them. */
-struct true_cost {
-	u32 id; /* 0 for none */
-	double ns_per_run;
-};
-
 /* Takes the programs of an interval, and returns whether any is new. Arrange it afterwards. */
-bool ranking__update(struct ranking *ranking, const struct report *report,
-		     const struct true_cost *probed);
+bool ranking__update(struct ranking *ranking, const struct report *report);
+
+/* The run statistics have our probes' time in them: the next update takes @ns for a run instead. */
+void ranking__correct(struct ranking *ranking, u32 id, double ns);
 
 /* Applies ->config. */
 void ranking__arrange(struct ranking *ranking);

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "format/screen.h"
 
+#include "base/log.h"
+
 #ifdef HAVE_NCURSES
 
 #include <curses.h>
@@ -70,10 +72,11 @@ bool screen__open(void)
 	if (!isatty(STDIN_FILENO) || tcgetattr(STDOUT_FILENO, &screen.modes))
 		return false;
 	screen.curses = newterm(NULL, stdout, stdin);
-	if (!screen.curses)
-		return false;
-	if (!*capability("cup")) {
+	if (!screen.curses || !*capability("cup")) {
 		screen__close();
+		pr_note("the terminal type '%.64s' is unknown here or cannot move its cursor, so top "
+			"prints plain intervals" HINT "TERM=xterm suits most terminals",
+			getenv("TERM") ?: "");
 		return false;
 	}
 	prepare_for_death();
@@ -95,13 +98,6 @@ void screen__close(void)
 	endwin();
 	delscreen(take_ptr(screen.curses));
 	screen.reset[0] = '\0';
-}
-
-/* ncurses has a handler that gives the terminal back for the time between. */
-void screen__suspend(void)
-{
-	kill(0, SIGTSTP);
-	screen__resize();
 }
 
 void screen__resize(void)
@@ -157,8 +153,16 @@ void screen__clear(void)
 
 void screen__put(int row, enum style style, const struct line *line)
 {
+	struct line cut;
+
 	if (move(row, 0) == ERR)
 		return;
+	/* The first digits of a number must not pass for all of it. */
+	if (line->width > screen__columns()) {
+		line__init(&cut, screen__columns());
+		line__cell(&cut, line->text, cut.limit);
+		line = &cut;
+	}
 	attrset(screen.styles[style]);
 	clrtoeol();
 	if (style == STYLE_HEADING || style == STYLE_SELECTED)
@@ -176,14 +180,12 @@ void screen__show(void)
 
 bool screen__open(void)
 {
+	if (isatty(STDIN_FILENO) && isatty(STDOUT_FILENO))
+		pr_note("this perf-bpf is built without ncurses, so top prints plain intervals");
 	return false;
 }
 
 void screen__close(void)
-{
-}
-
-void screen__suspend(void)
 {
 }
 

@@ -39,19 +39,18 @@ enum key {
 bool screen__open(void);
 void screen__close(void);
 
-/* Stops the process group as ^Z would, which arrives as a key. Returns when it goes on. */
-void screen__suspend(void);
-
 /* Takes on the terminal's present size, and paints all of it anew at the next screen__show(). */
 void screen__resize(void);
 
 int screen__rows(void);
 int screen__columns(void);
 
-/* Does not wait. */
+/* Does not wait. ^C and ^Z are keys too. */
 int screen__key(void);
 
 void screen__clear(void);
+
+/* A line that is too wide is cut, and ends in '~'. */
 void screen__put(int row, enum style style, const struct line *line);
 void screen__show(void);
 

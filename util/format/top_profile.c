@@ -1,11 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The detail page of top. */
+#include <limits.h>
+
 #include "format/printer.h"
 #include "format/screen.h"
 #include "format/top_view.h"
 #include "report/hist.h"
 
-#define EVENT_FMT "%-14.14s %16s %16s %17s %s"
+enum {
+	NOW,
+	MEAN,
+	TOTAL,
+	NR_FIGURES
+};
+
+/* A row of the table of events. */
+struct event_row {
+	const char *name;
+	char figures[NR_FIGURES][NUMBER_MAX];
+	const char *unit; /* of the total */
+	char remark[NUMBER_MAX];
+};
 
 static const struct place *only_place(const struct report *report)
 {
@@ -13,46 +28,96 @@ static const struct place *only_place(const struct report *report)
 }
 
 /* Runs are shown a second, and all else a run. */
-static const char *format_rate(const struct report *report, int event, char buf[NUMBER_MAX])
+static void format_rate(const struct report *report, int event, char buf[NUMBER_MAX])
 {
 	const struct place *place = only_place(report);
-	const struct row *row = &place->rows[event];
+	const struct row *row = place ? &place->rows[event] : NULL;
 	char number[NUMBER_MAX];
 
-	if (row->state != ROW_COUNTED || !place->runs)
-		return "-";
-	if (row->event->id == TOOL_EVENT(RUN_CNT))
-		snprintf(buf, NUMBER_MAX, "%.40s /s ",
+	if (!row || row->state != ROW_COUNTED || !place->runs)
+		snprintf(buf, NUMBER_MAX, "-   ");
+	else if (row->event->id == TOOL_EVENT(RUN_CNT))
+		snprintf(buf, NUMBER_MAX, "%.40s /s",
 			 text__number(number, row->value * 1e9 / report->elapsed, 1, true));
 	else
-		snprintf(buf, NUMBER_MAX, "%.40s %s",
+		snprintf(buf, NUMBER_MAX, "%.40s %2s",
 			 text__number(number, row__per_run(place, row), 1, true),
-			 event_info__is_clock(row->event) || streq(row->event->unit, "ns") ? "ns " :
-											     "   ");
-	return buf;
+			 streq(event_info__run_unit(row->event), "ns") ? "ns" : "");
 }
 
-static void draw_event(const struct profile *profile, const struct row *row, struct page *page)
+static void format_remark(const struct row *row, char buf[NUMBER_MAX])
 {
-	char latest[NUMBER_MAX], mean[NUMBER_MAX], total[NUMBER_MAX], remark[NUMBER_MAX] = "";
-	int event = row->event->index;
-
-	if (row->state == ROW_COUNTED && row__share(row) < 1)
-		snprintf(remark, sizeof(remark), "(%.2f%%)", row__percent(row));
+	if (row__share(row) < 1)
+		snprintf(buf, NUMBER_MAX, "(%.2f%%)", row__percent(row));
 	else if (row->below_noise)
-		snprintf(remark, sizeof(remark), "below noise");
+		snprintf(buf, NUMBER_MAX, "below noise");
 	else if (row->skipped)
-		snprintf(remark, sizeof(remark), "%llu skipped", row->skipped);
+		snprintf(buf, NUMBER_MAX, "%llu skipped", row->skipped);
 	else if (row->event->id == HARDWARE_EVENT(INSTRUCTIONS) && row->metric.unit)
-		snprintf(remark, sizeof(remark), "%.2f a cycle", row->metric.value);
-	else if (row->state == ROW_COUNTED)
-		snprintf(remark, sizeof(remark), "%s", row->event->unit);
+		snprintf(buf, NUMBER_MAX, "%.2f a cycle", row->metric.value);
+}
 
-	page__printf(page, STYLE_PLAIN, EVENT_FMT, row->event->name,
-		     only_place(&profile->latest) ? format_rate(&profile->latest, event, latest) :
-						    "-",
-		     format_rate(&profile->total, event, mean), row__format_value(row, total, true),
-		     remark);
+static void format_event(const struct profile *profile, const struct row *row,
+			 struct event_row *out)
+{
+	char total[NUMBER_MAX];
+
+	*out = (struct event_row){ .name = row->event->name, .unit = "" };
+	format_rate(&profile->latest, row->event->index, out->figures[NOW]);
+	format_rate(&profile->total, row->event->index, out->figures[MEAN]);
+	snprintf(out->figures[TOTAL], NUMBER_MAX, "%s", row__format_value(row, total, true));
+	if (row->state != ROW_COUNTED)
+		return;
+	out->unit = row->event->unit;
+	format_remark(row, out->remark);
+}
+
+/* Names, the mean and the remarks are always there. The other figures give way to them. */
+static void draw_table(const struct event_row *rows, size_t nr, struct page *page)
+{
+	int names = 0, ends = 0, widths[NR_FIGURES] = {}, excess;
+
+	for (const struct event_row *row = rows; row < rows + nr; row++) {
+		names = MAX(names, line__measure(row->name));
+		ends = MAX(ends, line__measure(row->unit) + line__measure(row->remark) + 2);
+		for (int i = 0; i < NR_FIGURES; i++)
+			widths[i] = MAX(widths[i], line__measure(row->figures[i]) + 2);
+	}
+	excess = names + widths[NOW] + widths[MEAN] + widths[TOTAL] + ends - screen__columns();
+	if (excess > widths[NOW])
+		widths[TOTAL] = 0;
+	if (excess > 0)
+		widths[NOW] = 0;
+
+	for (const struct event_row *row = rows; row < rows + nr; row++) {
+		struct line line;
+
+		line__init(&line, INT_MAX);
+		line__cell(&line, row->name, names);
+		for (int i = 0; i < NR_FIGURES; i++)
+			line__cell(&line, row->figures[i], -widths[i]);
+		if (widths[TOTAL] && *row->unit)
+			line__printf(&line, " %s", row->unit);
+		page__printf(page, row == rows ? STYLE_HEADING : STYLE_PLAIN, "%s %s", line.text,
+			     row->remark);
+	}
+}
+
+static void draw_events(const struct profile *profile, const struct place *place, struct page *page)
+{
+	VEC(struct event_row) rows = {};
+
+	*vec__push(&rows) = (struct event_row){
+		.name = "EVENT",
+		.figures = { "  PER RUN NOW", " PER RUN MEAN", "      TOTAL" },
+		.unit = "",
+	};
+	for (int i = 0; i < profile->total.layout->nr_events; i++) {
+		if (place->rows[i].state != ROW_ABSENT)
+			format_event(profile, &place->rows[i], vec__push(&rows));
+	}
+	draw_table(rows.items, rows.nr, page);
+	vec__free(&rows);
 }
 
 /* Time comes after the events that only probes can count. */
@@ -81,10 +146,10 @@ static void draw_bar(const struct hist_bar *bar, u64 most, struct page *page)
 	char low[NUMBER_MAX], high[NUMBER_MAX], count[NUMBER_MAX];
 	struct line line;
 
-	line__init(&line, screen__columns());
+	line__init(&line, INT_MAX);
 	line__printf(&line, "%11s - %-11s ", text__number(low, (double)bar->low, 0, true),
 		     text__number(high, (double)bar->high, 0, true));
-	line__bar(&line, (double)bar->count / (double)most, line.limit - line.width - 15);
+	line__bar(&line, (double)bar->count / (double)most, screen__columns() - line.width - 15);
 	line__printf(&line, " %14s", text__number(count, (double)bar->count, 0, true));
 	screen__put(page->row++, STYLE_PLAIN, &line);
 }
@@ -108,14 +173,15 @@ static int join_bars(struct hist_bar *bars, int nr, int rows)
 static void draw_hist(const struct row *row, struct page *page)
 {
 	const struct hist *hist = row->hist;
+	__free char *heading =
+		xasprintf("%s of a run: min %llu  p50 %llu  p90 %llu  p99 %llu  max %llu",
+			  row->event->name, hist->min, hist__percentile(hist, 0.50),
+			  hist__percentile(hist, 0.90), hist__percentile(hist, 0.99), hist->max);
 	struct hist_bar bars[HIST_MAX_BARS];
 	int nr = hist__bars(hist, bars);
 	u64 most = 1;
 
-	page__printf(page, STYLE_HEADING,
-		     "%s of a run: min %llu  p50 %llu  p90 %llu  p99 %llu  max %llu",
-		     row->event->name, hist->min, hist__percentile(hist, 0.50),
-		     hist__percentile(hist, 0.90), hist__percentile(hist, 0.99), hist->max);
+	page__wrap(page, STYLE_HEADING, heading);
 	if (page->row == page->end)
 		return;
 	nr = join_bars(bars, nr, page->end - page->row);
@@ -134,14 +200,8 @@ void profile__draw(const struct profile *profile, int hist_turns, struct page *p
 	page__printf(page, STYLE_STRONG, "program %u (%s), %s", subject->id, subject->name,
 		     subject->type);
 	page__printf(page, STYLE_PLAIN, "%.1f s, %s", profile->total.elapsed / 1e9, profile->state);
-	if (place) {
-		page__printf(page, STYLE_HEADING, EVENT_FMT, "EVENT", "PER RUN NOW    ",
-			     "PER RUN MEAN    ", "TOTAL", "");
-		for (int i = 0; i < profile->total.layout->nr_events; i++) {
-			if (place->rows[i].state != ROW_ABSENT)
-				draw_event(profile, &place->rows[i], page);
-		}
-	}
+	if (place)
+		draw_events(profile, place, page);
 	page__printf(page, STYLE_PLAIN, " ");
 	page__messages(page, &profile->inbox, false);
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "format/top_view.h"
 
+#include <limits.h>
 #include <stdarg.h>
 
 #include "format/screen.h"
@@ -34,13 +35,14 @@ void page__printf(struct page *page, int style, const char *fmt, ...)
 	va_start(args, fmt);
 	vsnprintf(text, sizeof(text), fmt, args);
 	va_end(args);
-	line__init(&line, screen__columns());
+	line__init(&line, INT_MAX);
 	line__add(&line, text);
+	line__trim(&line);
 	if (page->row < page->end)
 		screen__put(page->row++, style, &line);
 }
 
-static void page__wrap(struct page *page, enum style style, const char *text)
+void page__wrap(struct page *page, int style, const char *text)
 {
 	size_t width = MAX(screen__columns(), 1);
 
@@ -73,7 +75,7 @@ static void put_row(const struct top_table *table, const struct rank *rank, int 
 {
 	struct line line;
 
-	line__init(&line, screen__columns());
+	line__init(&line, INT_MAX);
 	top_table__row(table, rank, &line);
 	screen__put(row, style, &line);
 }
@@ -83,7 +85,7 @@ static void draw_list_head(const struct top_view *view, const struct top_table *
 	const struct ranking_config *config = &view->ranking->config;
 	struct line line;
 
-	line__init(&line, screen__columns());
+	line__init(&line, INT_MAX);
 	line__add(&line, "perf-bpf top: ");
 	if (view->ranking->time)
 		top_table__summary(table, &line);
@@ -95,7 +97,7 @@ static void draw_list_head(const struct top_view *view, const struct top_table *
 		line__printf(&line, ", filter '%s'", config->filter);
 	screen__put(0, STYLE_STRONG, &line);
 
-	line__init(&line, screen__columns());
+	line__init(&line, INT_MAX);
 	top_table__heading(table, &line);
 	screen__put(1, STYLE_HEADING, &line);
 }

@@ -57,6 +57,7 @@ struct page {
 };
 
 void page__printf(struct page *page, int style, const char *fmt, ...) __printf(3, 4);
+void page__wrap(struct page *page, int style, const char *text);
 void page__messages(struct page *page, const struct inbox *inbox, bool newest_first);
 void profile__draw(const struct profile *profile, int hist_turns, struct page *page);
 

@@ -2,6 +2,7 @@
 #include "run/closeup.h"
 
 #include "report/combine.h"
+#include "report/notes.h"
 
 static void stop(struct closeup *closeup, const char *state)
 {
@@ -57,6 +58,17 @@ static void add_latest(struct closeup *closeup)
 	report__finish(&profile->total);
 }
 
+static void note_cost(struct closeup *closeup, const struct report *report)
+{
+	const struct place *place = report->places.nr ? report->places.items[0] : NULL;
+	const struct row *time = place ? place__find(report, place, TOOL_EVENT(RUN_TIME)) : NULL;
+
+	if (!closeup->probed || !time || !place->runs)
+		return;
+	closeup->has_cost = true;
+	closeup->cost = row__per_run(place, time);
+}
+
 void closeup__read(struct closeup *closeup, bool last)
 {
 	struct profile *profile = &closeup->profile;
@@ -70,21 +82,12 @@ void closeup__read(struct closeup *closeup, bool last)
 		return;
 	}
 	add_latest(closeup);
+	note_cost(closeup, &profile->latest);
+	report__explain(&profile->total);
 	if (last || target__ended(&closeup->session.target)) {
 		report__exit(&profile->latest);
 		stop(closeup, "detached");
 	}
-}
-
-struct true_cost closeup__cost(const struct closeup *closeup)
-{
-	const struct report *total = &closeup->profile.total;
-	const struct place *place = total->places.nr ? total->places.items[0] : NULL;
-	const struct row *time = place ? place__find(total, place, TOOL_EVENT(RUN_TIME)) : NULL;
-
-	if (!closeup->probed || !time || !place->runs)
-		return (struct true_cost){};
-	return (struct true_cost){ closeup->profile.subject->id, row__per_run(place, time) };
 }
 
 void closeup__close(struct closeup *closeup)

@@ -14,6 +14,8 @@ struct closeup {
 	struct report sum; /* of the intervals as they were, without estimates for the gaps */
 	bool counting;
 	bool probed;
+	bool has_cost;
+	double cost; /* the ns of a run, by the probes' latest interval that had any */
 };
 
 /* Messages go to the page from each of these calls on, until they are sent elsewhere. */
@@ -22,8 +24,5 @@ void closeup__tick(struct closeup *closeup);
 void closeup__read(struct closeup *closeup, bool last);
 
 void closeup__close(struct closeup *closeup);
-
-/* What the probes have found a run to cost, if there were probes and runs. */
-struct true_cost closeup__cost(const struct closeup *closeup);
 
 #endif

@@ -1,9 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "run/top.h"
 
+#include <signal.h>
+#include <sys/signalfd.h>
+
 #include "base/clock.h"
 #include "format/screen.h"
+#include "format/top_plain.h"
 #include "format/top_table.h"
+#include "report/notes.h"
 #include "run/closeup.h"
 #include "run/loop.h"
 #include "run/whereabouts.h"
@@ -17,14 +22,18 @@ struct top {
 	struct session session;
 	struct ranking ranking;
 	struct whereabouts whereabouts;
+	u64 started_at; /* of the first session: being suspended ends one */
 	long intervals;
 	bool done;
+	sigset_t stop_signal;
+	int stop_fd; /* readable while that is pending */
+
+	struct top_plain plain;
 
 	bool on_screen;
 	struct top_view view;
 	struct inbox inbox;
 	struct closeup closeup;
-	struct true_cost probed; /* of a profile that was closed since the last refresh */
 };
 
 static void listen_again(struct top *top)
@@ -35,10 +44,12 @@ static void listen_again(struct top *top)
 /* The list can wait a second to learn of a program, whose runs are all counted even then. */
 static void set_tick(struct top *top)
 {
-	u64 period = top->config->interval > NSEC_PER_SEC ? session__tick_period(&top->session) : 0;
+	u64 period = 0;
 
 	if (top->closeup.counting)
 		period = session__tick_period(&top->closeup.session);
+	else if (top->config->interval > NSEC_PER_SEC || top_plain__is_behind(&top->plain))
+		period = session__tick_period(&top->session);
 	top->loop.tick = loop__every(period, clock__now());
 }
 
@@ -57,47 +68,60 @@ static int start(struct top *top)
 	int err = first_of(session__open(&top->session, &top->config->session, NULL),
 			   session__start(&top->session));
 
-	if (!err)
-		restart_timers(top);
-	return err;
+	if (err)
+		return err;
+	top->started_at = top->started_at ?: top->session.started_at;
+	restart_timers(top);
+	return 0;
 }
 
 static int tick(struct top *top)
 {
 	closeup__tick(&top->closeup);
 	listen_again(top);
-	return session__tick(&top->session);
+	return session__tick(&top->session) ?: top_plain__catch_up(&top->plain);
+}
+
+static void read_profile(struct top *top, bool last)
+{
+	struct closeup *closeup = &top->closeup;
+	bool was_counting = closeup->counting;
+
+	closeup__read(closeup, last);
+	listen_again(top);
+	if (was_counting && closeup->has_cost)
+		ranking__correct(&top->ranking, closeup->profile.subject->id, closeup->cost);
 }
 
 static int refresh(struct top *top)
 {
 	__cleanup(report__exit) struct report report = {};
-	struct true_cost probed = take(top->probed, (struct true_cost){});
 	int err;
 
-	if (top->view.paused)
-		closeup__tick(&top->closeup);
-	else
-		closeup__read(&top->closeup, false);
-	listen_again(top);
+	/* The interval goes on until its reader is ready for it. */
+	if (top_plain__is_behind(&top->plain))
+		return tick(top);
 
-	/* Also in a pause, since reading is what lets go of the programs that are gone. */
+	/* In a pause, reading still lets go of the programs that are gone. */
+	if (top->view.paused)
+		return tick(top) ?: session__read(&top->session, &report, false);
+
+	read_profile(top, false);
 	err = session__read(&top->session, &report, false);
-	if (err || top->view.paused)
+	if (err)
 		return err;
-	if (top->closeup.probed)
-		probed = closeup__cost(&top->closeup);
+	report__explain(&report);
+	report.time = top->session.read_at - top->started_at;
 	whereabouts__refresh(&top->whereabouts, &top->ranking,
-			     ranking__update(&top->ranking, &report, &probed));
+			     ranking__update(&top->ranking, &report));
 	ranking__arrange(&top->ranking);
-	top->done = ++top->intervals == top->config->interval_count;
+	top->intervals++;
 	if (top->on_screen)
 		return 0;
 
-	top_table__print(&top->ranking, stdout);
-	if (fflush(stdout))
-		return errno == EPIPE ? -EPIPE : pr_errno("cannot write the results");
-	return 0;
+	err = top_plain__print(&top->plain, &top->ranking);
+	set_tick(top);
+	return err;
 }
 
 static void open_profile(struct top *top)
@@ -117,29 +141,48 @@ static void open_profile(struct top *top)
 
 static void close_profile(struct top *top)
 {
-	closeup__read(&top->closeup, true);
-	listen_again(top);
-	if (top->closeup.probed)
-		top->probed = closeup__cost(&top->closeup);
+	read_profile(top, true);
 	closeup__close(&top->closeup);
 	set_tick(top);
 }
 
 /* A stopped process would keep its probes, the run statistics and unloaded programs for good. */
-static int suspend(struct top *top)
+static int hold_stop_signal(struct top *top)
 {
+	sigemptyset(&top->stop_signal);
+	sigaddset(&top->stop_signal, SIGTSTP);
+	sigprocmask(SIG_BLOCK, &top->stop_signal, NULL);
+	top->stop_fd = signalfd(-1, &top->stop_signal, SFD_CLOEXEC);
+	if (top->stop_fd < 0)
+		return pr_errno("cannot wait for signals");
+	loop__watch_input(&top->loop, top->stop_fd);
+	return 0;
+}
+
+static int suspend_if_asked(struct top *top)
+{
+	sigset_t pending;
+
+	if (sigpending(&pending) || !sigismember(&pending, SIGTSTP))
+		return 0;
 	close_profile(top);
 	session__close(&top->session);
-	screen__suspend();
-	top->probed = (struct true_cost){};
+
+	/* We stop here. ncurses has a handler that gives the terminal back for the time between. */
+	sigprocmask(SIG_UNBLOCK, &top->stop_signal, NULL);
+	sigprocmask(SIG_BLOCK, &top->stop_signal, NULL);
+
+	if (top->on_screen)
+		screen__resize();
 	return start(top);
 }
 
-static int read_keys(struct top *top)
+/* Returns whether there were any. */
+static bool read_keys(struct top *top)
 {
-	int key, err = 0;
+	int key, nr = 0;
 
-	while (!err && !top->done && (key = screen__key()) != INPUT_NONE) {
+	for (; !top->done && (key = screen__key()) != INPUT_NONE; nr++) {
 		enum top_action action = top_view__key(&top->view, key);
 
 		if (action == TOP_OPEN)
@@ -147,12 +190,12 @@ static int read_keys(struct top *top)
 		else if (action == TOP_CLOSE)
 			close_profile(top);
 		else if (action == TOP_SUSPEND)
-			err = suspend(top);
+			kill(0, SIGTSTP);
 		top->done = action == TOP_QUIT;
 	}
 	/* A terminal that has hung up is readable for ever, and under nohup no signal tells. */
 	top->done |= !isatty(STDIN_FILENO);
-	return err;
+	return nr;
 }
 
 static int handle(struct top *top, int event)
@@ -169,11 +212,15 @@ static int handle(struct top *top, int event)
 		return refresh(top);
 	case LOOP_TICK:
 		return tick(top);
-	case LOOP_INPUT:
-		return read_keys(top);
 	default:
 		return MIN(event, 0);
 	}
+}
+
+static bool has_counted_out(const struct top *top)
+{
+	return top->intervals && top->intervals == top->config->interval_count &&
+	       !top_plain__is_behind(&top->plain);
 }
 
 static int watch(struct top *top)
@@ -185,8 +232,14 @@ static int watch(struct top *top)
 		loop__watch_input(&top->loop, STDIN_FILENO);
 	listen_again(top);
 
-	for (err = start(top); !err && !top->done;) {
-		if (top->on_screen && event != LOOP_TICK)
+	for (err = start(top); !err && !top->done && !has_counted_out(top);) {
+		/* After any event: the loop puts timers before input, and one may always be due. */
+		bool typed = top->on_screen && read_keys(top);
+
+		err = suspend_if_asked(top);
+		if (err || top->done)
+			break;
+		if (top->on_screen && (typed || event != LOOP_TICK))
 			top_view__draw(&top->view);
 		event = loop__wait(&top->loop);
 		err = handle(top, event);
@@ -199,17 +252,23 @@ static void top__exit(struct top *top)
 	closeup__close(&top->closeup);
 	session__close(&top->session);
 	screen__close();
+	/* What -n has asked for must not vanish with the screen. */
+	if (top->on_screen && has_counted_out(top))
+		top_table__print(&top->ranking, stdout);
 	inbox__receive(NULL);
 	inbox__print(&top->inbox, log__verbosity(), stderr);
 	inbox__exit(&top->inbox);
+	top_plain__exit(&top->plain);
 	ranking__exit(&top->ranking);
+	close_fd(&top->stop_fd);
 	loop__exit(&top->loop);
 }
 
 int top__run(struct top_config *config)
 {
 	__cleanup(top__exit) struct top top = { .config = config,
-						.ranking.config = config->ranking };
+						.ranking.config = config->ranking,
+						.stop_fd = -1 };
 	struct session_config *session = &config->session;
 	int err;
 
@@ -222,10 +281,8 @@ int top__run(struct top_config *config)
 		       session_config__finish(session));
 	/* The ranking takes all places and sorts them itself, so spare the report most of that. */
 	session->layout.hide_idle = true;
-	err = err ?: loop__init(&top.loop) ?: watch(&top);
+	err = err ?: loop__init(&top.loop) ?: hold_stop_signal(&top) ?: watch(&top);
 
 	/* A reader that has seen enough, as in "| head", is no failure. */
-	if (err == -EPIPE)
-		clearerr(stdout);
 	return !err || err == -EPIPE ? STATUS_OK : STATUS_FAILED;
 }

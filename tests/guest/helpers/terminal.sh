@@ -15,6 +15,7 @@ open_terminal() {
 
 close_terminal() {
 	[ ! -e terminal.socket ] || term kill-server 2>/dev/null || true
+	rm -f terminal.socket
 }
 
 press() {
@@ -29,6 +30,11 @@ look() {
 # shows REGEX
 shows() {
 	look && grep -Eq -e "$1" screen
+}
+
+# says REGEX: wherever the lines break.
+says() {
+	look && tr '\n' ' ' <screen | grep -Eq -e "$1"
 }
 
 hides() {
