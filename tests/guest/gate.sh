@@ -1,8 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# The gate on a PMU, which only this guest has.
+# The gate on a PMU, which only this guest has. Random stack offsets are off, since it takes bench
+# more rounds to see past their cost than an emulator has time for.
 #
-# guest: arm64 6.1
+# guest: arm64 6.1 --append randomize_kstack_offset=off
 
 load progs
 
@@ -29,8 +30,8 @@ test_stat_gates_on_the_net_cost() {
 test_bench_counts_with_the_pmu() {
 	run perf-bpf bench /progs/bench_ten.bpf.o --prog xdp_adds --duration 20 -e instructions,run_time -j
 	assert_status 0
-	assert_near "$(of instructions per-run)" 600 15 # an interrupt in one turn is 11 a run
-	assert_near "$(of run_time per-run)" 600 16
+	assert_near "$(of instructions per-run)" 600 1 # an interrupt in one turn is 11 a run
+	assert_near "$(of run_time per-run)" 600 5
 }
 
 test_a_build_without_libpcap_says_so() {

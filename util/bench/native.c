@@ -9,6 +9,10 @@
 #define TURN_RUNS  256
 #define GAUGE_RUNS 48
 #define ROUND_TIME NSEC_PER_MSEC
+#define TURN_TRIES 3
+
+/* In a round over a large capture, our own programs need no more turns than these to be timed. */
+#define OWN_TURNS 128
 
 /* While too few of its rounds are quiet, a trial goes on in steps, up to so many durations. */
 #define QUIET_ENOUGH	   0.7
@@ -22,7 +26,7 @@
 struct side {
 	struct batch batch;
 	struct event_count *counts; /* by event index */
-	bool ticked;
+	bool ticked;		    /* the timer's interrupt is in the counts */
 };
 
 struct sampler {
@@ -30,6 +34,9 @@ struct sampler {
 	struct trial *trial;
 	size_t nr_events;
 	u64 round_runs;
+	u64 tick_period;
+	unsigned int seed;
+	bool counting; /* there are events beside the time */
 	double share;  /* that is done */
 	double unrest; /* at the end of the last round */
 	struct rounds rounds;
@@ -49,8 +56,8 @@ static void add_counts(const struct sampler *sampler, struct event_count *counts
 	}
 }
 
-static int take_turn(const struct sampler *sampler, struct runner *runner, u64 runs,
-		     struct side *side)
+static int try_turn(const struct sampler *sampler, struct runner *runner, u64 runs,
+		    struct side *side)
 {
 	u64 tick = ticks__last();
 	int err;
@@ -58,8 +65,32 @@ static int take_turn(const struct sampler *sampler, struct runner *runner, u64 r
 	add_counts(sampler, side->counts, -1);
 	err = trial__run(sampler->trial, runner, runs, &side->batch, sampler->share);
 	add_counts(sampler, side->counts, 1);
-	side->ticked |= ticks__last() != tick;
+	side->ticked = ticks__last() != tick;
 	return err;
+}
+
+/* A counter cannot leave an interrupt out, so a turn that has met a tick is taken back. */
+static int take_turn(const struct sampler *sampler, struct runner *runner, u64 runs,
+		     struct side *side)
+{
+	size_t size = sampler->nr_events * sizeof(side->counts[0]);
+	__free struct event_count *old_counts = xmemdup(side->counts, size);
+	const struct runner old_runner = *runner;
+	const struct side old_side = *side;
+
+	for (int tries = 1;; tries++) {
+		u64 start = clock__now();
+		int err = try_turn(sampler, runner, runs, side);
+
+		if (err || !side->ticked || !sampler->counting || tries == TURN_TRIES ||
+		    clock__now() - start > sampler->tick_period) {
+			side->ticked |= old_side.ticked;
+			return err;
+		}
+		*runner = old_runner;
+		*side = old_side;
+		memcpy(side->counts, old_counts, size);
+	}
 }
 
 /* A run that met a tick has the interrupt in it, and maybe another task. Long runs all do. */
@@ -105,13 +136,19 @@ static void add_round(struct sampler *sampler, const struct side *prog, const st
 	}
 }
 
-/* Runs one of our programs for its time alone, on packets until the kernel has taken some. */
-static int gauge(const struct sampler *sampler, struct runner *runner, struct batch *batch)
+/*
+ * Runs one of our programs for its time alone, on packets until the kernel has taken some.
+ *
+ * The kernel has work of its own on every Nth system call: arm64 draws new random stack offsets on
+ * every 48th, for 3,000 instructions. Rounds of one length could always give that to the same side.
+ */
+static int gauge(struct sampler *sampler, struct runner *runner, struct batch *batch)
 {
+	u64 runs = GAUGE_RUNS / 2 + rand_r(&sampler->seed) % GAUGE_RUNS;
 	int err;
 
 	do
-		err = trial__run(sampler->trial, runner, GAUGE_RUNS, batch, sampler->share);
+		err = trial__run(sampler->trial, runner, runs, batch, sampler->share);
 	while (!err && !batch->runs);
 	return err;
 }
@@ -121,16 +158,24 @@ static int run_round(struct sampler *sampler)
 	__free struct event_count *counts = xcalloc(2 * sampler->nr_events, sizeof(*counts));
 	struct side prog = { .counts = counts }, empty = { .counts = counts + sampler->nr_events };
 	struct trial *trial = sampler->trial;
-	struct runner idle = trial->empty; /* a copy, so that the other stays on the same packets */
+	struct runner idle = trial->empty;
 	struct batch known_runs = {}, idle_runs = {};
+	u64 stride = 1 + sampler->round_runs / TURN_RUNS / OWN_TURNS;
 	int err = 0;
 
 	for (u64 done = 0; done < sampler->round_runs && !err; done += TURN_RUNS) {
 		u64 runs = MIN(sampler->round_runs - done, TURN_RUNS);
+		bool ours_too = done / TURN_RUNS % stride == 0;
 
-		idle.packet = trial->known.packet;
-		err = take_turn(sampler, &trial->empty, runs, &empty);
+		/* A count includes the kernel's copying, so it needs the very same packets. */
+		if (ours_too || sampler->counting || !empty.batch.runs) {
+			trial->empty.packet = trial->prog.packet;
+			err = take_turn(sampler, &trial->empty, runs, &empty);
+		}
 		err = err ?: take_turn(sampler, &trial->prog, runs, &prog);
+		if (!ours_too)
+			continue;
+		idle.packet = trial->known.packet;
 		err = err ?: gauge(sampler, &idle, &idle_runs);
 		err = err ?: gauge(sampler, &trial->known, &known_runs);
 	}
@@ -182,15 +227,18 @@ static int sample(struct method *method, struct trial *trial, struct result *res
 	const struct native *native = container_of(method, struct native, method);
 	struct sampler sampler = { .native = native,
 				   .trial = trial,
-				   .nr_events = native->evlist->evsels.nr };
+				   .nr_events = native->evlist->evsels.nr,
+				   .tick_period = ticks__period() };
 	u64 runs = TURN_RUNS;
 	int err;
+
+	for (size_t i = 0; i < sampler.nr_events; i++)
+		sampler.counting |= native->fds[i] >= 0;
 
 	/* A power of two, as is the period of most programs that do more on every Nth run. */
 	while (runs > 1 && runs * trial->run_time > ROUND_TIME)
 		runs /= 2;
 	sampler.round_runs = trial__whole_passes(trial, runs);
-	trial->empty.packet = trial->prog.packet;
 
 	err = run_rounds(&sampler);
 	evlist__for_each(native->evlist, evsel) {

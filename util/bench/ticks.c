@@ -11,12 +11,17 @@ static void spin(int times)
 		i++;
 }
 
-void ticks__init(struct ticks *ticks)
+u64 ticks__period(void)
 {
 	struct timespec period;
 
 	clock_getres(CLOCK_MONOTONIC_COARSE, &period);
-	*ticks = (struct ticks){ .period = period.tv_nsec };
+	return period.tv_nsec;
+}
+
+void ticks__init(struct ticks *ticks)
+{
+	*ticks = (struct ticks){ .period = ticks__period() };
 }
 
 /* The emulator skips the time in which the guest sleeps, so this costs next to nothing. */

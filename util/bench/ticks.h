@@ -20,6 +20,7 @@ static inline u64 ticks__last(void)
 	return clock__read(CLOCK_MONOTONIC_COARSE);
 }
 
+u64 ticks__period(void);
 void ticks__init(struct ticks *ticks);
 
 /* Returns once there is time for a run of @duration before the next tick, or as much as can be. */
