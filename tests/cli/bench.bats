@@ -8,10 +8,16 @@
 . "$BATS_TEST_DIRNAME/common.bash"
 
 STATE=$PROGS/bench_state.bpf.o
+FIELD=$PROGS/bench_field.bpf.o
 
 # returns PROGRAM [OPTION...]: each verdict with its share of the runs.
 returns() {
-	perf-bpf bench "$STATE" -j -o - -e run_time --duration 10 --prog "$@" |
+	returns_in "$STATE" "$@"
+}
+
+# returns_in OBJECT PROGRAM [OPTION...]
+returns_in() {
+	perf-bpf bench "$1" -j -o - -e run_time --duration 10 --prog "${@:2}" |
 		jq -r '."run-cnt" as $runs | .verdicts | to_entries |
 			map("\(.key)=\(.value / $runs)") | join(" ")'
 }
@@ -32,7 +38,7 @@ refuses() {
 }
 
 @test "JSON and CSV have stat's keys and columns" {
-	perf-bpf bench "$PROGS/bench_ten.bpf.o" --prog raw_tp_adds -e run_time -j -o out --save saved
+	perf-bpf bench "$PROGS/bench_ten.bpf.o" --prog raw_tp_adds -e run_time --duration 100 -j -o out --save saved
 	grep '^{' out | jq -e '.source == "test-run" and ."prog-name" == "raw_tp_adds" and
 		."prog-id" > 0 and ."per-run" > 0 and .variance >= 0 and
 		(."counter-value" | tonumber) < ."raw-value"'
@@ -81,27 +87,110 @@ refuses() {
 	refuses 255 "did you mean 'second_stage'" "$STATE" --map stages=stages
 }
 
+@test "a ring buffer never fills" {
+	[[ $(returns_in "$FIELD" to_ring) == XDP_PASS=1 ]]
+}
+
+@test "state that makes a run cheaper than it was meant to be is worth a warning" {
+	run -0 returns first_stage
+	contains "$output" "the program array stages is empty"
+	echo '1 = second_stage' >stages
+	run -0 returns first_stage --map stages=stages
+	lacks "$output" warning
+	run -0 returns hop --set constant=1
+	lacks "$output" warning
+
+	run -0 returns_in "$FIELD" to_perf --set folded=1
+	contains "$output" "the perf event array samples is empty"
+	contains "$output" "--set folded may have no effect"
+	contains "$output" XDP_PASS=1
+
+	seq -f '%g = 1' 1000 >flows
+	run -0 --separate-stderr returns_in "$FIELD" count_flows --map flows=flows
+	lost=$((1000 - ${output%=1}))
+	if ((lost)); then
+		contains "$stderr" "evicted $lost of the 1000 entries"
+	else
+		lacks "$stderr" evicted
+	fi
+}
+
+@test "sections of any age are measured, and what cannot be is named" {
+	run -0 perf-bpf bench "$FIELD" -e run_time --duration 1 --save saved
+	jq -e '.programs | map_values(.verdicts | keys[0]) |
+		.new_tc == "TC_ACT_SHOT" and .old_tc == "TC_ACT_SHOT" and .old_xdp == "XDP_DROP"' saved
+	contains "$output" "homemade is left out"
+	[[ $output =~ on_some_kernels(:\ [0-9,]+\ runs|\ is\ left\ out) ]]
+}
+
+@test "a netfilter program is told the packet's family" {
+	run perf-bpf bench "$FIELD" --prog only_ipv4 -e run_time --duration 1
+	[[ $output != *"does not have its type"* ]] || skip "netfilter programs came with Linux 6.4"
+	contains "$output" "returned NF_ACCEPT"
+	{ head -c 12 /dev/zero && printf '\x86\xdd\x60' && head -c 39 /dev/zero; } >ipv6
+	[[ $(returns_in "$FIELD" only_ipv4 --data ipv6) == NF_DROP=1 ]]
+}
+
+@test "a baseline of another state is worth a warning, but not one that is spelt otherwise" {
+	printf 'be16:1 = 1\nbe16:2 = 3\n' >ports
+	printf 'hex:0002 = u32:3\nhex:0001 = 0x1\n' >same
+	printf 'be16:1 = 1\nbe16:2 = 1\n' >other
+	returns hop --set zeroed=16 --set constant=1 --map bench_verdicts=ports --save old
+	run -0 returns hop --set constant=1 --set zeroed=0x10 --map bench_verdicts=same --baseline old
+	lacks "$output" "the state was"
+	run -0 returns hop --set constant=1 --set zeroed=16 --map bench_verdicts=other --baseline old
+	contains "$output" "the state was '2 variables, 2 map entries"
+	run -0 returns hop --set constant=2 --set zeroed=16 --map bench_verdicts=ports --baseline old
+	contains "$output" "the state was"
+	run -0 returns hop --baseline old
+	contains "$output" "is now 'as compiled'"
+}
+
+@test "a gate that does not pass leaves its baseline as it is" {
+	hop=(perf-bpf bench "$STATE" --prog hop -e run_time --duration 1 --save saved)
+	"${hop[@]}"
+	cp saved before
+	run -2 "${hop[@]}" --baseline ./saved --max-increase cycles=1%
+	cmp saved before
+	run -0 "${hop[@]}" --baseline ./saved --set zeroed=1
+	run -1 cmp saved before
+}
+
+@test "every packet of a large capture is run, equally often" {
+	mkcapture ether 40000 >capture
+	echo 'be16:1 = 1' >ports
+	[[ $(returns by_port --pcap capture --map bench_verdicts=ports) == "XDP_PASS=0.75 XDP_DROP=0.25" ]]
+}
+
 @test "-b measures a loaded program, and the help warns of its live maps" {
 	id=$(fixture adds tc 100 "$(unique live)")
 	perf-bpf bench -b "$id" --duration 10 -e run_time -j -o - |
 		jq -e --arg name "$(unique live)" ".\"prog-id\" == $id"' and ."prog-name" == $name'
 	contains "$(perf-bpf bench --help)" "live maps"
 	refuses 129 "needs an object file" -b "$id" --emulate
+
+	# Its ring buffer is for its own reader to empty.
+	id=$(fixture only "$FIELD" to_ring)
+	run -0 perf-bpf bench -b "$id" --duration 1 -e run_time
+	contains "$output" "can flood its buffer ring"
+	contains "$output" "runs returned XDP_DROP"
 }
 
 @test "a terminal shows progress" {
-	script -qec "TERM=xterm perf-bpf bench $STATE --prog hop -e run_time" screen </dev/null
+	script -qec "TERM=xterm perf-bpf bench $STATE --prog hop -e run_time --duration 10" screen </dev/null
 	grep -q '% hop' screen
 }
 
 @test "an interrupted benchmark saves nothing and passes no gate" {
 	echo whole >saved
 	touch log
-	perf-bpf bench "$STATE" --save saved 2>log 3>&- &
-	until grep -q 'left out' log; do sleep 0.01; done
+	perf-bpf bench "$STATE" --duration 600000 --save saved 2>log 3>&- &
+	# The warning comes once the object is loaded.
+	until grep -q 'is empty' log || ! kill -0 $!; do sleep 0.01; done
 	kill -TERM $!
 	wait $! || status=$?
-	((status == 255 || status == 143))
+	((status == 255))
+	contains "$(cat log)" interrupted
 	[[ $(cat saved) == whole ]]
 }
 
@@ -114,6 +203,8 @@ refuses() {
 	refuses 255 "No such file" missing.o --save saved
 	refuses 255 "the verifier rejects careless" "$PROGS/bench_rejected.bpf.o" --save saved
 	contains "$output" "invalid access to packet"
+	refuses 255 "map 'unsized': failed to create" "$PROGS/bench_unsized.bpf.o" --save saved
+	contains "$output" "it has no max_entries"
 	refuses 255 "did you mean 'hop'" "$STATE" --prog hpo --save saved
 	refuses 255 "cannot test-run kprobe" "$PROGS/bench_ten.bpf.o" --prog a_kprobe --save saved
 	[[ $(cat saved) == whole && $(echo saved*) == saved ]]

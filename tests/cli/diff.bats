@@ -36,6 +36,7 @@ gate() {
 	run -0 perf-bpf diff new old --max-increase instructions=0
 	run -0 perf-bpf diff old new
 	contains "$output" "nothing is gated"
+	gate 0 '{a: exact(33.333333)}' '{a: exact(100 / 3)}' --max-increase instructions=0
 	gate 1 '{a: exact(0)}' '{a: exact(1)}' --max-increase instructions=1000%
 }
 
@@ -84,6 +85,7 @@ gate() {
 		'.environment.source = "test-run"' '.environment.counts = "raw"' \
 		'.programs.a.events.instructions |= (.state = "not-counted")' \
 		'.programs.a.events.instructions |= (.state = "not-supported")' \
+		'.programs.a.events.instructions |= (.unit = "K")' \
 		'.programs.a.events.instructions |= (.source = "probe")'; do
 		jq "$change" old >new
 		run -2 perf-bpf diff old new --max-increase instructions=1%

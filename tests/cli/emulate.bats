@@ -73,13 +73,17 @@ teardown() {
 	echo '1 = second_stage' >stages
 	# shellcheck disable=SC2046 # many words
 	run -0 emulate 6.1 "$PROGS/bench_state.bpf.o" --pcap capture --map stages=stages --save saved \
-		$(printf -- '--prog %s ' rarely_{64,704} port_{100,500} loop_{100,101,900} first_stage)
+		$(printf -- '--prog %s ' binary_{64,1088} decimal_{64,264} {port,ring}_{100,500} \
+			loop_{100,101,900} first_stage)
 	contains "$output" "runs of loop_900 outlast"
 	lacks "$output" "runs of loop_10"
 	jq -e '.programs | map_values(.events.instructions."per-run") |
-		(.rarely_704 - .rarely_64 - 10 | fabs) < 0.001 and .port_500 - .port_100 == 100 and
+		(.binary_1088 - .binary_64 - 1 | fabs) < 0.00001 and
+		(.decimal_264 - .decimal_64 - 1 | fabs) < 0.00001 and .port_500 - .port_100 == 100 and
+		.ring_500 - .ring_100 == 400 and .ring_100 < 500 and
 		.loop_101 - .loop_100 == 10000 and (.loop_900 - .loop_100 - 8000000 | fabs) < 4000 and
 		.first_stage > 1000 and .first_stage < 1050' saved
+	jq -e '.programs | .binary_64.events.instructions.exact and .decimal_64.events.instructions.exact' saved
 }
 
 @test "it is exact on arm64" {
@@ -92,6 +96,7 @@ teardown() {
 
 @test "the guest's verifier is heard" {
 	run -255 emulate 6.1 "$PROGS/bench_rejected.bpf.o"
+	contains "$output" "too_new is left out: this kernel does not have its type"
 	contains "$output" "the verifier rejects careless"
 	contains "$output" "invalid access to packet"
 }

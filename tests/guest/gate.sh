@@ -34,6 +34,12 @@ test_bench_counts_with_the_pmu() {
 	assert_near "$(of run_time per-run)" 600 5
 }
 
+test_a_type_that_the_kernel_lacks_is_named() {
+	run perf-bpf bench /progs/bench_field.bpf.o --prog only_ipv4
+	assert_status 255
+	assert_contains "$stderr" "only_ipv4 cannot be measured: this kernel does not have its type"
+}
+
 test_a_build_without_libpcap_says_so() {
 	mkcapture ether 1 >capture
 	run perf-bpf bench /progs/bench_ten.bpf.o --pcap capture

@@ -9,3 +9,10 @@ int careless(struct xdp_md *ctx)
 {
 	return *(__u8 *)(long)ctx->data;
 }
+
+/* Before Linux 6.4 this must be left out, and not take the blame. */
+SEC("netfilter")
+int too_new(void *ctx)
+{
+	return 1;
+}

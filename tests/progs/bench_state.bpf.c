@@ -37,6 +37,11 @@ struct {
 	__type(value, __u32);
 } stages SEC(".maps");
 
+struct {
+	__uint(type, BPF_MAP_TYPE_RINGBUF);
+	__uint(max_entries, 65536);
+} events SEC(".maps");
+
 static __always_inline struct frame *frame_of(struct xdp_md *ctx, __u32 more)
 {
 	struct frame *frame = (void *)(long)ctx->data;
@@ -109,17 +114,19 @@ int second_stage(struct xdp_md *ctx)
 
 /* The two of each pair differ only in what they spend. */
 
-#define PERIODIC(name, adds)          \
-	SEC("xdp")                    \
-	int name(struct xdp_md *ctx)  \
-	{                             \
-		if (++runs % 64 == 0) \
-			SPEND(adds);  \
-		return XDP_PASS;      \
+#define PERIODIC(name, period, adds)        \
+	SEC("xdp")                          \
+	int name(struct xdp_md *ctx)        \
+	{                                   \
+		if (++runs % (period) == 0) \
+			SPEND(adds);        \
+		return XDP_PASS;            \
 	}
 
-PERIODIC(rarely_64, 64)
-PERIODIC(rarely_704, 704)
+PERIODIC(binary_64, 1024, 64)
+PERIODIC(binary_1088, 1024, 1088)
+PERIODIC(decimal_64, 200, 64)
+PERIODIC(decimal_264, 200, 264)
 
 #define ON_PORT_1(name, adds)                                 \
 	SEC("xdp")                                            \
@@ -134,6 +141,22 @@ PERIODIC(rarely_704, 704)
 
 ON_PORT_1(port_100, 100)
 ON_PORT_1(port_500, 500)
+
+#define REPORTING(name, adds)                                        \
+	SEC("xdp")                                                   \
+	int name(struct xdp_md *ctx)                                 \
+	{                                                            \
+		void *event = bpf_ringbuf_reserve(&events, 4096, 0); \
+                                                                     \
+		if (event) {                                         \
+			SPEND(adds);                                 \
+			bpf_ringbuf_submit(event, 0);                \
+		}                                                    \
+		return XDP_PASS;                                     \
+	}
+
+REPORTING(ring_100, 100)
+REPORTING(ring_500, 500)
 
 #define LOOP(name, adds)                                \
 	static long name##_step(__u32 index, void *ctx) \

@@ -40,10 +40,12 @@ int bench__measure(struct bench_config *config, struct results *results)
 	__cleanup(progress__exit) struct progress progress = {};
 	__cleanup(object__exit) struct object object = {};
 	__free char *input = packets__describe(&config->job.packets);
+	__free char *state = NULL;
 	int err = config->job.path ? object__open(&object, &config->job) : 0;
 
 	if (err)
 		return err;
+	state = config->job.path ? object__describe_state(&object) : xstrdup("live");
 	progress__init(&progress);
 	if (config->emulate)
 		err = emulate(&config->emulator, &config->job, &progress.watcher, results);
@@ -53,6 +55,7 @@ int bench__measure(struct bench_config *config, struct results *results)
 			  source__name(config->emulate ? SOURCE_EMULATED : SOURCE_TEST_RUN));
 	results__describe(results, ENV_COUNTS, "net");
 	results__describe(results, ENV_INPUT, input);
+	results__describe(results, ENV_STATE, state);
 
 	if (err == -EINTR)
 		return pr_err(err, "interrupted before all programs were measured");

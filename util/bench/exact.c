@@ -4,12 +4,13 @@
 #include "base/log.h"
 
 /*
- * Most programs cost the same each time, which short samples show. The others get long ones, which
- * are a multiple of the periods that people choose.
+ * Most programs cost the same each time, which short samples show. The others get long ones, in
+ * search of a multiple of their period: people choose powers of two and round numbers.
  */
-#define SHORT_RUNS  100
-#define LONG_RUNS   1600
+static const u64 sample_runs[] = { 100, 4096, 4000 };
+
 #define SAMPLE_COST 4000000 /* beyond which a sample gets fewer runs */
+#define LONG_PASS   1600
 #define MAX_SAMPLES 10
 #define MIN_SAMPLES 6 /* of those that are slow to take; two will do if they agree */
 #define BASE_TRIES  4
@@ -53,12 +54,15 @@ static int find_overhead(struct trial *trial, struct figure *figure)
 
 static u64 plan_runs(const struct trial *trial, u64 runs)
 {
-	return trial__whole_passes(trial, MIN(runs, SAMPLE_COST / trial->run_time));
+	while (runs > 1 && runs * trial->run_time > SAMPLE_COST)
+		runs /= 2;
+	return trial__whole_passes(trial, runs);
 }
 
-static int take_samples(struct trial *trial, u64 runs, struct figure *figure)
+/* Unless they are the @last to be tried, it gives up as soon as two of them differ. */
+static int take_samples(struct trial *trial, u64 runs, bool last, struct figure *figure)
 {
-	bool slow = runs > LONG_RUNS || runs * trial->run_time > SAMPLE_COST;
+	bool slow = runner__pass(&trial->prog) > LONG_PASS || runs * trial->run_time > SAMPLE_COST;
 	int wanted = slow ? MIN_SAMPLES : MAX_SAMPLES;
 
 	samples__exit(&figure->samples);
@@ -76,7 +80,7 @@ static int take_samples(struct trial *trial, u64 runs, struct figure *figure)
 				trial->runnable->name);
 		samples__add(&figure->samples,
 			     (double)batch.time / (double)batch.runs - figure->overhead);
-		if (slow && i && !samples__range(&figure->samples))
+		if (samples__range(&figure->samples) ? !last : slow && i)
 			break;
 	}
 	return 0;
@@ -85,12 +89,16 @@ static int take_samples(struct trial *trial, u64 runs, struct figure *figure)
 static int sample(struct method *method __maybe_unused, struct trial *trial, struct result *result)
 {
 	struct figure *figure = result__add(result, EXACT_EVENT, "", SOURCE_EMULATED);
-	u64 few = plan_runs(trial, SHORT_RUNS), many = plan_runs(trial, LONG_RUNS);
-	int err = find_overhead(trial, figure) ?: take_samples(trial, few, figure);
+	u64 last = plan_runs(trial, sample_runs[ARRAY_SIZE(sample_runs) - 1]);
+	int err = find_overhead(trial, figure);
 
-	if (!err && samples__range(&figure->samples) && many > few) {
+	for (size_t i = 0; i < ARRAY_SIZE(sample_runs) && !err; i++) {
+		u64 runs = plan_runs(trial, sample_runs[i]);
+
 		runner__take_verdicts(&trial->prog, &result->verdicts);
-		err = take_samples(trial, many, figure);
+		err = take_samples(trial, runs, runs == last, figure);
+		if (runs == last || !samples__range(&figure->samples))
+			break;
 	}
 	figure__settle(figure, HARDWARE_EVENT(INSTRUCTIONS));
 	return err;

@@ -6,13 +6,10 @@
 #include <bpf/libbpf.h>
 #include <linux/ip.h>
 #include <linux/ipv6.h>
+#include <linux/netfilter.h>
 
 #include "base/clock.h"
 #include "target/prog.h"
-
-/* Newer than the oldest headers that we build with. */
-#define TYPE_NETFILTER	 32
-#define ATTACH_NETFILTER 45
 
 #define RAW_TP_CONTEXT	(12 * sizeof(u64))
 #define SYSCALL_CONTEXT 1024
@@ -70,7 +67,8 @@ const struct kind *kind__find(enum bpf_prog_type type)
 char *kind__obstacle(enum bpf_prog_type type)
 {
 	if (type == BPF_PROG_TYPE_UNSPEC)
-		return xstrdup("libbpf knows no type by the name of its section");
+		return xstrdup(
+			"the name of its section gives no type; rename that, or load the program and use -b");
 	/* For tracing programs it has a test run that succeeds, and does not run them. */
 	return xasprintf("the kernel cannot test-run %s programs",
 			 libbpf_bpf_prog_type_str(type) ?: "such");
@@ -93,10 +91,36 @@ int kind__load_adds(const struct kind *kind, int adds)
 			     "GPL", insns, adds + 2, &opts);
 }
 
+bool kind__is_known_to_kernel(const struct kind *kind)
+{
+	__close int fd = kind__load_adds(kind, 0);
+
+	return fd != -EINVAL;
+}
+
+static u16 protocol_of(const struct packet *packet)
+{
+	return packet->data[ETH_HLEN - 2] << 8 | packet->data[ETH_HLEN - 1];
+}
+
+/* The start of the kernel's struct nf_hook_state. Left to itself, it calls any packet IPv4. */
+struct hook_state {
+	u8 hook, family;
+};
+
+static int find_hook(const struct packet *packet, struct hook_state *state)
+{
+	u16 protocol = protocol_of(packet);
+
+	*state = (struct hook_state){ NF_INET_LOCAL_OUT,
+				      protocol == ETH_P_IP ? NFPROTO_IPV4 : NFPROTO_IPV6 };
+	return protocol == ETH_P_IP || protocol == ETH_P_IPV6 ? 0 : -EINVAL;
+}
+
 static int find_connection(const struct packet *packet, struct bpf_sk_lookup *lookup)
 {
 	const u8 *ip = packet->data + ETH_HLEN, *ports;
-	u16 protocol = ip[-2] << 8 | ip[-1];
+	u16 protocol = protocol_of(packet);
 	size_t len = packet->len - ETH_HLEN;
 	struct ipv6hdr v6;
 	struct iphdr v4;
@@ -145,6 +169,7 @@ int kind__run(const struct kind *kind, int fd, const struct packet *packet,
 	LIBBPF_OPTS(bpf_test_run_opts, opts, .repeat = 1);
 	u32 skip = kind->input == INPUT_IP ? ETH_HLEN : 0;
 	struct bpf_sk_lookup lookup;
+	struct hook_state hook;
 	int err = 0;
 
 	if (kind->input == INPUT_ZEROES)
@@ -156,6 +181,11 @@ int kind__run(const struct kind *kind, int fd, const struct packet *packet,
 	} else {
 		opts.data_in = packet->data + skip;
 		opts.data_size_in = packet->len - skip;
+	}
+	if (kind->input == INPUT_IP) {
+		err = find_hook(packet, &hook);
+		opts.ctx_in = &hook;
+		opts.ctx_size_in = sizeof(hook);
 	}
 	err = err ?: bpf_prog_test_run_opts(fd, &opts);
 	*result = (struct run_result){ opts.retval, opts.duration };

@@ -8,9 +8,13 @@
 #include "bench/packets.h"
 #include "report/verdicts.h"
 
+/* Newer than the oldest headers that we build with. */
+#define TYPE_NETFILTER	 32
+#define ATTACH_NETFILTER 45
+
 enum kind_input {
 	INPUT_FRAME,
-	INPUT_IP,	  /* the frame less its Ethernet header */
+	INPUT_IP,	  /* an IP packet, as at a netfilter hook */
 	INPUT_CONNECTION, /* its addresses and ports */
 	INPUT_ZEROES,	  /* no packet; nor does the kernel time such a run */
 };
@@ -34,6 +38,9 @@ char *kind__obstacle(enum bpf_prog_type type);
 
 /* Loads a program that costs @adds instructions more than an empty one. Returns an fd. Silent. */
 int kind__load_adds(const struct kind *kind, int adds);
+
+/* False if the kernel is older than this type. Without permission to ask, it is true. */
+bool kind__is_known_to_kernel(const struct kind *kind);
 
 struct run_result {
 	u32 verdict;

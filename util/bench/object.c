@@ -4,6 +4,8 @@
 #include "base/log.h"
 #include "base/privilege.h"
 #include "base/text.h"
+#include "bench/section.h"
+#include "bench/shortcuts.h"
 
 #define VERIFIER_LOG_SIZE  (16 * MIB)
 #define VERIFIER_LOG_LINES 12
@@ -15,6 +17,11 @@ static struct {
 	char rejected[256]; /* the program that the kernel did not load */
 } complaint;
 
+static bool is_harmless(const char *line)
+{
+	return strstr(line, "gnor") || strstr(line, "skipping") || strstr(line, "Retrying");
+}
+
 static int keep_complaint(enum libbpf_print_level level, const char *fmt, va_list args)
 {
 	char line[sizeof(complaint.cause)];
@@ -23,7 +30,7 @@ static int keep_complaint(enum libbpf_print_level level, const char *fmt, va_lis
 	va_copy(copy, args);
 	vsnprintf(line, sizeof(line), fmt, copy);
 	va_end(copy);
-	if (level == LIBBPF_WARN && !strstr(line, "gnor") && !strstr(line, "skipping")) {
+	if (level == LIBBPF_WARN && !is_harmless(line)) {
 		const char *text = text__trim(line);
 
 		text = text__after(text, "libbpf: ") ?: text;
@@ -112,8 +119,10 @@ static int choose_progs(struct object *object, bool tail_calls)
 	}
 	bpf_object__for_each_program(prog, object->bpf) {
 		bool wanted = is_wanted(job, prog);
-		__free char *obstacle = wanted ? find_obstacle(prog, demanded) : NULL;
+		__free char *obstacle = NULL;
 
+		section__infer_type(prog);
+		obstacle = wanted ? find_obstacle(prog, demanded) : NULL;
 		if (obstacle && runnable__refuse(bpf_program__name(prog), demanded, obstacle))
 			return -EOPNOTSUPP;
 		if (wanted && !obstacle) {
@@ -209,6 +218,23 @@ static int explain_rejection(const struct object *object, int err)
 	return -EACCES;
 }
 
+static const char *find_way_out(const struct object *object, int err, const char *cause)
+{
+	struct bpf_map *map;
+
+	if (err == -ENOMEM)
+		return "its maps need more memory; with --emulate, raise --memory";
+	if (strstr(cause, "Kconfig"))
+		return "__kconfig variables need config-VERSION in /boot, or with --kernel beside vmlinuz-VERSION";
+	bpf_object__for_each_map(map, object->bpf) {
+		__free char *name = xasprintf("map '%s'", bpf_map__name(map));
+
+		if (text__after(cause, name) && !bpf_map__max_entries(map))
+			return "it has no max_entries; give it some in the source, which your loader can still change";
+	}
+	return "-v shows libbpf's log";
+}
+
 static int load(struct object *object)
 {
 	const char *cause;
@@ -225,20 +251,55 @@ static int load(struct object *object)
 			      "run as root, or add --emulate, which needs no permission",
 			      object->job->path);
 	if (err)
-		return pr_err(-ENOEXEC, "cannot load '%s': %s" HINT "-v shows libbpf's log",
-			      object->job->path, cause);
+		return pr_err(-ENOEXEC, "cannot load '%s': %s" HINT "%s", object->job->path, cause,
+			      find_way_out(object, err, cause));
 	return 0;
+}
+
+/* One program that is too new for the kernel would keep the whole object from loading. */
+static int drop_unknown_types(const struct object *object)
+{
+	struct bpf_program *prog;
+
+	bpf_object__for_each_program(prog, object->bpf) {
+		const struct kind *kind = kind__find(bpf_program__type(prog));
+
+		if (!kind || !bpf_program__autoload(prog) || kind__is_known_to_kernel(kind))
+			continue;
+		bpf_program__set_autoload(prog, false);
+		if (is_wanted(object->job, prog) &&
+		    runnable__refuse(bpf_program__name(prog), object->job->progs.nr,
+				     "this kernel does not have its type"))
+			return -EOPNOTSUPP;
+	}
+	return 0;
+}
+
+static int open_rings(struct object *object)
+{
+	struct bpf_map *map;
+	int err = 0;
+
+	bpf_object__for_each_map(map, object->bpf) {
+		if (!err && bpf_map__type(map) == BPF_MAP_TYPE_RINGBUF)
+			err = rings__add(&object->rings, bpf_map__name(map), bpf_map__fd(map));
+	}
+	return err;
 }
 
 int object__load(struct object *object, struct runnables *list)
 {
-	int err = load(object);
+	int err = first_of(drop_unknown_types(object), load(object), open_rings(object));
 
 	vec__for_each(&object->fillings, filling)
 		err = err ?: object__fill(object, filling);
-	vec__for_each(&object->chosen, prog)
-		err = first_of(err, runnables__add(list, bpf_program__name(*prog),
-						   bpf_program__fd(*prog), object->job->progs.nr));
+	vec__for_each(&object->chosen, prog) {
+		if (err || !bpf_program__autoload(*prog))
+			continue;
+		shortcuts__warn(object->bpf, *prog);
+		err = runnables__add(list, bpf_program__name(*prog), bpf_program__fd(*prog),
+				     object->job->progs.nr, &object->rings);
+	}
 	return err;
 }
 
@@ -248,6 +309,7 @@ void object__exit(struct object *object)
 		map_file__exit(&filling->file);
 	vec__free(&object->fillings);
 	vec__free(&object->chosen);
+	rings__exit(&object->rings);
 	bpf_object__close(take_ptr(object->bpf));
 	free(take_ptr(object->verifier_log));
 }

@@ -20,6 +20,8 @@ struct object {
 	char *verifier_log;
 	VEC(struct bpf_program *) chosen;
 	VEC(struct filling) fillings;
+	struct rings rings;
+	u32 state_checksum; /* of what --set and --map give, in any order */
 };
 
 /* Finds all that is wrong short of asking the kernel, so it needs no privilege. */
@@ -35,6 +37,9 @@ void object__exit(struct object *object);
 int object__set_variable(struct object *object, const char *setting);
 int object__plan_filling(struct object *object, const struct job_map *input);
 int object__fill(const struct object *object, const struct filling *filling);
+
+/* Tells one state from another, as in "1 variable, 20 map entries, checksum 1a2b3c4d". */
+char *object__describe_state(const struct object *object);
 
 /* Reports that the object has no such @what, with the best of @nearest, and returns -ENOENT. */
 struct nearest;

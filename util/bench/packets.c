@@ -6,6 +6,7 @@
 #include <linux/udp.h>
 
 #include "base/log.h"
+#include "bench/checksum.h"
 
 u8 *packets__add(struct packets *packets, u32 len)
 {
@@ -108,12 +109,8 @@ int packets__read_frame(struct packets *packets, const char *path)
 
 char *packets__describe(const struct packets *packets)
 {
-	u32 hash = 2166136261U; /* FNV-1a */
-
-	for (size_t i = 0; i < packets->all.len; i++)
-		hash = (hash ^ (u8)packets->all.data[i]) * 16777619U;
 	return xasprintf("%zu packet%s, checksum %08x", packets->nr, packets->nr == 1 ? "" : "s",
-			 hash);
+			 checksum__add(CHECKSUM_START, packets->all.data, packets->all.len));
 }
 
 void packets__exit(struct packets *packets)

@@ -5,6 +5,7 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "bench/shortcuts.h"
 #include "target/progs.h"
 
 int runnable__refuse(const char *name, bool demanded, const char *reason)
@@ -18,15 +19,16 @@ int runnable__refuse(const char *name, bool demanded, const char *reason)
 	return 0;
 }
 
-int runnables__add(struct runnables *list, const char *name, int fd, bool demanded)
+int runnables__add(struct runnables *list, const char *name, int fd, bool demanded,
+		   const struct rings *rings)
 {
 	struct bpf_prog_info info = {};
 	int own = prog__info(fd, &info) ? -1 : fcntl(fd, F_DUPFD_CLOEXEC, 0);
 
 	if (own < 0)
 		return pr_errno("cannot open program %s", name);
-	*vec__push(&list->all) = (struct runnable){ xstrdup(name), info.id, own,
-						    kind__find(info.type), demanded };
+	*vec__push(&list->all) = (struct runnable){ xstrdup(name),	   info.id,  own,
+						    kind__find(info.type), demanded, rings };
 	return 0;
 }
 
@@ -55,8 +57,10 @@ static int add_loaded(struct runnables *list, const struct progs *progs, const s
 	fd = prog__open(prog->subject->id);
 	if (fd == -ENOENT)
 		return runnable__refuse(label, demanded, "it has been unloaded");
-	return fd < 0 ? prog__access_error(fd) :
-			runnables__add(list, prog->subject->name, fd, demanded);
+	if (fd < 0)
+		return prog__access_error(fd);
+	shortcuts__warn_live(label, fd);
+	return runnables__add(list, prog->subject->name, fd, demanded, NULL);
 }
 
 int runnables__add_loaded(struct runnables *list, struct selectors *selectors)

@@ -4,6 +4,7 @@
 #define BENCH_RUNNABLE_H
 
 #include "bench/kind.h"
+#include "bench/rings.h"
 #include "target/selector.h"
 
 struct runnable {
@@ -11,7 +12,8 @@ struct runnable {
 	u32 id;
 	int fd;
 	const struct kind *kind;
-	bool demanded; /* it was asked for in person, so leaving it out is an error */
+	bool demanded;		   /* it was asked for in person, so leaving it out is an error */
+	const struct rings *rings; /* to be drained after each run; NULL if they are not ours */
 };
 
 /* A zeroed list is empty. */
@@ -20,7 +22,8 @@ struct runnables {
 };
 
 /* These report their errors. The list takes an fd of its own. */
-int runnables__add(struct runnables *list, const char *name, int fd, bool demanded);
+int runnables__add(struct runnables *list, const char *name, int fd, bool demanded,
+		   const struct rings *rings);
 int runnables__add_loaded(struct runnables *list, struct selectors *selectors);
 void runnables__exit(struct runnables *list);
 

@@ -28,6 +28,7 @@ static int run_packet(struct runner *runner, struct run_result *result, u64 *tic
 	before = ticks__last();
 	err = kind__run(runner->kind, runner->fd, runner->packet, result);
 	*ticked = ticks__last() - before;
+	rings__drain(runner->rings);
 	return err;
 }
 

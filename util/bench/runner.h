@@ -4,6 +4,7 @@
 #define BENCH_RUNNER_H
 
 #include "bench/kind.h"
+#include "bench/rings.h"
 #include "bench/ticks.h"
 
 /* Some runs. A zeroed batch has none. */
@@ -19,6 +20,7 @@ struct runner {
 	const struct packets *packets;
 	const struct packet *packet; /* of the last run */
 	struct ticks *ticks;	     /* if set, ticks are avoided, or else taken off the time */
+	const struct rings *rings;
 	u64 longest;
 
 	struct {

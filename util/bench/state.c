@@ -5,12 +5,35 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "bench/checksum.h"
 #include "bench/object.h"
 #include "bench/value.h"
 
-static int write_variable(struct bpf_map *map, const struct btf_var_secinfo *var, const char *name,
-			  const char *text)
+static u32 checksum_of(const char *name)
 {
+	return checksum__add(CHECKSUM_START, name, strlen(name) + 1);
+}
+
+/* The compiler puts the value of a plain constant into the instructions that use it. */
+static bool is_folded(const struct btf *btf, const struct btf_type *type)
+{
+	bool is_const = false, is_volatile = false;
+
+	/* The kernel has not checked these types yet, so they may go round in a circle. */
+	for (u32 left = btf__type_cnt(btf); left && type; left--) {
+		if (!btf_is_var(type) && !btf_is_mod(type) && !btf_is_typedef(type))
+			return is_const && !is_volatile && !btf_is_array(type);
+		is_const |= btf_is_const(type);
+		is_volatile |= btf_is_volatile(type);
+		type = btf__type_by_id(btf, type->type);
+	}
+	return false;
+}
+
+static int write_variable(struct object *object, struct bpf_map *map,
+			  const struct btf_var_secinfo *var, const char *name, const char *text)
+{
+	const struct btf *btf = bpf_object__btf(object->bpf);
 	__free char *where = xasprintf("the value of --set %s", name);
 	__free u8 *data = NULL;
 	size_t size = 0;
@@ -23,6 +46,11 @@ static int write_variable(struct bpf_map *map, const struct btf_var_secinfo *var
 		return -EINVAL;
 	if (bpf_map__set_initial_value(map, data, size))
 		return pr_err(-EINVAL, "%s is not a variable that can be set", name);
+	if (is_folded(btf, btf__type_by_id(btf, var->type)))
+		pr_warn("--set %s may have no effect, since the compiler knew its value" HINT
+			"declare it 'const volatile'",
+			name);
+	object->state_checksum += checksum__add(checksum_of(name), data + var->offset, var->size);
 	return 0;
 }
 
@@ -51,7 +79,7 @@ int object__set_variable(struct object *object, const char *setting)
 						      NULL;
 
 			if (var_name && streq(var_name, name))
-				return write_variable(map, var, name, text);
+				return write_variable(object, map, var, name, text);
 			nearest__offer(&nearest, var_name ?: "");
 		}
 	}
@@ -99,6 +127,20 @@ static bool can_be_filled(enum bpf_map_type type)
 	}
 }
 
+static u32 checksum_of_entries(const char *name, const struct map_file *file)
+{
+	const struct map_shape *shape = &file->shape;
+	u32 sum = checksum_of(name);
+
+	vec__for_each(&file->entries, entry) {
+		sum = checksum__add(sum, entry->key, shape->key_size);
+		sum = checksum__add(sum, entry->value,
+				    shape->holds_progs ? strlen((const char *)entry->value) + 1 :
+							 shape->value_size);
+	}
+	return sum;
+}
+
 int object__plan_filling(struct object *object, const struct job_map *input)
 {
 	struct bpf_map *map = find_map(object, input->name);
@@ -126,7 +168,39 @@ int object__plan_filling(struct object *object, const struct job_map *input)
 		err = first_of(object__find_prog(object, (const char *)entry->value, &prog),
 			       bpf_program__set_autoload(prog, true));
 	}
+	object->state_checksum += checksum_of_entries(input->name, &filling->file);
 	return err;
+}
+
+char *object__describe_state(const struct object *object)
+{
+	size_t variables = object->job->settings.nr, entries = 0;
+
+	vec__for_each(&object->fillings, filling)
+		entries += filling->file.entries.nr;
+	if (!variables && !entries)
+		return xstrdup("as compiled");
+	return xasprintf("%zu variable%s, %zu map entr%s, checksum %08x", variables,
+			 variables == 1 ? "" : "s", entries, entries == 1 ? "y" : "ies",
+			 object->state_checksum);
+}
+
+/* An LRU map starts to evict some time before it is full. @value has room for one of its values. */
+static void check_evictions(const struct filling *filling, void *value)
+{
+	const struct map_file *file = &filling->file;
+	enum bpf_map_type type = bpf_map__type(filling->map);
+	size_t lost = 0;
+
+	if (type != BPF_MAP_TYPE_LRU_HASH && type != BPF_MAP_TYPE_LRU_PERCPU_HASH)
+		return;
+	vec__for_each(&file->entries, entry)
+		lost += bpf_map_lookup_elem(bpf_map__fd(filling->map), entry->key, value) ==
+			-ENOENT;
+	if (lost)
+		pr_warn("the LRU map %s has already evicted %zu of the %zu entries of '%s'" HINT
+			"give it fewer, or raise its max_entries",
+			bpf_map__name(filling->map), lost, file->entries.nr, file->path);
 }
 
 int object__fill(const struct object *object, const struct filling *filling)
@@ -157,5 +231,6 @@ int object__fill(const struct object *object, const struct filling *filling)
 				      err == -E2BIG ? "the key is past its end, or it is full" :
 						      strerror(-err));
 	}
+	check_evictions(filling, value);
 	return 0;
 }

@@ -23,11 +23,6 @@ int trial__run(struct trial *trial, struct runner *runner, u64 nr, struct batch 
 			return err;
 		err = runner__run(runner, MIN(nr - done, RUNS_AT_ONCE), batch);
 	}
-	if (err == -ENOTSUPP || err == -EOPNOTSUPP)
-		return pr_err(-EOPNOTSUPP,
-			      "this kernel cannot test-run %s" HINT
-			      "use a newer kernel, or choose other programs with --prog",
-			      name);
 	return err ? pr_err(-EIO, "a test run of %s has failed: %s", name, strerror(-err)) : 0;
 }
 
@@ -36,6 +31,17 @@ u64 trial__whole_passes(const struct trial *trial, u64 wanted)
 	u64 pass = runner__pass(&trial->prog);
 
 	return MAX(wanted / pass, 1) * pass;
+}
+
+/* Runs the empty program until the kernel takes a packet. -EINVAL if it takes none. Silent. */
+static int try_empty(struct trial *trial)
+{
+	struct batch batch = {};
+	int err = 0;
+
+	while (!err && !batch.runs && batch.refused < runner__pass(&trial->empty))
+		err = runner__run(&trial->empty, 1, &batch);
+	return err ?: batch.runs ? 0 : -EINVAL;
 }
 
 /* Fills caches and maps. Returns whether the program can be run at all, or an error. */
@@ -65,20 +71,6 @@ static int warm_up(struct trial *trial)
 	return true;
 }
 
-/* Methods run our own programs until the kernel takes a packet, so there has to be one. */
-static int check_empty(struct trial *trial)
-{
-	struct batch batch = {};
-	int err = 0;
-
-	while (!err && !batch.runs && batch.refused < runner__pass(&trial->empty))
-		err = trial__run(trial, &trial->empty, 1, &batch, 0);
-	if (!err && !batch.runs)
-		return pr_err(-EIO, "the kernel runs %s on this input, but not an empty program",
-			      trial->runnable->name);
-	return err;
-}
-
 static void trial__exit(struct trial *trial)
 {
 	close_fd(&trial->empty.fd);
@@ -91,11 +83,12 @@ int trial__measure(const struct runnable *runnable, const struct packets *packet
 	struct runner runner = { .kind = runnable->kind,
 				 .fd = runnable->fd,
 				 .packets = packets,
-				 .ticks = method->ticks };
+				 .ticks = method->ticks,
+				 .rings = runnable->rings };
 	__cleanup(
 		trial__exit) struct trial trial = { runnable, watcher, runner, runner, runner, 0 };
 	struct result *result;
-	int err;
+	int err, empty_err;
 
 	trial.empty.fd = kind__load_adds(runnable->kind, 0);
 	trial.known.fd = kind__load_adds(runnable->kind, KNOWN_ADDS);
@@ -105,12 +98,18 @@ int trial__measure(const struct runnable *runnable, const struct packets *packet
 			      "cannot load an empty program to compare %s with: %s" HINT
 			      "run as root",
 			      runnable->name, strerror(-err));
+	empty_err = try_empty(&trial);
+	if (empty_err == -ENOTSUPP || empty_err == -EOPNOTSUPP)
+		return runnable__refuse(runnable->name, runnable->demanded,
+					"this kernel cannot test-run programs of its type");
 	err = warm_up(&trial);
 	if (err <= 0)
 		return err;
-	err = check_empty(&trial);
-	if (err)
-		return err;
+	/* Methods run our own programs until the kernel takes a packet, so there has to be one. */
+	if (empty_err)
+		return pr_err(-EIO,
+			      "the kernel runs %s on this input, but not an empty program: %s",
+			      runnable->name, strerror(-empty_err));
 
 	result = results__add(results, runnable->name);
 	result->id = runnable->id;

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "gate/gate.h"
 
+#include <sys/stat.h>
+
 #include "base/log.h"
 #include "base/replace.h"
 #include "format/diff.h"
@@ -44,18 +46,38 @@ void gate__choose(struct gate *gate, const char *prog)
 	*vec__push(&gate->rules.progs) = prog;
 }
 
+static bool is_same_file(const char *a, const char *b)
+{
+	struct stat x, y;
+
+	return !stat(a, &x) && !stat(b, &y) && x.st_dev == y.st_dev && x.st_ino == y.st_ino;
+}
+
 int gate__judge(struct gate *gate, const struct results *results)
 {
 	__cleanup(comparison__exit) struct comparison comparison = {};
-	int err = gate->config->save ? results__save(results, gate->config->save) : 0;
+	const struct gate_config *config = gate->config;
+	int status, err = 0;
 
-	if (gate->config->baseline) {
+	if (config->baseline)
 		comparison__init(&comparison, &gate->baseline, results, &gate->rules);
+	status = comparison__status(&comparison);
+
+	/* Or a job that has failed would pass when it is run again. */
+	if (status && config->baseline && config->save &&
+	    is_same_file(config->save, config->baseline))
+		pr_note("'%s' stays as it is, since it is the baseline of a gate that has not passed" HINT
+			"to accept the new figures, save them without --baseline",
+			config->save);
+	else if (config->save)
+		err = results__save(results, config->save);
+
+	if (config->baseline) {
 		if (!gate->no_table)
 			diff__print_table(stderr, &comparison);
 		diff__explain(&comparison);
 	}
-	return comparison__status(&comparison) ?: err ? STATUS_FAILED : STATUS_OK;
+	return status ?: err ? STATUS_FAILED : STATUS_OK;
 }
 
 void gate__free(struct gate *gate)

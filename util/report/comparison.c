@@ -6,8 +6,8 @@
 #include "base/log.h"
 #include "base/text.h"
 
-/* So that rounding never puts a change that is just at its limit past it. */
-#define EPSILON 1e-9
+/* Figures are saved with six decimals, which must not put a change at its limit past it. */
+#define EPSILON 2e-6
 
 /* The factor by which the time of an empty program can differ between two quiet moments. */
 #define UNREST_TO_SAY 1.2
@@ -84,11 +84,15 @@ static void gather(struct samples *samples, const struct figure *figure, double 
 /* It passes, but not quietly. */
 static void blame_noise(struct judge *judge, struct change *change, double noise)
 {
+	const char *advice = change->new->source == SOURCE_EMULATED ?
+				     "its runs differ, as by chance or with the state of its maps" :
+				     "'bench --emulate' is exact";
+
 	change->outcome = OUTCOME_PASSED;
 	change->remark = "too noisy for the limit";
 	warn(judge,
-	     "%s of %s is too noisy to see the limit: the noise is %.2f a run and the limit %.2f; 'bench --emulate' is exact",
-	     change->event, change->prog, noise, allowance(change->limit, change->old));
+	     "%s of %s is too noisy to see the limit: the noise is %.2f a run and the limit %.2f; %s",
+	     change->event, change->prog, noise, allowance(change->limit, change->old), advice);
 }
 
 static void judge_noisy(struct judge *judge, struct change *change, double pace)
@@ -178,11 +182,13 @@ static const char *find_gap(const struct result *old, const struct result *new,
 
 static const char *find_unlikeness(const struct judge *judge, const struct change *change)
 {
-	if (change->old && change->new && change->old->state == ROW_COUNTED &&
-	    change->new->state == ROW_COUNTED && change->old->source != change->new->source)
+	const struct figure *old = change->old, *new = change->new;
+	bool counted = old && new && old->state == ROW_COUNTED &&new->state == ROW_COUNTED;
+
+	if (differs(judge, ENV_SOURCE) || (counted && old->source != new->source))
 		return "unlike sources";
-	if (differs(judge, ENV_SOURCE))
-		return "unlike sources";
+	if (counted && !streq(old->unit, new->unit))
+		return "unlike units";
 	if (differs(judge, ENV_ARCH))
 		return "unlike architectures";
 	return differs(judge, ENV_COUNTS) ? "raw against net counts" : NULL;
@@ -268,8 +274,8 @@ static void require_judgement(struct judge *judge, const struct limit *limit)
 
 static void check_environment(struct judge *judge)
 {
-	static const enum environment_key keys[] = { ENV_SOURCE, ENV_ARCH, ENV_KERNEL, ENV_CPU,
-						     ENV_INPUT };
+	static const enum environment_key keys[] = { ENV_SOURCE, ENV_ARCH,  ENV_KERNEL,
+						     ENV_CPU,	 ENV_INPUT, ENV_STATE };
 
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
 		if (differs(judge, keys[i]))

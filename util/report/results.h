@@ -40,6 +40,7 @@ enum environment_key {
 	ENV_SOURCE,
 	ENV_COUNTS, /* "net" or "raw" */
 	ENV_INPUT,
+	ENV_STATE, /* of variables and maps, at the start */
 	NR_ENV_KEYS
 };
 
