@@ -96,9 +96,10 @@ refuses() {
 	contains "$output" "the program array stages is empty"
 	echo '1 = second_stage' >stages
 	run -0 returns first_stage --map stages=stages
-	lacks "$output" warning
+	lacks "$output" "is empty"
 	run -0 returns hop --set constant=1
-	lacks "$output" warning
+	lacks "$output" "is empty"
+	lacks "$output" "no effect"
 
 	run -0 returns_in "$FIELD" to_perf --set folded=1
 	contains "$output" "the perf event array samples is empty"
