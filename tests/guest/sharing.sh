@@ -61,6 +61,12 @@ test_a_task_counts_towards_a_cgroup_and_its_parents_after_the_move() {
 	assert_near "$(count s faults:b ,a,)" 400 10
 }
 
+test_a_delay_leaves_out_what_comes_before() {
+	perf-bpf stat -x, -o s.csv -D 100 -e $BOTH -- puppet "do" 'work 100' 'nap 200' 'work 100'
+	assert_near "$(count s faults:b)" 100 5
+	agree s faults faults:b 0
+}
+
 test_whole_cpus() {
 	perf-bpf stat -x, -o s.csv -a -e $BOTH -- puppet "do" 'work 2000'
 	agree s $COST $COST:b 1

@@ -208,17 +208,20 @@ static int open_fifo(const char *name, const char *suffix)
 	return must(open(path, O_RDWR));
 }
 
-/* Takes a line at a time from NAME.in, and answers on NAME.out when it is done. */
+/*
+ * Takes a line at a time from NAME.in, and answers on NAME.out when it is done. It causes no page
+ * fault after an answer, when a session may be half way through starting or ending.
+ */
 static void serve(int argc __attribute__((unused)), char **argv)
 {
 	int out = open_fifo(argv[0], "out"), in = open_fifo(argv[0], "in");
 
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	for (;;) {
-		char order[PATH_MAX] = "";
+		char line[PATH_MAX];
 
-		must(read(in, order, sizeof(order) - 1));
-		dprintf(out, "%.0f\n", obey(order));
+		line[must(read(in, line, sizeof(line) - 1))] = '\0';
+		must(write(out, line, sprintf(line, "%.0f\n", obey(line))));
 	}
 }
 

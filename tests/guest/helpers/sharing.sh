@@ -39,7 +39,7 @@ end_all() {
 new_puppet() {
 	puppet serve "$1" 3>&- 4>&- &
 	remember "$1" $!
-	await test -p "$1.in"
+	tell "$1" id
 }
 
 # tell NAME ORDER...: returns when the puppet has done it. Sets $answer: by default, its thread id.
