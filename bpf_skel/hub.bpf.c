@@ -409,10 +409,13 @@ int perf_bpf_watch(struct bpf_iter__task *ctx)
 	return 0;
 }
 
-static long sweep_task(void *map, __u64 *task, struct hub_task *entry, void *ctx)
+static long sweep_task(void *map, __u64 *key, struct hub_task *entry, void *ctx)
 {
+	/* A copy: if the task exits, the next to be forked takes over its element at once. */
+	__u64 task = *(volatile __u64 *)key;
+
 	if (!get_account(entry->refs.own) && !get_account(entry->refs.heir))
-		bpf_map_delete_elem(&perf_bpf_tasks, task);
+		bpf_map_delete_elem(&perf_bpf_tasks, &task);
 	return 0;
 }
 

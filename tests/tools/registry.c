@@ -2,6 +2,10 @@
 /* Looks into and tampers with a registry of shared counters, by its documented format. */
 #include <bpf/bpf.h>
 #include <limits.h>
+#include <stdbool.h>
+#include <sys/ptrace.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
 
 #include "bpf_skel/hub.h"
 #include "tool.h"
@@ -104,6 +108,61 @@ static void fill(int argc __attribute__((unused)), char **argv)
 		;
 }
 
+/* Runs @pid up to its next system call. False if it has ended. */
+static bool next_call(int pid, struct __ptrace_syscall_info *call)
+{
+	int status;
+
+	do {
+		must(ptrace(PTRACE_SYSCALL, pid, 0, 0));
+		must(waitpid(pid, &status, 0));
+		if (!WIFSTOPPED(status))
+			return false;
+		must(ptrace(PTRACE_GET_SYSCALL_INFO, pid, sizeof(*call), call));
+	} while (call->op != PTRACE_SYSCALL_INFO_ENTRY);
+	return true;
+}
+
+static bool is_mark(const char *mark, const struct __ptrace_syscall_info *call)
+{
+	if (!strcmp(mark, "lock"))
+		return call->entry.nr == SYS_flock;
+	return call->entry.nr == SYS_bpf && call->entry.args[0] == BPF_ITER_CREATE;
+}
+
+/*
+ * Holds a session still after a number of system calls, which count from its first lock or look-up
+ * of a task, and runs a script. Exits with 3 if the session makes fewer.
+ */
+static void interrupt(int argc __attribute__((unused)), char **argv)
+{
+	struct __ptrace_syscall_info call;
+	int pid = must(fork()), script, status;
+	bool marked = false;
+	char name[16];
+
+	if (!pid) {
+		must(ptrace(PTRACE_TRACEME, 0, 0, 0));
+		must(execvp(argv[3], argv + 3));
+	}
+	must(waitpid(pid, NULL, 0));
+	must(ptrace(PTRACE_SETOPTIONS, pid, 0, PTRACE_O_TRACESYSGOOD | PTRACE_O_EXITKILL));
+	for (int left = number(argv[1]); !marked || left--; marked |= is_mark(argv[0], &call)) {
+		if (!next_call(pid, &call))
+			exit(3);
+	}
+
+	snprintf(name, sizeof(name), "%d", pid);
+	script = must(fork());
+	if (!script)
+		must(execlp("sh", "sh", "-c", argv[2], "sh", name, NULL));
+	must(waitpid(script, &status, 0));
+	if (status)
+		errx(1, "the script has failed");
+	ptrace(PTRACE_DETACH, pid, 0, 0);
+	must(waitpid(pid, NULL, 0));
+}
+
 int main(int argc, char **argv)
 {
 	static const struct subcommand subcommands[] = {
@@ -113,6 +172,7 @@ int main(int argc, char **argv)
 		{ "watched", "DIR (how many tasks, and how many cgroups)", 1, watched },
 		{ "accounts", "DIR (how many are in use)", 1, accounts },
 		{ "fill", "DIR (leaves no room for another task)", 1, fill },
+		{ "interrupt", "lock|look CALLS SCRIPT COMMAND... ($1 is its pid)", 4, interrupt },
 	};
 
 	return run_subcommand(subcommands, ARRAY_SIZE(subcommands), argc, argv);

@@ -62,19 +62,16 @@ static struct hub_account *vacant_account(const struct watch *watch, const u16 *
 }
 
 /*
- * Returns a reference to an account like @old with us in it, or 0. That is @old itself if the task
- * in hand, with its @holds references, is the only one there.
+ * Returns a reference to an account like @old that we can join, or 0. That is @old itself if the
+ * task in hand, with its @holds references, is the only one there.
  */
-static u32 join_account(const struct watch *watch, struct hub_account *old, u32 holds, u16 member)
+static u32 choose_account(const struct watch *watch, struct hub_account *old, u32 holds)
 {
 	struct hub_account *account = old;
 
 	if (!old || !holds || shared_load(old->holders) != holds)
 		account = vacant_account(watch, old ? old->members : nobody);
-	if (!account)
-		return 0;
-	shared_store(account->members[watch->seat], member);
-	return account->ref;
+	return account ? account->ref : 0;
 }
 
 static int plan_move(const struct watch *watch, struct hub_request *request)
@@ -85,15 +82,14 @@ static int plan_move(const struct watch *watch, struct hub_request *request)
 
 	if (own == heir) {
 		/* Without inheritance, the children keep the old account and the task leaves. */
-		refs->own = join_account(watch, own, watch->inherit ? 2 : 0, watch->member);
+		refs->own = choose_account(watch, own, watch->inherit ? 2 : 0);
 		refs->heir = watch->inherit ? refs->own : request->old.heir;
 	} else {
-		refs->own = join_account(watch, own, 1, watch->member);
-		refs->heir = watch->inherit ? join_account(watch, heir, 1, watch->member) :
-					      request->old.heir;
+		refs->own = choose_account(watch, own, 1);
+		refs->heir = watch->inherit ? choose_account(watch, heir, 1) : request->old.heir;
 	}
 	if (watch->from_exec)
-		request->new.prelude = join_account(watch, NULL, 0, HUB_MEMBER_PRELUDE);
+		request->new.prelude = choose_account(watch, NULL, 0);
 
 	if (refs->own && (refs->heir || !watch->inherit) &&
 	    (request->new.prelude || !watch->from_exec))
@@ -119,6 +115,14 @@ static int visit(const struct hub *hub, int link)
 	return nr ? (int)hub->state->request.verdict : HUB_GONE;
 }
 
+static void join_account(const struct watch *watch, u32 ref, u16 member)
+{
+	struct hub_account *account = account_of(watch->hub, ref);
+
+	if (account)
+		shared_store(account->members[watch->seat], member);
+}
+
 static int try_thread(const struct watch *watch, int link)
 {
 	struct hub_request *request = &watch->hub->state->request;
@@ -133,7 +137,16 @@ static int try_thread(const struct watch *watch, int link)
 	own = account_of(watch->hub, request->old.own);
 	if (own && own->members[watch->seat])
 		return HUB_GONE;
-	return plan_move(watch, request) ?: visit(watch->hub, link);
+	verdict = plan_move(watch, request) ?: visit(watch->hub, link);
+	if (verdict != HUB_DONE)
+		return verdict;
+
+	/* Only now: had the task exited since the look, the holders would have been others. */
+	join_account(watch, request->new.refs.own, watch->member);
+	if (watch->inherit)
+		join_account(watch, request->new.refs.heir, watch->member);
+	join_account(watch, request->new.prelude, HUB_MEMBER_PRELUDE);
+	return HUB_DONE;
 }
 
 /* Returns whether the thread was still there, and new to us. */
