@@ -47,6 +47,15 @@ u32 leaders__followed(const struct hub *hub, int except)
 	return slots;
 }
 
+/*
+ * Whether time on @cpu without a counter is a gap. A PMU lists only the CPUs that were online when
+ * we looked, so any other may turn out to be its, and a generic event is meant for every kind.
+ */
+static bool applies_to(const struct evsel *evsel, const struct cpus *cpus, int cpu)
+{
+	return evsel__part_on(evsel, cpu) >= 0 || !cpus->at[cpu].online || evsel->nr_parts > 1;
+}
+
 static void make_leader(struct hub *hub, int slot, const struct evsel *evsel,
 			const struct cpus *cpus)
 {
@@ -56,11 +65,18 @@ static void make_leader(struct hub *hub, int slot, const struct evsel *evsel,
 	snprintf(leader->name, sizeof(leader->name), "%s", evsel->info.name);
 	set_bit(&hub->state->switch_slots, slot, counts_switches(evsel));
 	for (int cpu = 0; cpu < hub->nr_cpus; cpu++) {
-		/* A PMU lists only the CPUs that are online. Any other may turn out to be its. */
-		bool applies = evsel__part_on(evsel, cpu) >= 0 || !cpus->at[cpu].online;
-
 		shared_store(hub->cpus[cpu].last[slot], -ENOENT);
-		set_bit(&hub->cpus[cpu].slots, slot, applies);
+		set_bit(&hub->cpus[cpu].slots, slot, applies_to(evsel, cpus, cpu));
+	}
+}
+
+/* A CPU that was offline when the leader was made can have proved to be of another kind. */
+static void drop_other_kinds(struct hub *hub, int slot, const struct evsel *evsel,
+			     const struct cpus *cpus)
+{
+	for (int cpu = 0; cpu < hub->nr_cpus; cpu++) {
+		if (!applies_to(evsel, cpus, cpu) && !(hub__readable(hub, cpu) >> slot & 1))
+			set_bit(&hub->cpus[cpu].slots, slot, false);
 	}
 }
 
@@ -86,6 +102,8 @@ int leaders__follow(struct seat *seat, const struct evsel *evsel, const struct c
 	if (found < 0) {
 		found = __builtin_ctz(~followed);
 		make_leader(hub, found, evsel, cpus);
+	} else if (evsel->info.core_pmu) {
+		drop_other_kinds(hub, found, evsel, cpus);
 	}
 	set_bit(&seat__entry(seat)->slots, found, true);
 	return found;

@@ -134,6 +134,23 @@ static void note_crowding(struct follower *follower)
 	}
 }
 
+/* The hub expects a counter on such a CPU, and we cannot tell which to open. */
+static void warn_of_unknown_kinds(struct follower *follower)
+{
+	for_each_counter(&follower->set, counter) {
+		const struct shared_counter *shared = counter->priv;
+		const struct evsel *evsel = counter->evsel;
+
+		for_each_cpu(&follower->set.target->cpus, cpu) {
+			if (evsel->class == EVSEL_CORE && evsel__part_on(evsel, cpu) < 0 &&
+			    shared_load(follower->seat.hub.cpus[cpu].slots) >> shared->slot & 1)
+				pr_warn("%s is not counted on CPU %d: it was offline at the start, "
+					"and its kind of core is unknown" HINT "start again",
+					evsel->info.name, cpu);
+		}
+	}
+}
+
 static int follow_leaders(struct follower *follower)
 {
 	int err;
@@ -154,6 +171,7 @@ static int follow_leaders(struct follower *follower)
 		usleep(GRACE_NAP_USEC);
 	}
 	note_crowding(follower);
+	warn_of_unknown_kinds(follower);
 	return err;
 }
 
@@ -239,6 +257,7 @@ static int shared__refresh(struct counter_set *set)
 			pr_note("CPU %d has come online; the time until it has its counters shows "
 				"as not measured",
 				cpu);
+			warn_of_unknown_kinds(follower);
 			follower->retry_at = 0;
 		}
 		incomplete |= missing_on(follower, cpu) != 0;
