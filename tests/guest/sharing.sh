@@ -67,6 +67,14 @@ test_a_delay_leaves_out_what_comes_before() {
 	agree s faults faults:b 0
 }
 
+# On x86, this one fires in the middle of a context switch.
+test_a_tracepoint_inside_the_switch_is_not_charged_to_the_task() {
+	[ -d /sys/kernel/tracing/events/tlb ] || return 0
+	perf-bpf stat -x, -o s.csv -i -e tlb:tlb_flush,tlb:tlb_flush:b -- \
+		puppet "do" partner 'bounce 200 1'
+	agree s tlb:tlb_flush tlb:tlb_flush:b 0
+}
+
 test_whole_cpus() {
 	perf-bpf stat -x, -o s.csv -a -e $BOTH -- puppet "do" 'work 2000'
 	agree s $COST $COST:b 1

@@ -17,14 +17,16 @@
 #define GRACE_TRIES    10
 #define GRACE_NAP_USEC 20000
 
-/* The kernel counts these inside the scheduler, and chooses a task by rules of its own. */
-static bool is_scheduler_s(const struct evsel *evsel)
+/*
+ * Whether it may fire in the middle of a context switch. The kernel then counts it for no task, or
+ * for one that it chooses by rules of its own.
+ */
+static bool may_fire_in_switch(const struct evsel *evsel)
 {
 	const struct perf_event_attr *attr = &evsel->parts[0].attr;
 
-	if (attr->type == PERF_TYPE_TRACEPOINT)
-		return text__after(evsel->info.name, "sched:") || !strchr(evsel->info.name, ':');
-	return attr->type == PERF_TYPE_SOFTWARE && attr->config == PERF_COUNT_SW_CGROUP_SWITCHES;
+	return attr->type == PERF_TYPE_TRACEPOINT ||
+	       (attr->type == PERF_TYPE_SOFTWARE && attr->config == PERF_COUNT_SW_CGROUP_SWITCHES);
 }
 
 bool shared__accepts(const struct evsel *evsel, const struct target *target)
@@ -41,7 +43,7 @@ bool shared__accepts(const struct evsel *evsel, const struct target *target)
 	}
 	/* Neither kind takes one of a CPU's counters. */
 	return target->kind == TARGET_CPUS ||
-	       (evsel->class != EVSEL_UNCORE && !is_scheduler_s(evsel));
+	       (evsel->class != EVSEL_UNCORE && !may_fire_in_switch(evsel));
 }
 
 static int shared__load(struct bpf_counter *counter)
