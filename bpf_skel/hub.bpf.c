@@ -35,7 +35,8 @@ MAP(perf_bpf_events, PERF_EVENT_ARRAY, __u32, int, 1, BPF_F_PRESERVE_ELEMS);
 
 struct slice {
 	__u64 time;
-	__u64 unseen;
+	__u32 switches;
+	__u32 unseen;
 	__u64 slots;
 	__s64 values[HUB_SLOTS]; /* negative where the counter could not be read */
 };
@@ -103,6 +104,7 @@ __noinline int credit(struct hub_sums *sums, const struct slice *slice)
 	}
 	if (slice->unseen)
 		__sync_fetch_and_add(&sums->unseen, 1);
+	__sync_fetch_and_add(&sums->switches, slice->switches);
 	__sync_fetch_and_add(&sums->time, slice->time);
 	return 0;
 }
@@ -163,6 +165,7 @@ __noinline int settle(struct hub_cpu *cpu, __u32 ahead)
 	if (__sync_val_compare_and_swap(&cpu->stamp, then, now) == then && then && now > then)
 		slice.time = now - then;
 	take_readings(cpu, &slice, ahead);
+	slice.switches = __sync_lock_test_and_set(&cpu->switches, 0);
 
 	credit(&cpu->sums, &slice);
 	credit_owner(owner, css, &slice);
@@ -261,6 +264,9 @@ static __always_inline int hand_over(__u64 task, enum occasion occasion)
 	check_running(cpu, state);
 	if (occasion == ON_EXIT && !forget(task))
 		return 0;
+	/* Interrupts are off at a switch. */
+	if (occasion == ON_SWITCH)
+		cpu->switches++;
 	cpu->task = task;
 	owner = owner_of(task);
 	css = css_of(state, task);

@@ -21,6 +21,7 @@
 /* They only ever grow. A session takes the difference from when it started. */
 struct hub_sums {
 	__u64 time;
+	__u64 switches;
 	__u64 unseen; /* slices that began or ended at a switch that the kernel did not show */
 	struct {
 		__u64 value;
@@ -30,12 +31,12 @@ struct hub_sums {
 
 /* A slice is what a CPU has done since its counters were last read. */
 struct hub_cpu {
-	__u64 stamp; /* when the slice began */
-	__u64 task;  /* the address of the running task */
-	__u64 owner; /* references: the running task's account, and above it its prelude */
-	__u64 css;   /* the running task's cgroup, while any cgroup is watched */
-	__u32 slots; /* a bit for each that applies to this CPU */
-	__u32 unused;
+	__u64 stamp;	/* when the slice began */
+	__u64 task;	/* the address of the running task */
+	__u64 owner;	/* references: the running task's account, and above it its prelude */
+	__u64 css;	/* the running task's cgroup, while any cgroup is watched */
+	__u32 slots;	/* a bit for each that applies to this CPU */
+	__u32 switches; /* in the slice */
 	__u64 last[HUB_SLOTS]; /* the readings at ->stamp; negative for one that failed */
 	struct hub_sums sums;
 } __attribute__((aligned(64)));

@@ -91,7 +91,36 @@ test_a_group_that_fills_the_pmu_is_repeated() {
 }
 
 test_user_space_is_exact_however_often_it_is_switched() {
-	perf-bpf stat -x, -o s.csv -e instructions:u,instructions:ub,cs,cs:b -- \
+	run perf-bpf stat -x, -o s.csv -e instructions:u,instructions:ub,cs,cs:b -- \
 		puppet "do" 'forks 20 1' partner 'bounce 1000 1'
 	agree s instructions:u instructions:ub 0.1
+	assert_eq "$stderr" ''
+}
+
+# alone EVENT UNITS TARGET...: counts p, which works so much between its sleeps, and sets $value.
+alone() {
+	local event=$1 units=$2
+	shift 2
+
+	run perf-bpf stat -x, -o s.csv -e "$event" "$@" -- \
+		sh -c "echo doze 120 $units >p.in; read -r _ <p.out"
+	value=$(count s "$event")
+}
+
+# Apart, since two ways of counting that run together each see the other's work.
+test_a_count_is_within_a_percent_of_a_plain_one_or_has_a_note() {
+	local plain target
+
+	mkdir /sys/fs/cgroup/dozing
+	new_puppet p
+	tell p enter /sys/fs/cgroup/dozing
+	for target in "-p$(pid_of p)" -Gdozing; do
+		alone instructions 4 "$target"
+		plain=$value
+		alone instructions:b 4 "$target"
+		assert_near "$value" "$plain" 1%
+		assert_eq "$stderr" ''
+		alone instructions:b 1 "$target"
+		assert_contains "$stderr" 'note: some tasks run for less than 200 us at a time'
+	done
 }

@@ -68,6 +68,14 @@ static void threads(int nr, int units)
 		pthread_join(ids[i], NULL);
 }
 
+static void doze(int times, int units)
+{
+	while (times--) {
+		spin(units);
+		usleep(100);
+	}
+}
+
 static void *sleep_for_ever(void *arg)
 {
 	pause();
@@ -180,6 +188,8 @@ static double obey(char *order)
 	else if (!strcmp(verb, "nap"))
 		for (int i = number(first); i > 0; i--)
 			usleep(1000);
+	else if (!strcmp(verb, "doze"))
+		doze(number(first), number(second));
 	else if (!strcmp(verb, "spin"))
 		hog();
 	else if (!strcmp(verb, "cpu"))
@@ -248,7 +258,7 @@ int main(int argc, char **argv)
 		{ "do",
 		  "ORDER... (work UNITS, forks N UNITS, threads N UNITS, nap N, spin, cpu N,\n"
 		  "\tenter CGROUP, partner, bounce ROUNDS BATCHES, child NAME, thread NAME,\n"
-		  "\tsleepers N, id)",
+		  "\tsleepers N, doze TIMES UNITS, id)",
 		  1, obey_all },
 		{ "serve", "NAME", 1, serve },
 		{ "idle", "FILE", 1, idle },

@@ -151,6 +151,7 @@ u32 hub__readable(const struct hub *hub, int cpu)
 void hub_sums__add(struct hub_sums *total, const struct hub_sums *sums, int sign)
 {
 	total->time += sign * shared_load(sums->time);
+	total->switches += sign * shared_load(sums->switches);
 	total->unseen += sign * shared_load(sums->unseen);
 	for (int i = 0; i < HUB_SLOTS; i++) {
 		total->slots[i].value += sign * shared_load(sums->slots[i].value);

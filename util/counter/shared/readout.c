@@ -2,10 +2,15 @@
 /* Reading the hub: no lock, and no more work than a flush of each CPU and a copy of the sums. */
 #include <bpf/bpf.h>
 
+#include "base/clock.h"
 #include "base/log.h"
 #include "counter/shared/accounts.h"
 #include "counter/shared/cgroup_sums.h"
 #include "counter/shared/follower.h"
+
+/* A task is charged with up to 2,000 instructions more each time it runs, which is 1% of this. */
+#define SHORT_RUN_USEC 200
+#define SHORT_RUNS_MIN 100
 
 size_t follower__nr_tallies(const struct follower *follower)
 {
@@ -148,18 +153,64 @@ static void add_cpus(struct bpf_counter *counter, struct readings *readings,
 	}
 }
 
+/* Faults, switches and the like are no more for the work that the hub does. */
+static bool counts_the_hub(const struct evsel *evsel)
+{
+	const struct perf_event_attr *attr = &evsel->parts[0].attr;
+
+	return event_info__is_clock(&evsel->info) ||
+	       (attr->type != PERF_TYPE_SOFTWARE && !attr->exclude_kernel);
+}
+
+/* The @nr tallies from @first on make up one row. */
+static void note_short_runs(const struct bpf_counter *counter, size_t first, size_t nr)
+{
+	const struct shared_counter *shared = counter->priv;
+	u64 switches = 0, time = 0;
+
+	for (size_t i = first; i < first + nr; i++) {
+		switches += shared->tallies[i].switches;
+		time += shared->tallies[i].enabled;
+	}
+	if (switches >= SHORT_RUNS_MIN && time / switches < SHORT_RUN_USEC * NSEC_PER_USEC &&
+	    counts_the_hub(counter->evsel))
+		pr_note("some tasks run for less than %d us at a time, so their clocks and kernel "
+			"counts can be over 1%% too high: sharing adds its own work at each switch" HINT
+			"count hardware events with :u, or drop --bpf-counters and :b",
+			SHORT_RUN_USEC);
+}
+
+static void add_threads(struct bpf_counter *counter, struct readings *readings)
+{
+	const struct target *target = counter->set->target;
+	size_t nr = target->tasks.threads.nr, per_row = target->config->per_subject ? 1 : nr;
+
+	for (size_t i = 0; i < nr; i++)
+		add_reading(counter, readings, target->tasks.threads.items[i], -1, i);
+	for (size_t i = 0; i < nr; i += per_row)
+		note_short_runs(counter, i, per_row);
+}
+
+static void add_cgroup(struct bpf_counter *counter, struct readings *readings,
+		       const struct cgroup *cgroup)
+{
+	size_t nr = counter->set->target->cpus.nr, first = cgroup->subject->id * nr;
+
+	add_cpus(counter, readings, cgroup->subject, first);
+	if (cgroup->fd >= 0)
+		note_short_runs(counter, first, nr);
+}
+
 int follower__read(struct bpf_counter *counter, struct readings *readings)
 {
 	const struct target *target = counter->set->target;
 
 	if (target->kind == TARGET_CPUS)
 		add_cpus(counter, readings, target->whole, 0);
-	for (size_t i = 0; i < target->tasks.threads.nr; i++)
-		add_reading(counter, readings, target->tasks.threads.items[i], -1, i);
+	add_threads(counter, readings);
 	vec__for_each(&target->cgroups.all, cgroup) {
 		if (cgroups__counts(&target->cgroups, cgroup, counter->evsel->info.index))
-			add_cpus(counter, readings, cgroup->subject,
-				 (size_t)cgroup->subject->id * target->cpus.nr);
+			add_cgroup(counter, readings, cgroup);
 	}
 	return 0;
 }

@@ -16,10 +16,12 @@ void tally__update(struct tally *tally, const struct hub_sums *sums, int slot)
 		tally->first_value = value;
 		tally->first_time = sums->time;
 		tally->first_lost = lost;
+		tally->first_switches = sums->switches;
 	}
 	enabled = at_least(tally->enabled, sums->time - tally->first_time);
 	running = at_least(tally->running, enabled - (lost - tally->first_lost));
 	tally->running = MIN(running, tally->running + enabled - tally->enabled);
 	tally->enabled = enabled;
 	tally->value = at_least(tally->value, value - tally->first_value);
+	tally->switches = at_least(tally->switches, sums->switches - tally->first_switches);
 }

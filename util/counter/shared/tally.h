@@ -9,8 +9,9 @@
 /* One event for one thread, or on one CPU. A zeroed tally starts with its first update. */
 struct tally {
 	u64 value, enabled, running; /* none ever falls, and ->running never gains on ->enabled */
+	u64 switches;
 	bool started;
-	u64 first_value, first_time, first_lost;
+	u64 first_value, first_time, first_lost, first_switches;
 };
 
 void tally__update(struct tally *tally, const struct hub_sums *sums, int slot);
