@@ -5,7 +5,8 @@
  * Nothing here knows of sessions. Light skeleton: see task_layout.bpf.c.
  *
  * A flush arrives as an interrupt, and may land in the middle of another of these programs. So each
- * reading is claimed by compare-and-swap, and is credited by whoever claimed it.
+ * reading is claimed by compare-and-swap, and is credited by whoever claimed it. Where tracepoints
+ * can be preempted, so may a switch, and other tasks then run in between.
  */
 #include "vmlinux.h"
 
@@ -33,7 +34,10 @@ MAP(perf_bpf_users, HASH, __u64, struct hub_watchers, HUB_CGROUPS, BPF_F_NO_PREA
 MAP(perf_bpf_cpus, ARRAY, __u32, struct hub_cpu, 1, BPF_F_MMAPABLE);
 MAP(perf_bpf_events, PERF_EVENT_ARRAY, __u32, int, 1, BPF_F_PRESERVE_ELEMS);
 
+#define read_once(var) (*(volatile typeof(var) *)&(var))
+
 struct slice {
+	__u64 end;
 	__u64 time;
 	__u32 switches;
 	__u32 unseen;
@@ -77,11 +81,14 @@ __noinline int take_readings(struct hub_cpu *cpu, struct slice *slice, __u32 ahe
 		return 0;
 	slots = slice->slots = cpu->slots;
 	for (__u64 slot = 0; slot < HUB_SLOTS && slots >> slot; slot++) {
-		__s64 then = cpu->last[slot], now;
+		__s64 then = read_once(cpu->last[slot]), now;
 
 		if (!(slots >> slot & 1))
 			continue;
 		now = bpf_perf_event_read(&perf_bpf_events, first + slot);
+		/* We were overtaken, and what has been counted since may be another task's. */
+		if (read_once(cpu->stamp) != slice->end && now >= 0)
+			continue;
 		/* Without branches, which the verifier would follow for each slot. */
 		now += ahead >> slot & ~(now >> 63) & 1;
 		if (__sync_val_compare_and_swap(&cpu->last[slot], then, now) == (__u64)then)
@@ -154,16 +161,19 @@ __noinline int mark_unseen(__u64 owner, __u64 css)
 __noinline int settle(struct hub_cpu *cpu, __u32 ahead)
 {
 	struct slice slice = {};
-	__u64 then, now, owner, css;
+	__u64 then, owner, css;
 
 	if (!cpu)
 		return 0;
-	owner = cpu->owner;
-	css = cpu->css;
-	then = cpu->stamp;
-	now = bpf_ktime_get_ns();
-	if (__sync_val_compare_and_swap(&cpu->stamp, then, now) == then && then && now > then)
-		slice.time = now - then;
+	/* The stamp first: while that stands, the slice is this owner's. */
+	then = read_once(cpu->stamp);
+	owner = read_once(cpu->owner);
+	css = read_once(cpu->css);
+	slice.end = bpf_ktime_get_ns();
+	if (__sync_val_compare_and_swap(&cpu->stamp, then, slice.end) != then)
+		return 0;
+	if (then && slice.end > then)
+		slice.time = slice.end - then;
 	take_readings(cpu, &slice, ahead);
 	slice.switches = __sync_lock_test_and_set(&cpu->switches, 0);
 
@@ -418,7 +428,7 @@ int perf_bpf_watch(struct bpf_iter__task *ctx)
 static long sweep_task(void *map, __u64 *key, struct hub_task *entry, void *ctx)
 {
 	/* A copy: if the task exits, the next to be forked takes over its element at once. */
-	__u64 task = *(volatile __u64 *)key;
+	__u64 task = read_once(*key);
 
 	if (!get_account(entry->refs.own) && !get_account(entry->refs.heir))
 		bpf_map_delete_elem(&perf_bpf_tasks, &task);

@@ -46,7 +46,7 @@ once() {
 
 # A sandbox may hide context switches from BPF, the more the busier it is. A count is then excused,
 # but only by its own session's warning. Guests hide none, and get no such excuse.
-warned() { grep -q 'has kept some context switches' "$1.log"; }
+warned() { grep -q 'may be off: the kernel has kept' "$1.log"; }
 
 exact() {
 	local name
