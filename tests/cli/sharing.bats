@@ -299,6 +299,18 @@ events() { seq -f 'software/config=2,config1=%g/' "$1" "$2" | paste -sd,; }
 	[ ! -e plain ]
 }
 
+@test "a path that will not do is refused with the true cause" {
+	refused() { run -255 perf-bpf stat --bpf-attr-map "$1" -e faults:b -- true; }
+
+	refused "$BPFFS/my.map"
+	contains "$output" 'allows no dot'
+	refused "$BPFFS/no/parent"
+	contains "$output" 'No such file or directory'
+	once s -- true
+	refused "$REGISTRY/registry"
+	contains "$output" 'name its directory'
+}
+
 @test "only the privileged can open a registry, and one that others can open is refused" {
 	stat -o /dev/null -e faults:b -- true
 	[ "$(command stat -c '%u %a' "$REGISTRY")" = '0 700' ]

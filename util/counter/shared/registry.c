@@ -51,7 +51,11 @@ static enum registry_status foreign(struct registry *registry, const char *path)
 	__close int fd = bpf_obj_get(path);
 	struct bpf_map_info info = {};
 
-	if (fd >= 0 && get_map_info(fd, &info))
+	if (fd >= 0 && get_map_info(fd, &info) && streq(info.name, MAP_NAME) &&
+	    path == registry->path)
+		return problem(registry, REGISTRY_BROKEN,
+			       "'%s' is part of a registry: name its directory", path);
+	if (info.id)
 		return problem(registry, REGISTRY_FOREIGN,
 			       "'%s' is not perf-bpf's: it is the BPF map %u (%s)", path, info.id,
 			       *info.name ? info.name : "unnamed");
@@ -59,24 +63,39 @@ static enum registry_status foreign(struct registry *registry, const char *path)
 		       fd >= 0 ? ": it is a BPF program or link" : "");
 }
 
-static enum registry_status check_place(struct registry *registry)
+/* Judges a path that is not there by the nearest directory above it. */
+static int check_bpffs(const char *path)
 {
-	__free char *for_dir = xstrdup(registry->path);
-	__free char *for_base = xstrdup(registry->path);
-	const char *parent = dirname(for_dir);
+	__free char *copy = xstrdup(path);
+	char *at = copy;
 	struct statfs fs;
 
+	while (statfs(at, &fs)) {
+		if ((errno != ENOENT && errno != ENOTDIR) || streq(at, "."))
+			return -errno;
+		at = dirname(at);
+	}
+	return (u32)fs.f_type == BPF_FS_MAGIC ? 0 : -EMEDIUMTYPE;
+}
+
+static enum registry_status check_place(struct registry *registry)
+{
+	const char *path = registry->path;
+	__free char *copy = xstrdup(path);
+	const char *name = basename(copy);
+	int err = check_bpffs(path);
+
 	/* Also while it is not there: perf would no longer be able to make it. */
-	if (streq(basename(for_base), "perf_attr_map"))
+	if (streq(name, "perf_attr_map"))
 		return problem(registry, REGISTRY_FOREIGN,
-			       "'%s' is not perf-bpf's: perf keeps its own map there",
-			       registry->path);
-	if (statfs(registry->path, &fs) && statfs(parent, &fs) && errno != ENOENT)
-		return failure(registry, parent, errno);
-	if ((statfs(registry->path, &fs) && statfs(parent, &fs)) || (u32)fs.f_type != BPF_FS_MAGIC)
-		return problem(registry, REGISTRY_NO_BPFFS,
-			       "'%s' is not a directory on a BPF file system", parent);
-	return REGISTRY_OK;
+			       "'%s' is not perf-bpf's: perf keeps its own map there", path);
+	if (err == -EMEDIUMTYPE)
+		return problem(registry, REGISTRY_NO_BPFFS, "'%s' is not on a BPF file system",
+			       path);
+	if (err == -EPERM && strchr(name, '.'))
+		return problem(registry, REGISTRY_BROKEN,
+			       "cannot use '%s': a BPF file system allows no dot in a name", path);
+	return err ? failure(registry, path, -err) : REGISTRY_OK;
 }
 
 enum registry_status registry__open(struct registry *registry, const char *path, bool create)
