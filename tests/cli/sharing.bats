@@ -214,7 +214,7 @@ events() { seq -f 'software/config=2,config1=%g/' "$1" "$2" | paste -sd,; }
 @test "a full table of tasks gives a warning, or an error" {
 	new_puppet p
 	watch s -p "$(pid_of p)"
-	registry fill "$REGISTRY"
+	registry fill "$REGISTRY" tasks
 	tell p forks 1 10
 	run -255 stat -e faults:b -- true
 	contains "$output" 'too many tasks'
@@ -239,7 +239,7 @@ events() { seq -f 'software/config=2,config1=%g/' "$1" "$2" | paste -sd,; }
 	tell p forks 2 100
 	finish second
 	exact second
-	watches 0 0
+	await watches 0 0
 	run ! hub_is_gone
 	finish third KILL
 	await hub_is_gone

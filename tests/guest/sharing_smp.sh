@@ -22,12 +22,12 @@ teardown() {
 }
 
 test_a_task_that_is_never_switched_out() {
-	local start
+	local start before
 
 	spinner
-	start=$(now)
+	start=$(now) before=$(waited p)
 	perf-bpf stat -x, -o s.csv -e task-clock:b -p "$(pid_of p)" -- sleep 0.5
-	assert_between "$(count s task-clock:b)" 490 $(($(now) - start))
+	assert_between "$(count s task-clock:b)" $((490 - $(waited p) + before)) $(($(now) - start))
 }
 
 test_a_running_task_is_moved_by_another() { check_move_while_running $CGROUPS; }
@@ -95,6 +95,15 @@ test_five_hundred_cgroups() {
 	assert_near "$(count s faults:b ,many/250,)" 250 2
 	assert_near "$(count s faults:b ,many,)" 751 5
 	watches 0 0 || fail "the hub still watches $(registry watched "$REGISTRY")"
+}
+
+test_a_full_table_of_cgroups_gives_an_error() {
+	mkdir $CGROUPS/extra
+	begin s --bpf-attr-map "${REGISTRY}_full" -C 0 -e faults:b
+	registry fill "${REGISTRY}_full" cgroups
+	run perf-bpf stat --bpf-attr-map "${REGISTRY}_full" -e faults:b -G extra -- true
+	assert_status 255
+	assert_contains "$stderr" 'too many cgroups are counted with shared counters: the limit is 8192'
 }
 
 test_cgroups_too_deep_get_a_warning() {

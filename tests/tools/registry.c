@@ -13,7 +13,8 @@
 enum {
 	ACCOUNTS = 2,
 	TASKS = 4,
-	CGROUPS = 5
+	CGROUPS = 5,
+	WATCHERS = 6
 }; /* among the ids */
 
 struct index {
@@ -98,14 +99,16 @@ static void accounts(int argc __attribute__((unused)), char **argv)
 	printf("%d\n", nr);
 }
 
-/* No task has so low an address. */
+/* No task has so low an address, and no cgroup so high an id. */
 static void fill(int argc __attribute__((unused)), char **argv)
 {
-	int fd = open_map(argv[0], TASKS);
-	__u64 entry[2] = {};
+	int fd = open_map(argv[0], strcmp(argv[1], "tasks") ? WATCHERS : TASKS), err;
+	__u64 key = 1ULL << 48, entry[4] = {};
 
-	for (__u64 key = 1; !bpf_map_update_elem(fd, &key, entry, BPF_NOEXIST); key++)
-		;
+	do {
+		key++;
+		err = bpf_map_update_elem(fd, &key, entry, BPF_NOEXIST);
+	} while (!err || err == -ENOMEM);
 }
 
 /* Runs @pid up to its next system call. False if it has ended. */
@@ -171,7 +174,7 @@ int main(int argc, char **argv)
 		{ "alive", "DIR (the ids of the maps and programs that still exist)", 1, alive },
 		{ "watched", "DIR (how many tasks, and how many cgroups)", 1, watched },
 		{ "accounts", "DIR (how many are in use)", 1, accounts },
-		{ "fill", "DIR (leaves no room for another task)", 1, fill },
+		{ "fill", "DIR tasks|cgroups (leaves no room for another)", 2, fill },
 		{ "interrupt", "lock|look CALLS SCRIPT COMMAND... ($1 is its pid)", 4, interrupt },
 	};
 

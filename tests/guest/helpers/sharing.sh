@@ -53,6 +53,10 @@ tell() {
 	read -r answer <"$name.out"
 }
 
+# waited NAME: the milliseconds that a puppet has so far been kept from a CPU. Even a real-time task
+# is, and on Linux 6.1 for 50 in each second.
+waited() { awk '{ printf "%.0f\n", $2 / 1e6 }' "/proc/$(pid_of "$1")/schedstat"; }
+
 # launch NAME ARGS...: starts "perf-bpf stat". begin also waits until it counts.
 launch() {
 	local name="$1"
