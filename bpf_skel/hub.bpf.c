@@ -429,8 +429,15 @@ static long sweep_task(void *map, __u64 *key, struct hub_task *entry, void *ctx)
 {
 	/* A copy: if the task exits, the next to be forked takes over its element at once. */
 	__u64 task = read_once(*key);
+	union hub_refs refs = { .both = read_once(entry->refs.both) };
+	union hub_refs kept = { .own = refs.own, .heir = 0 };
 
-	if (!get_account(entry->refs.own) && !get_account(entry->refs.heir))
+	if (get_account(refs.heir))
+		return 0;
+	/* A stale reference would come back to life when its generation wraps around. */
+	if (get_account(refs.own))
+		__sync_val_compare_and_swap(&entry->refs.both, refs.both, kept.both);
+	else
 		bpf_map_delete_elem(&perf_bpf_tasks, &task);
 	return 0;
 }

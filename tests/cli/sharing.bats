@@ -114,6 +114,19 @@ exact() {
 	exact long
 }
 
+@test "a session that ended 65,536 sessions ago hands no children to a new one" {
+	new_puppet p
+	new_puppet q
+	watch long -i -p "$(pid_of p)"
+	once old -p "$(pid_of p)" -- true
+	registry age "$REGISTRY"
+	watch new -p "$(pid_of q)"
+	tell q work 10
+	tell p forks 1 1000
+	finish new
+	exact new
+}
+
 @test "--per-thread and -t" {
 	new_puppet p
 	tell p thread t

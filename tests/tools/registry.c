@@ -99,6 +99,19 @@ static void accounts(int argc __attribute__((unused)), char **argv)
 	printf("%d\n", nr);
 }
 
+static void age(int argc __attribute__((unused)), char **argv)
+{
+	int fd = open_map(argv[0], ACCOUNTS);
+	struct hub_account account;
+
+	for (__u32 i = 0; !bpf_map_lookup_elem(fd, &i, &account); i++) {
+		if (account.ref || !account.generation)
+			continue;
+		account.generation += 65535;
+		must(bpf_map_update_elem(fd, &i, &account, BPF_EXIST));
+	}
+}
+
 /* No task has so low an address, and no cgroup so high an id. */
 static void fill(int argc __attribute__((unused)), char **argv)
 {
@@ -174,6 +187,7 @@ int main(int argc, char **argv)
 		{ "alive", "DIR (the ids of the maps and programs that still exist)", 1, alive },
 		{ "watched", "DIR (how many tasks, and how many cgroups)", 1, watched },
 		{ "accounts", "DIR (how many are in use)", 1, accounts },
+		{ "age", "DIR (as if each freed account had been used 65,535 times more)", 1, age },
 		{ "fill", "DIR tasks|cgroups (leaves no room for another)", 2, fill },
 		{ "interrupt", "lock|look CALLS SCRIPT COMMAND... ($1 is its pid)", 4, interrupt },
 	};
