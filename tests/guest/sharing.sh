@@ -69,7 +69,7 @@ test_a_delay_leaves_out_what_comes_before() {
 
 # On x86, this one fires in the middle of a context switch.
 test_a_tracepoint_inside_the_switch_is_not_charged_to_the_task() {
-	[ -d /sys/kernel/tracing/events/tlb ] || return 0
+	[ "$GUEST_ARCH" = amd64 ] || return 0
 	perf-bpf stat -x, -o s.csv -i -e tlb:tlb_flush,tlb:tlb_flush:b -- \
 		puppet "do" partner 'bounce 200 1'
 	agree s tlb:tlb_flush tlb:tlb_flush:b 0
