@@ -24,18 +24,18 @@ assert_between() {
 
 # check_move_while_running ROOT: only its time in a new cgroup below ROOT counts there.
 check_move_while_running() {
-	local start end
+	local start end before
 
 	mkdir "$1/moved"
 	spinner
 	begin s -e cpu-clock:b -G moved
 	sleep 0.3
-	start=$(now)
+	start=$(now) before=$(waited p)
 	pid_of p >"$1/moved/cgroup.procs"
 	sleep 0.3
 	pid_of p >"$1/cgroup.procs"
 	end=$(now)
 	sleep 0.3
 	finish s
-	assert_between "$(count s cpu-clock:b)" 290 $((end - start))
+	assert_between "$(count s cpu-clock:b)" $((290 - $(waited p) + before)) $((end - start))
 }
