@@ -343,13 +343,13 @@ events() { seq -f 'software/config=2,config1=%g/' "$1" "$2" | paste -sd,; }
 
 @test "a registry of another version is refused while it is in use, and then replaced" {
 	begin old "${AT[@]}" -a -e faults:b
-	[ "$(registry version "$REGISTRY")" = 'perf-bpf 2' ]
+	[ "$(registry version "$REGISTRY")" = 'perf-bpf 1' ]
 	registry version "$REGISTRY" 7
 	run -255 stat -e faults:b -- true
 	contains "$output" 'a registry of version 7'
 	finish old
 	run -0 stat -e faults:b -- true
-	[ "$(registry version "$REGISTRY")" = 'perf-bpf 2' ]
+	[ "$(registry version "$REGISTRY")" = 'perf-bpf 1' ]
 }
 
 @test "-b and :e count without sharing, and say so" {

@@ -11,7 +11,7 @@
 
 #define REGISTRY_PATH	 "/sys/fs/bpf/perf_bpf"
 #define REGISTRY_MAGIC	 "perf-bpf"
-#define REGISTRY_VERSION 2
+#define REGISTRY_VERSION 1
 #define REGISTRY_IDS	 17
 
 /* The first two fields stay as they are in every version. */
