@@ -177,6 +177,7 @@ static int cmd_profile(int argc, char **argv)
 	__cleanup(
 		ftrace_opts__exit) struct ftrace_opts opts = { .command = &ftrace_profile_command };
 	__cleanup(profile__exit) struct profile profile = {};
+	__cleanup(symbols__exit) struct symbols symbols = {};
 	struct record_result result;
 	int err, status = configure(&opts, argc, argv);
 
@@ -190,7 +191,9 @@ static int cmd_profile(int argc, char **argv)
 		pr_warn("there are over %d stacks, so the time of %llu calls went to a caller" HINT
 			"trace less with -G or --graph-opts noirqs,depth=N",
 			STACKS_MAX, profile.cut_short);
-	symbols__name(&profile);
+	if (profile.funcs.nr)
+		symbols__open(&symbols);
+	profile__name(&profile, &symbols);
 	opts.format.lost = result.lost;
 	return write_results(&opts, print_profile, &profile) ? STATUS_FAILED : result.status;
 }

@@ -35,13 +35,22 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 				       { .type = 1, .size = NR_GRAPH_FIELDS } };
 	__free char *text = xstrndup((const char *)data, size);
 	__cleanup(profile__exit) struct profile profile = { .with_stacks = true };
-	__cleanup(calls__exit) struct calls calls = {
-		.config = { .threshold = size % 3, .visit = check_and_add, .ctx = &profile }
-	};
+	__cleanup(func_set__exit) struct func_set roots = {};
+	__cleanup(func_set__exit) struct func_set excluded = {};
+	__cleanup(calls__exit) struct calls calls = { .config = { .threshold = size % 3,
+								  .roots = size & 1 ? &roots : NULL,
+								  .excluded = size & 2 ? &excluded :
+											 NULL,
+								  .visit = check_and_add,
+								  .ctx = &profile } };
 
 	log__redirect(discard, NULL);
 	parse_options(text);
 
+	for (u64 func = 0; func < 256; func++) {
+		index__add(&roots.answers, func, func % 4 == 1);
+		index__add(&excluded.answers, func, func % 4 == 2);
+	}
 	for (int i = 0; i < NR_GRAPH_FIELDS; i++) {
 		layout.entry.fields[i].offset = layout.exit.fields[i].offset = i;
 		layout.entry.fields[i].size = layout.exit.fields[i].size = 1;

@@ -2,6 +2,8 @@
 #
 # ftrace profile and latency. On 6.1 they trace at the top level of tracefs, on 6.12 in an instance.
 # Every session has a -T, since emulating the patching of all functions takes many seconds.
+# The host may stall the guest at any point, so times are held against what kcalls measured.
+# (Linux 6.1 does not boot on two CPUs with --icount.)
 #
 # guest: amd64 6.1 6.12 --cpus 2
 
@@ -29,6 +31,7 @@ profile() { run perf-bpf ftrace profile "$@"; }
 # cell FUNCTION COLUMN: of the table that was printed last.
 cell() { awk -v name="$1" -v at="$2" '$NF == name { print $at }' "$stdout_file"; }
 count() { cell "$1" 4; }
+counts() { awk '!/^#/ && NF >= 5 { print $NF "=" $4 }' "$stdout_file" | xargs; }
 holds() { awk "BEGIN { exit !($1) }" || fail "this does not hold: $1"; }
 
 # start ARG...: a session in the background, whose command waits for a line on the FIFO "go".
@@ -86,17 +89,51 @@ test_stacks_show_recursion_and_follow_the_graph_filters() {
 	assert_eq "$(wc -l <"$stdout_file")" 4 "the number of stacks"
 }
 
-test_a_threshold_leaves_short_calls_out() {
-	profile -T '*_nanosleep' -N hrtimer_nanosleep --graph-opts thresh=400000 -- \
-		sh -c 'kcalls sleep 1 1; kcalls sleep 1 500000'
-	assert_eq "$(count $SLEEP)" 1
-	assert_eq "$(count hrtimer_nanosleep)" ''
-	holds "$(cell $SLEEP 1) >= 475000"
+test_graph_filters_work_on_functions_that_the_others_leave_out() {
+	profile -s name -T do_getpgid,ksys_sync -G $GETPGID -- sh -c 'sync; kcalls quick 5'
+	assert_eq "$(counts)" "$GETPGID=5 do_getpgid=5"
+	profile -T do_getpgid,ksys_sync -N $GETPGID -g $GETPGID --graph-opts thresh=1 -- \
+		sh -c 'sync; kcalls quick 5'
+	assert_eq "$(counts)" ksys_sync=1
+
+	profile -T ksys_sync -G $GETPGID -N '*getpgid' -- true
+	assert_status 129
+	assert_contains "$stderr" '-N leaves out every function that -G chooses'
 }
 
+# The sleep on CPU 0 goes unrecorded, so the kernel takes the next call on CPU 1 for a part of it.
+test_nothing_outside_a_graph_function_is_counted() {
+	run taskset 1 perf-bpf ftrace profile -C 1 -T $GETPGID -G $SLEEP -- kcalls stray 3
+	assert_eq "$(counts)" $SLEEP=3
+}
+
+# The shell forks in one function of -g, and its child is in the other when the session ends.
+test_a_task_is_left_out_only_while_it_is_in_a_nograph_function() {
+	mkfifo go over
+	# shellcheck disable=SC2016 # for the traced shell
+	profile -T ksys_sync -g fifo_open,kernel_clone -- sh -c '
+		sh -c "read -r _ <go; kcalls quick 5; : >over" &
+		echo $! >pid
+		until grep -qE "fifo_open|wait_for_partner" /proc/$!/wchan; do usleep 10000; done
+		sync; sync; true'
+	assert_eq "$(counts)" ksys_sync=2
+	profile -p "$(cat pid)" -T $GETPGID -- sh -c 'echo >go; cat over'
+	assert_eq "$(counts)" $GETPGID=5
+}
+
+test_a_threshold_leaves_short_calls_out() {
+	profile -T '*_nanosleep' -N hrtimer_nanosleep --graph-opts thresh=200000 -- \
+		sh -c 'kcalls sleep 1 1 >short; kcalls sleep 1 250000'
+	holds "$(count $SLEEP) == 1 || $(cat short) >= 190000000"
+	assert_eq "$(count hrtimer_nanosleep)" ''
+	holds "$(cell $SLEEP 3) >= 237500"
+}
+
+# A stall before the task leaves the CPU can use up one sleep, but hardly most of them.
 test_sleep_can_be_left_out() {
-	profile -T $SLEEP --graph-opts nosleep-time -- kcalls sleep 1 500000
-	holds "$(count $SLEEP) == 1 && $(cell $SLEEP 1) < 250000"
+	profile -T $SLEEP --graph-opts nosleep-time -- sh -c 'kcalls sleep 10 30000 >elapsed'
+	assert_eq "$(count $SLEEP)" 10
+	holds "$(cat elapsed) / 1000 * 1.05 - $(cell $SLEEP 1) > 100000"
 }
 
 test_cpus_are_traced_with_all_their_tasks_but_us() {
@@ -123,12 +160,21 @@ test_no_inherit_leaves_children_out() {
 	assert_contains "$stdout" "{\"function\": \"$GETPGID\", \"count\": 3, "
 }
 
-test_a_timeout_ends_the_tracing_of_a_thread() {
-	kcalls light 1000000 &
-	profile --tid $! --timeout 500 -x, -T $GETPGID
-	kill $!
+test_a_thread_is_traced_without_its_siblings() {
+	mkfifo go over
+	kcalls family 10 go >over &
+	exec 9<over
+	wait_until sh -c "[ \$(ls /proc/$!/task | wc -l) = 2 ]"
+	profile --tid $! --no-inherit -x, -T $GETPGID -- sh -c ': >go; cat <&9'
+	assert_eq "$(echo "$stdout" | cut -d, -f 4,5)" "10,$GETPGID"
+}
+
+test_a_timeout_ends_a_command_or_a_session_without_one() {
+	profile --timeout 50 -T $GETPGID -- sleep 1000
+	assert_status 143
+	run perf-bpf ftrace latency -a --timeout 50 -T $GETPGID -j -o histogram
 	assert_status 0
-	assert_contains "$stdout" ",$GETPGID"
+	assert_eq "$(grep -c '"count": 0, "lost-events": 0' histogram)" 22 "the number of buckets"
 }
 
 test_somebody_else_s_tracing_is_left_as_it_was() {

@@ -72,11 +72,25 @@ static void usage(int argc __attribute__((unused)), char **argv)
 	fclose(status);
 }
 
+static char parent_state(void)
+{
+	char path[32], state = 0;
+	FILE *stat;
+
+	snprintf(path, sizeof(path), "/proc/%d/stat", getppid());
+	stat = fopen(path, "r");
+	if (!stat || fscanf(stat, "%*[^)]) %c", &state) != 1)
+		errx(1, "cannot look at the parent");
+	fclose(stat);
+	return state;
+}
+
 /* With its parent stopped, nobody empties the trace buffer. */
 static void unread(int argc __attribute__((unused)), char **argv)
 {
 	must(kill(getppid(), SIGSTOP));
-	usleep(20000);
+	while (parent_state() != 'T')
+		usleep(1000);
 	call_quickly(argv[0]);
 	must(kill(getppid(), SIGCONT));
 }
@@ -96,6 +110,18 @@ static void hop(int argc __attribute__((unused)), char **argv)
 {
 	for (int left = number(argv[0]); left > 0; left--)
 		move_to(!sched_getcpu());
+}
+
+/* Sleeps on CPU 0, then calls and sleeps on CPU 1. */
+static void stray(int argc __attribute__((unused)), char **argv)
+{
+	for (int left = number(argv[0]); left > 0; left--) {
+		move_to(0);
+		usleep(1);
+		move_to(1);
+		syscall(SYS_getpgid, 0);
+		usleep(1);
+	}
 }
 
 /* Each poll of an epoll file polls the one inside it, so ep_item_poll() recurses. */
@@ -158,6 +184,7 @@ int main(int argc, char **argv)
 		{ "unread", "COUNT", 1, unread },
 		{ "sleep", "COUNT MICROSECONDS", 2, sleeps },
 		{ "hop", "COUNT", 1, hop },
+		{ "stray", "COUNT", 1, stray },
 		{ "nest", "LEVELS", 1, nest },
 		{ "family", "COUNT FIFO", 2, family },
 		{ "nobody", "COMMAND...", 1, nobody },

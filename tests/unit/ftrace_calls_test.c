@@ -2,6 +2,7 @@
 /* The pairing of calls, against a simulated machine that knows what really happened. */
 #include "ftrace/calls.h"
 
+#include "base/text.h"
 #include "test.h"
 
 #define NR_CPUS	 4
@@ -119,10 +120,11 @@ static int by_time(const void *left, const void *right)
 
 static struct calls_stats run(struct scenario chosen)
 {
-	__cleanup(calls__exit) struct calls calls = {
-		.config = { START, chosen.threshold, chosen.exits_only, chosen.no_sleep, check_call,
-			    NULL }
-	};
+	__cleanup(calls__exit) struct calls calls = { .config = { .start = START,
+								  .threshold = chosen.threshold,
+								  .exits_only = chosen.exits_only,
+								  .no_sleep = chosen.no_sleep,
+								  .visit = check_call } };
 	u64 lost_until[NR_CPUS] = {};
 
 	scenario = chosen;
@@ -212,6 +214,69 @@ TEST(a_call_from_before_the_start_is_not_counted)
 	}
 }
 
+static void describe(const struct call *call, void *text)
+{
+	text__append(text, " ", "%s", "");
+	for (size_t i = 0; i < call->nr_callers; i++)
+		text__append(text, "", "%c", (int)call->callers[i].func);
+	text__append(text, "", "%c=%llu", (int)call->func, call->self);
+}
+
+/*
+ * In @script, a letter enters that function, ')' returns and '!' is a loss. Each takes 1 ns. The
+ * root is 'R', and 'X' is excluded. Each call is @expected as its stack and self time.
+ */
+static struct calls_stats play(const char *script, const char *expected)
+{
+	__cleanup(func_set__exit) struct func_set roots = {};
+	__cleanup(func_set__exit) struct func_set excluded = {};
+	__free char *text = NULL;
+	__cleanup(calls__exit) struct calls calls = {
+		.config = { .roots = strchr(script, 'R') ? &roots : NULL,
+			    .excluded = strchr(script, 'X') ? &excluded : NULL,
+			    .visit = describe,
+			    .ctx = &text }
+	};
+	struct graph_event open[8] = {};
+	int depth = 0;
+
+	for (u64 func = 'A'; func <= 'z'; func++) {
+		index__add(&roots.answers, func, func == 'R');
+		index__add(&excluded.answers, func, func == 'X');
+	}
+	for (u64 now = 1; *script; script++, now++) {
+		struct graph_event event = { .func = *script, .calltime = now, .depth = depth };
+
+		if (*script == '!') {
+			calls__lose(&calls, now);
+			continue;
+		}
+		if (*script == ')')
+			event = open[--depth];
+		else
+			open[depth++] = event;
+		event.exit = *script == ')';
+		event.time = event.rettime = now;
+		calls__add(&calls, &event);
+	}
+	assert_string_equal(text, expected);
+	return calls.stats;
+}
+
+TEST(only_roots_and_their_callees_count)
+{
+	play("ab))Rc))", "Rc=1 R=2");
+	play("aRR))b))", "RR=1 R=2");
+	play("Ra!b)))", "b=1 a=0 R=0");
+}
+
+TEST(the_time_of_an_excluded_call_is_its_caller_s)
+{
+	play("aXb))c))", "ac=1 a=6");
+	play("XRa)))R)", "R=1");
+	assert_int_equal(play("Xa!b)))c)", "c=1").unplaced, 3);
+}
+
 TEST(tasks_that_never_return_take_bounded_memory)
 {
 	__cleanup(calls__exit) struct calls calls = { .config.visit = ignore };
@@ -236,6 +301,8 @@ int main(void)
 		cmocka_unit_test(short_calls_go_to_their_callers),
 		cmocka_unit_test(exits_alone_give_durations),
 		cmocka_unit_test(a_call_from_before_the_start_is_not_counted),
+		cmocka_unit_test(only_roots_and_their_callees_count),
+		cmocka_unit_test(the_time_of_an_excluded_call_is_its_caller_s),
 		cmocka_unit_test(tasks_that_never_return_take_bounded_memory),
 	};
 

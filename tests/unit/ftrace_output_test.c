@@ -27,10 +27,12 @@ static void fill(struct profile *profile)
 		{ 0x9000, 3000, 3000, true, true, NULL, 0 },
 	};
 	__fclose FILE *list = fmemopen(kallsyms, strlen(kallsyms), "r");
+	__cleanup(symbols__exit) struct symbols symbols = {};
 
 	for (size_t i = 0; i < ARRAY_SIZE(calls); i++)
 		profile__add(&calls[i], profile);
-	symbols__name_from_list(profile, list);
+	symbols__read(&symbols, list);
+	profile__name(profile, &symbols);
 }
 
 TEST(each_format_of_a_profile)
@@ -72,6 +74,25 @@ TEST(each_order)
 		for (size_t i = 0; i < profile.funcs.nr; i++)
 			assert_int_equal(profile.funcs.items[i].name[0], initials[order][i]);
 	}
+}
+
+TEST(a_set_has_whole_names_only)
+{
+	static char kallsyms[] =
+		"1000 T read\n2000 T vfs_read\n3000 T vfs_readv\n4000 t xmit\t[veth]\n";
+	__fclose FILE *list = fmemopen(kallsyms, strlen(kallsyms), "r");
+	__cleanup(symbols__exit) struct symbols symbols = {};
+	__cleanup(func_set__exit) struct func_set set = { .names = "xmit [veth]\nvfs_readv",
+							  .symbols = &symbols };
+
+	symbols__read(&symbols, list);
+	for (int again = 0; again < 2; again++) {
+		for (u64 address = 0x1004; address < 0x5000; address += 0x1000)
+			assert_int_equal(func_set__has(&set, address), address > 0x3000);
+	}
+	capture_messages();
+	assert_false(func_set__has(&set, 0x4800));
+	assert_contains(messages, "does not name its functions");
 }
 
 TEST(a_duration_is_in_the_bucket_that_its_label_says)
@@ -152,6 +173,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(each_format_of_a_profile),
 		cmocka_unit_test(each_order),
+		cmocka_unit_test(a_set_has_whole_names_only),
 		cmocka_unit_test(a_duration_is_in_the_bucket_that_its_label_says),
 		cmocka_unit_test(sizes_read_back_as_they_were_written),
 		cmocka_unit_test(fields_are_taken_from_where_the_kernel_says),

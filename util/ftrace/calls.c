@@ -83,7 +83,7 @@ static void unwind(struct calls *calls, struct call_task *task, int depth)
 	while (task->frames.nr && top_frame(task)->depth >= depth) {
 		u64 callee_time = top_frame(task)->callee_time;
 
-		calls->stats.unfinished++;
+		calls->stats.unfinished += top_frame(task)->scope == SCOPE_INSIDE;
 		if (--task->frames.nr)
 			top_frame(task)->callee_time += callee_time;
 	}
@@ -148,8 +148,15 @@ static void emit(struct calls *calls, const struct call *call)
 static void finish(struct calls *calls, struct call_task *task, const struct graph_event *exit)
 {
 	const struct frame *frame = &task->frames.items[--task->frames.nr];
-	size_t first = frame->first_callee, end = task->finished.nr;
+	size_t first = frame->first_callee, end = task->finished.nr, outside = 0;
 	u64 callee_time = frame->callee_time, duration;
+
+	if (frame->scope != SCOPE_INSIDE) {
+		calls->stats.unplaced += frame->scope == SCOPE_UNKNOWN;
+		return;
+	}
+	while (task->frames.items[outside].scope == SCOPE_OUTSIDE)
+		outside++;
 
 	/*
 	 * The clocks of two CPUs need not agree. When the kernel takes a sleep out it uses both of
@@ -175,8 +182,8 @@ static void finish(struct calls *calls, struct call_task *task, const struct gra
 				    .self = duration - MIN(callee_time, duration),
 				    .has_self = true,
 				    .rootless = task->rootless,
-				    .callers = task->frames.items,
-				    .nr_callers = task->frames.nr });
+				    .callers = task->frames.items + outside,
+				    .nr_callers = task->frames.nr - outside });
 }
 
 /*
@@ -189,19 +196,48 @@ static void finish_unpaired(struct calls *calls, const struct graph_event *exit)
 
 	if ((s64)duration < 0)
 		calls->stats.backwards++;
-	else if (duration >= calls->config.threshold &&
-		 exit->time >= calls->config.start + duration)
+	else if (duration < calls->config.threshold || exit->time < calls->config.start + duration)
+		return;
+	else if (calls->config.excluded)
+		calls->stats.unplaced++;
+	else
 		emit(calls, &(struct call){ .func = exit->func, .duration = duration });
+}
+
+/*
+ * The kernel applies the roots too, but marks a task on entering one and clears the mark at a
+ * recorded return. If the root goes unrecorded, because tracing is not on yet or not on that CPU,
+ * the task's next call is traced, whatever it is.
+ */
+static enum scope scope_of(const struct calls *calls, const struct call_task *task, u64 func)
+{
+	struct func_set *roots = calls->config.roots, *excluded = calls->config.excluded;
+	enum scope scope;
+
+	if (task->frames.nr)
+		scope = top_frame(task)->scope;
+	else if (task->rootless)
+		scope = excluded ? SCOPE_UNKNOWN : SCOPE_INSIDE;
+	else
+		scope = roots ? SCOPE_OUTSIDE : SCOPE_INSIDE;
+
+	if (excluded && scope != SCOPE_EXCLUDED && func_set__has(excluded, func))
+		return SCOPE_EXCLUDED;
+	return scope == SCOPE_OUTSIDE && func_set__has(roots, func) ? SCOPE_INSIDE : scope;
 }
 
 static void add_entry(struct calls *calls, struct call_task *task, const struct graph_event *entry)
 {
+	enum scope scope;
+
 	unwind(calls, task, entry->depth);
 	task->rootless &= entry->depth > 0;
+	scope = scope_of(calls, task, entry->func);
 	*push(&task->frames) = (struct frame){ .func = entry->func,
 					       .time = entry->time,
 					       .depth = entry->depth,
 					       .cpu = entry->cpu,
+					       .scope = scope,
 					       .first_callee = task->finished.nr };
 }
 

@@ -11,7 +11,15 @@
 
 #include "base/vec.h"
 #include "ftrace/event.h"
-#include "ftrace/index.h"
+#include "ftrace/func_set.h"
+
+/* Where a call stands to -G and -g. */
+enum scope {
+	SCOPE_INSIDE,
+	SCOPE_OUTSIDE,	/* no root has been entered, but it may call one */
+	SCOPE_EXCLUDED, /* with all that it calls */
+	SCOPE_UNKNOWN,	/* a caller that was lost may be excluded */
+};
 
 /* A call that has not returned yet. */
 struct frame {
@@ -19,6 +27,7 @@ struct frame {
 	u64 time;
 	int depth;
 	int cpu;
+	enum scope scope;
 	size_t first_callee; /* where its own start among the task's finished calls */
 	u64 callee_time;     /* of the ones that were taken out of there */
 };
@@ -34,10 +43,12 @@ struct call {
 };
 
 struct calls_config {
-	u64 start;	 /* of tracing, on the ring buffer's clock */
-	u64 threshold;	 /* a shorter call counts as not traced */
-	bool exits_only; /* the kernel applies the threshold, and records no entries */
-	bool no_sleep;	 /* the kernel takes the time off the CPU out of each call */
+	u64 start;		   /* of tracing, on the ring buffer's clock */
+	u64 threshold;		   /* a shorter call counts as not traced */
+	bool exits_only;	   /* the kernel applies the threshold, and records no entries */
+	bool no_sleep;		   /* the kernel takes the time off the CPU out of each call */
+	struct func_set *roots;	   /* if any, only these and what they call count */
+	struct func_set *excluded; /* neither these nor what they call do */
 	void (*visit)(const struct call *call, void *ctx);
 	void *ctx;
 };
@@ -47,6 +58,7 @@ struct calls_stats {
 	u64 without_self;
 	u64 unfinished; /* they returned unseen, though nothing was lost */
 	u64 backwards;	/* they ended before they began, and were discarded */
+	u64 unplaced;	/* they may have had an excluded caller, and were discarded */
 };
 
 /* Zero all but the config to start. */

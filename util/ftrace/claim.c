@@ -245,7 +245,7 @@ void claim__release(struct claim *claim)
 		return;
 	if (claim->instance) {
 		lock_setup(claim);
-		if (claim->instance != claim->top)
+		if (!claim__at_top(claim))
 			remove_instance(claim);
 	}
 	journal__undo(&claim->journal);

@@ -30,6 +30,12 @@ int claim__settle(struct claim *claim);
 /* Leaves tracing as it was found. Files of the instance must have been closed. */
 void claim__release(struct claim *claim);
 
+/* That is so before Linux 6.11, whose tracer also keeps state in the tasks from session to session. */
+static inline bool claim__at_top(const struct claim *claim)
+{
+	return claim->instance == claim->top;
+}
+
 /* Where @file is: in our instance if it has its own, and otherwise at the top level. */
 struct tracefs_instance *claim__locate(const struct claim *claim, const char *file);
 

@@ -24,12 +24,6 @@ struct ftrace_config {
 	bool needs_self; /* self times or stacks are asked for */
 };
 
-/* With a threshold, the kernel records no entries. Where we need them, we apply it ourselves. */
-static inline bool ftrace_config__exits_only(const struct ftrace_config *config)
-{
-	return config->graph.thresh_us && !config->needs_self;
-}
-
 /* Parsers of options: --graph-opts adds to a struct graph_opts, and -m sets a u64 in KiB. */
 int graph_opts__parse(const char *arg, void *opts);
 int buffer_size__parse(const char *arg, void *kb);

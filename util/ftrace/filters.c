@@ -174,21 +174,79 @@ static bool all_among(const char *some, const char *others)
 	return !*some;
 }
 
-int filters__apply(const struct filters *filters, struct claim *claim)
+static int check_overlaps(const struct filters *chosen)
 {
-	__cleanup(filters__exit) struct filters chosen = {};
-	const char *traced, *excluded;
+	static const enum filter_kind pairs[][2] = {
+		{ FILTER_TRACE, FILTER_NOTRACE },
+		{ FILTER_TRACE, FILTER_NOGRAPH },
+		{ FILTER_GRAPH, FILTER_NOTRACE },
+		{ FILTER_GRAPH, FILTER_NOGRAPH },
+	};
 
-	for (int kind = 0; kind < NR_FILTER_KINDS; kind++) {
-		int err = apply(filters->patterns[kind], kind, claim, &chosen.patterns[kind]);
+	for (size_t i = 0; i < ARRAY_SIZE(pairs); i++) {
+		enum filter_kind in = pairs[i][0], out = pairs[i][1];
 
-		if (err)
-			return err;
+		if (chosen->patterns[in] && chosen->patterns[out] &&
+		    all_among(chosen->patterns[in], chosen->patterns[out]))
+			return pr_err(-EINVAL,
+				      "%s leaves out every function that %s chooses" HINT
+				      "give %s a narrower pattern",
+				      kinds[out].option, kinds[in].option, kinds[out].option);
 	}
-	traced = chosen.patterns[FILTER_TRACE];
-	excluded = chosen.patterns[FILTER_NOTRACE];
-	if (traced && excluded && all_among(traced, excluded))
-		return pr_err(-EINVAL, "-N leaves out every function that -T chooses" HINT
-				       "give -N a narrower pattern");
-	return (int)count_lines(traced);
+	return 0;
+}
+
+/* Writes each of @patterns after @prefix to the list of @kind, if that is in use. */
+static int amend(const struct filters *filters, struct claim *claim, enum filter_kind kind,
+		 const char *prefix, const char *patterns)
+{
+	const char *file = kinds[kind].file;
+	__free char *copy = NULL;
+	__free char *lines = NULL;
+	int err;
+
+	if (!filters->patterns[kind] || !patterns)
+		return 0;
+	copy = xstrdup(patterns);
+	for (char *rest = copy, *line; (line = strsep(&rest, "\n"));)
+		text__append(&lines, "\n", "%s%s", prefix, line);
+	err = control__append(claim__locate(claim, file), file, lines);
+	return err ? pr_err(-EIO, "cannot set %s: %s", file, strerror(-err)) : 0;
+}
+
+/* -G and -g act only in functions that the tracer is called from, which -T and -N decide. */
+static int hook_graph_functions(const struct filters *filters, struct claim *claim)
+{
+	const char *roots = filters->patterns[FILTER_GRAPH];
+	const char *excluded = filters->patterns[FILTER_NOGRAPH];
+
+	return first_of(amend(filters, claim, FILTER_TRACE, "", roots),
+			amend(filters, claim, FILTER_TRACE, "", excluded),
+			amend(filters, claim, FILTER_NOTRACE, "!", excluded));
+}
+
+int filters__apply(const struct filters *filters, struct claim *claim, struct filters *chosen)
+{
+	char **lists = chosen->patterns;
+	size_t nr;
+	int err = 0;
+
+	for (int kind = 0; !err && kind < NR_FILTER_KINDS; kind++)
+		err = apply(filters->patterns[kind], kind, claim, &lists[kind]);
+	err = err ?: first_of(check_overlaps(chosen), hook_graph_functions(filters, claim));
+	if (err)
+		return err;
+	nr = count_lines(lists[FILTER_TRACE]);
+	if (nr)
+		nr += count_lines(lists[FILTER_GRAPH]) + count_lines(lists[FILTER_NOGRAPH]);
+
+	/*
+	 * An old kernel marks a task while it is in a function of -g. If the session ends or the task
+	 * forks meanwhile, the mark stays, and no tool can trace that task or its children again.
+	 */
+	if (claim__at_top(claim))
+		err = claim__set(claim, kinds[FILTER_NOGRAPH].file, "%s", "");
+	else
+		free(take_ptr(lists[FILTER_NOGRAPH]));
+	return err ?: (int)nr;
 }

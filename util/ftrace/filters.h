@@ -25,7 +25,11 @@ void filters__exit(struct filters *filters);
 
 struct claim;
 
-/* Replaces whatever filters there were. Returns the number of functions that -T chose, if any. */
-int filters__apply(const struct filters *filters, struct claim *claim);
+/*
+ * Replaces whatever filters there were, and fills @chosen with the functions that match. It has
+ * those of -g only if the kernel is not to leave them out. Returns how many functions are traced
+ * at most, or 0 without -T.
+ */
+int filters__apply(const struct filters *filters, struct claim *claim, struct filters *chosen);
 
 #endif

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "ftrace/profile.h"
 
+#include "base/log.h"
 #include "base/text.h"
 
 static u32 find_func(struct profile *profile, u64 address)
@@ -55,6 +56,18 @@ void profile__add(const struct call *call, void *ctx)
 	func->self += call->self;
 	if (profile->with_stacks && call->has_self)
 		add_stack(profile, call);
+}
+
+void profile__name(struct profile *profile, const struct symbols *symbols)
+{
+	vec__for_each(&profile->funcs, func) {
+		func->name = symbols__name(symbols, func->address);
+		if (func->name)
+			continue;
+		pr_warn("some functions are shown by address: the kernel does not name them" HINT
+			"unless their module is gone, run as root or lower kernel.kptr_restrict");
+		func->name = xasprintf("%#llx", func->address);
+	}
 }
 
 static int compare_funcs(const void *left, const void *right, void *order)

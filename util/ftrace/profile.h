@@ -34,6 +34,9 @@ struct profile {
 /* A visitor of calls; @ctx is the profile. */
 void profile__add(const struct call *call, void *ctx);
 
+/* Names all functions; by their address, if the kernel will not tell. */
+void profile__name(struct profile *profile, const struct symbols *symbols);
+
 enum profile_order {
 	BY_TOTAL,
 	BY_AVG,

@@ -23,6 +23,8 @@ struct recording {
 	struct tasks tasks;
 	struct tracer tracer;
 	struct ring ring;
+	struct symbols symbols;
+	struct func_set roots, excluded;
 	struct calls calls;
 };
 
@@ -63,6 +65,24 @@ static int add_cpus(struct recording *rec, bool all)
 	return 0;
 }
 
+/* Leaves to the pairing of calls what the kernel does not do, or not well. */
+static void share_filtering(struct recording *rec)
+{
+	char *const *chosen = rec->tracer.chosen.patterns;
+	struct calls_config *config = &rec->calls.config;
+
+	rec->roots = (struct func_set){ .names = chosen[FILTER_GRAPH],
+					.symbols = &rec->symbols,
+					.has_nameless = true };
+	rec->excluded = (struct func_set){ .names = chosen[FILTER_NOGRAPH],
+					   .symbols = &rec->symbols };
+	config->roots = rec->roots.names ? &rec->roots : NULL;
+	config->excluded = rec->excluded.names ? &rec->excluded : NULL;
+	config->exits_only = rec->tracer.exits_only;
+	if (config->roots || config->excluded)
+		symbols__open(&rec->symbols);
+}
+
 static int prepare(struct recording *rec)
 {
 	struct claim *claim = &rec->tracer.claim;
@@ -79,6 +99,7 @@ static int prepare(struct recording *rec)
 	err = err ?: ring__init(&rec->ring, claim->top, claim->instance);
 	if (err)
 		return err;
+	share_filtering(rec);
 	rec->ring.calls = &rec->calls;
 	rec->ring.own_pid = rec->tracer.own_pid;
 
@@ -152,6 +173,9 @@ static void warn_of_gaps(const struct recording *rec, u64 lost)
 	if (stats->without_self && rec->config->needs_self)
 		pr_warn("%s calls have no self time or stack, since what they called is not all known",
 			grouped(number, stats->without_self));
+	if (stats->unplaced)
+		pr_warn("%s calls are left out: their callers are lost, and may be among those of -g",
+			grouped(number, stats->unplaced));
 	if (stats->backwards)
 		pr_warn("%s calls are left out: by the CPUs' clocks, they ended before they began",
 			grouped(number, stats->backwards));
@@ -168,6 +192,9 @@ static void recording__exit(struct recording *rec)
 	ring__exit(&rec->ring);
 	tracer__close(&rec->tracer);
 	calls__exit(&rec->calls);
+	func_set__exit(&rec->roots);
+	func_set__exit(&rec->excluded);
+	symbols__exit(&rec->symbols);
 	tasks__exit(&rec->tasks);
 	cpus__exit(&rec->cpus);
 	loop__exit(&rec->loop);
@@ -182,7 +209,6 @@ int ftrace__record(const struct ftrace_config *config,
 		.config = config,
 		.calls.config = {
 			.threshold = config->graph.thresh_us * NSEC_PER_USEC,
-			.exits_only = ftrace_config__exits_only(config),
 			.no_sleep = config->graph.no_sleep,
 			.visit = visit,
 			.ctx = ctx,

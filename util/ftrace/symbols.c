@@ -7,107 +7,99 @@
 #include "base/text.h"
 #include "bpf_skel/symbol.skel.h"
 
-DEFINE_CLEANUP(struct symbol_bpf, symbol_bpf__destroy)
+/* A function is traced at its start, or past a landing pad and a short prologue. */
+#define OFFSET_MAX 64
+
+struct symbol {
+	u64 start;
+	size_t line;
+	char *name;
+};
 
 /*
  * The kernel spends hundreds of millions of instructions on writing /proc/kallsyms, and may hide
  * the addresses in it even from root. Asked for one name, it answers in a few thousand.
  */
-static bool ask_kernel(struct profile *profile)
+static const char *ask_kernel(struct symbol_bpf *skel, u64 address)
 {
-	__cleanup(symbol_bpf__destroy_p) struct symbol_bpf *skel = symbol_bpf__open_and_load();
+	LIBBPF_OPTS(bpf_test_run_opts, opts);
 
-	if (!skel)
-		return false;
-	vec__for_each(&profile->funcs, func) {
-		const char *name = skel->bss->name;
-		LIBBPF_OPTS(bpf_test_run_opts, opts);
-
-		skel->bss->address = func->address;
-		if (bpf_prog_test_run_opts(bpf_program__fd(skel->progs.perf_bpf_symbol), &opts) ||
-		    opts.retval)
-			return false;
-		/* The name of a module may follow. */
-		if (!text__after(name, "0x"))
-			func->name = xstrndup(name, strcspn(name, " "));
-	}
-	return true;
+	skel->bss->address = address;
+	if (bpf_prog_test_run_opts(bpf_program__fd(skel->progs.perf_bpf_symbol), &opts) ||
+	    opts.retval)
+		return NULL;
+	return skel->bss->name;
 }
 
-struct wanted {
-	struct func_sums *func;
-	u64 start; /* of the nearest symbol so far that lies between it and the function before */
-	char *name;
-};
-
-static int by_address(const void *left, const void *right)
+/* Of several names for one address, the kernel goes by the first, which thus comes last. */
+static int by_start(const void *left, const void *right)
 {
-	const struct wanted *a = left, *b = right;
+	const struct symbol *a = left, *b = right;
 
-	return compare(a->func->address, b->func->address);
+	return compare(a->start, b->start) ?: compare(b->line, a->line);
 }
 
-static size_t first_from(const struct wanted *wanted, size_t nr, u64 address)
+void symbols__read(struct symbols *symbols, FILE *kallsyms)
 {
-	size_t low = 0;
+	__free char *text = NULL;
+	size_t size = 0;
 
-	while (low < nr) {
-		size_t middle = (low + nr) / 2;
-
-		if (wanted[middle].func->address < address)
-			low = middle + 1;
-		else
-			nr = middle;
-	}
-	return low;
-}
-
-void symbols__name_from_list(struct profile *profile, FILE *kallsyms)
-{
-	/* A function is traced at its start, or past a landing pad and a short prologue. */
-	const u64 offset_max = 64;
-	size_t nr = profile->funcs.nr, size = 0;
-	__free struct wanted *wanted = xcalloc(nr, sizeof(*wanted));
-	__free char *line = NULL;
-
-	for (size_t i = 0; i < nr; i++)
-		wanted[i].func = &profile->funcs.items[i];
-	qsort(wanted, nr, sizeof(*wanted), by_address);
-
-	while (getline(&line, &size, kallsyms) > 0) {
+	for (size_t line = 0; getline(&text, &size, kallsyms) > 0; line++) {
 		char *rest;
-		u64 start = strtoull(line, &rest, 16);
-		size_t at = first_from(wanted, nr, start);
+		u64 start = strtoull(text, &rest, 16);
 
-		/* Of several names for one address, the kernel goes by the first. */
-		if (at == nr || start <= wanted[at].start ||
-		    wanted[at].func->address - start > offset_max || strlen(rest) < strlen(" T x"))
+		if (!start || strlen(rest) < strlen(" T x") || !strchr("tTwW", rest[1]))
 			continue;
 		rest += strlen(" T ");
-		free(wanted[at].name);
-		wanted[at].name = xstrndup(rest, strcspn(rest, "\t\n"));
-		wanted[at].start = start;
+		*vec__push(&symbols->list) =
+			(struct symbol){ start, line, xstrndup(rest, strcspn(rest, "\t\n")) };
 	}
-	for (size_t i = 0; i < nr; i++) {
-		free(wanted[i].func->name);
-		wanted[i].func->name = wanted[i].name;
-	}
+	vec__sort(&symbols->list, by_start);
 }
 
-void symbols__name(struct profile *profile)
+void symbols__open(struct symbols *symbols)
 {
-	if (profile->funcs.nr && !ask_kernel(profile)) {
-		__fclose FILE *kallsyms = fopen("/proc/kallsyms", "re");
+	__fclose FILE *kallsyms = NULL;
 
-		pr_debug("cannot ask for names with BPF; reading /proc/kallsyms");
-		if (kallsyms)
-			symbols__name_from_list(profile, kallsyms);
+	symbols->skel = symbol_bpf__open_and_load();
+	if (symbols->skel && ask_kernel(symbols->skel, 0))
+		return;
+	symbol_bpf__destroy(take_ptr(symbols->skel));
+	pr_debug("cannot ask for names with BPF; reading /proc/kallsyms");
+	kallsyms = fopen("/proc/kallsyms", "re");
+	if (kallsyms)
+		symbols__read(symbols, kallsyms);
+}
+
+void symbols__exit(struct symbols *symbols)
+{
+	symbol_bpf__destroy(take_ptr(symbols->skel));
+	vec__for_each(&symbols->list, symbol)
+		free(symbol->name);
+	vec__free(&symbols->list);
+}
+
+static const char *search_list(const struct symbols *symbols, u64 address)
+{
+	const struct symbol *list = symbols->list.items;
+	size_t low = 0, high = symbols->list.nr;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (list[middle].start <= address)
+			low = middle + 1;
+		else
+			high = middle;
 	}
-	vec__for_each(&profile->funcs, func) {
-		if (func->name)
-			continue;
-		pr_warn("some functions are shown by address: the kernel does not name them" HINT
-			"unless their module is gone, run as root or lower kernel.kptr_restrict");
-		func->name = xasprintf("%#llx", func->address);
-	}
+	return low && address - list[low - 1].start <= OFFSET_MAX ? list[low - 1].name : NULL;
+}
+
+char *symbols__name(const struct symbols *symbols, u64 address)
+{
+	const char *name = symbols->skel ? ask_kernel(symbols->skel, address) :
+					   search_list(symbols, address);
+
+	/* The name of a module may follow. */
+	return name && !text__after(name, "0x") ? xstrndup(name, strcspn(name, " ")) : NULL;
 }

@@ -3,12 +3,22 @@
 #ifndef FTRACE_SYMBOLS_H
 #define FTRACE_SYMBOLS_H
 
-#include "ftrace/profile.h"
+#include "base/vec.h"
 
-/* Names all functions of @profile; by their address, if the kernel will not tell. */
-void symbols__name(struct profile *profile);
+/* Zeroed, it knows no names. */
+struct symbols {
+	struct symbol_bpf *skel;
+	VEC(struct symbol) list; /* by address; for want of ->skel */
+};
 
-/* The slow way of doing that, from text as /proc/kallsyms has it. It may leave some out. */
-void symbols__name_from_list(struct profile *profile, FILE *kallsyms);
+void symbols__open(struct symbols *symbols);
+
+/* The slow way of opening, from text as /proc/kallsyms has it. */
+void symbols__read(struct symbols *symbols, FILE *kallsyms);
+
+void symbols__exit(struct symbols *symbols);
+
+/* The name of the function that is traced at @address, to be freed, or NULL. */
+char *symbols__name(const struct symbols *symbols, u64 address);
 
 #endif

@@ -37,7 +37,7 @@ static int rescue_records(struct claim *claim, const struct cpus *cpus)
 	u64 nr = 0;
 	int err;
 
-	for (int cpu = 0; claim->instance == claim->top && cpu < cpus->nr; cpu++)
+	for (int cpu = 0; claim__at_top(claim) && cpu < cpus->nr; cpu++)
 		nr += control__stat(claim->top, cpu, "entries");
 	if (!nr)
 		return 0;
@@ -140,9 +140,22 @@ static int set_cpus(struct claim *claim, const struct cpus *cpus)
 	return claim__set(claim, "tracing_cpumask", "%s", mask);
 }
 
-static int set_options(struct claim *claim, const struct ftrace_config *config)
+/*
+ * With a threshold the kernel records no entries, so where we need them we apply it ourselves.
+ * On an old kernel, only they tell our calls from what earlier sessions left in the tasks.
+ */
+static bool needs_entries(const struct tracer *tracer, const struct ftrace_config *config)
 {
-	const struct graph_opts *graph = &config->graph;
+	char *const *chosen = tracer->chosen.patterns;
+
+	if (config->needs_self || !config->graph.thresh_us)
+		return true;
+	return claim__at_top(&tracer->claim) &&
+	       (chosen[FILTER_GRAPH] || chosen[FILTER_NOGRAPH] || config->graph.no_sleep);
+}
+
+static int set_options(struct claim *claim, const struct graph_opts *graph, bool exits_only)
+{
 	const struct {
 		const char *file;
 		u64 value;
@@ -154,7 +167,7 @@ static int set_options(struct claim *claim, const struct ftrace_config *config)
 		{ "options/sleep-time", !graph->no_sleep },
 		{ "options/funcgraph-irqs", !graph->no_irqs },
 		{ "max_graph_depth", graph->depth },
-		{ "tracing_thresh", ftrace_config__exits_only(config) ? graph->thresh_us : 0 },
+		{ "tracing_thresh", exits_only ? graph->thresh_us : 0 },
 	};
 	int err = 0;
 
@@ -266,9 +279,10 @@ int tracer__open(struct tracer *tracer, const struct ftrace_config *config, cons
 	err = err ?: claim__set(claim, "tracing_on", "0");
 	if (err)
 		return err;
-	tracer->nr_functions = filters__apply(&config->filters, claim);
+	tracer->nr_functions = filters__apply(&config->filters, claim, &tracer->chosen);
 	if (tracer->nr_functions < 0)
 		return tracer->nr_functions;
+	tracer->exits_only = !needs_entries(tracer, config);
 
 	/* What a user can get wrong is behind us, and has cost nobody's records. */
 	err = rescue_records(claim, cpus);
@@ -276,7 +290,7 @@ int tracer__open(struct tracer *tracer, const struct ftrace_config *config, cons
 	err = err ?: set_buffer_size(claim, cpus, tracer->buffer_kb);
 	err = err ?: claim__set(claim, "trace_clock", "%s", choose_clock());
 	err = err ?: set_cpus(claim, cpus);
-	err = err ?: set_options(claim, config);
+	err = err ?: set_options(claim, &config->graph, tracer->exits_only);
 	err = err ?: set_tasks(tracer, tasks, !config->no_inherit);
 	err = err ?: claim__set(claim, "current_tracer", "function_graph");
 	return err ?: claim__settle(claim);
@@ -301,4 +315,5 @@ void tracer__stop(struct tracer *tracer)
 void tracer__close(struct tracer *tracer)
 {
 	claim__release(&tracer->claim);
+	filters__exit(&tracer->chosen);
 }

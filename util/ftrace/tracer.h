@@ -12,8 +12,10 @@
 struct tracer {
 	struct claim claim;
 	u64 buffer_kb;
-	int nr_functions; /* that -T chose; 0 without it */
-	u32 own_pid;	  /* if our own calls are recorded, and are for the reader to drop */
+	struct filters chosen; /* as filters__apply() gives them */
+	int nr_functions;      /* that are traced; 0 without -T */
+	bool exits_only;       /* the kernel applies the threshold, and records no entries */
+	u32 own_pid;	       /* if our own calls are recorded, and are for the reader to drop */
 };
 
 /* Traces the threads of @tasks, or all if it has none. Close the tracer also on failure. */
