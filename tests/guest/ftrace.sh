@@ -32,6 +32,9 @@ profile() { run perf-bpf ftrace profile "$@"; }
 cell() { awk -v name="$1" -v at="$2" '$NF == name { print $at }' "$stdout_file"; }
 count() { cell "$1" 4; }
 counts() { awk '!/^#/ && NF >= 5 { print $NF "=" $4 }' "$stdout_file" | xargs; }
+
+# warned TEXT: the number in the warning that has TEXT, or 0.
+warned() { grep -F "$1" "$stderr_file" | tr -dc 0-9 | grep . || echo 0; }
 holds() { awk "BEGIN { exit !($1) }" || fail "this does not hold: $1"; }
 
 # start ARG...: a session in the background, whose command waits for a line on the FIFO "go".
@@ -58,13 +61,17 @@ test_120000_calls_on_the_reader_s_cpu_are_all_counted() {
 }
 
 test_a_loss_is_reported_with_its_size() {
-	local lost
-
 	profile -m 16K -T $GETPGID -- kcalls unread 5000
 	assert_contains "$stderr" 'raise the buffer of 16K with -m'
-	lost=$(echo "$stderr" | tr -d , | awk '/events were lost/ { print $2 }')
 	# A call is two events, and each edge of the gap can split one.
-	assert_near $((lost + 2 * $(count $GETPGID))) 10000 2 "the number of events"
+	assert_near $(($(warned 'were lost') + 2 * $(count $GETPGID))) 10000 2 "the number of events"
+}
+
+# Linux 6.1 follows 50 levels.
+test_calls_too_deep_for_the_kernel_are_reported() {
+	profile -x ' ' -T 'btf_struct_show,__btf_struct_show*' -- kcalls deep 30
+	assert_eq "$(awk -v sum="$(warned 'nested deeper')" '{ sum += $4 } END { print sum }' \
+		"$stdout_file")" 60 "the number of calls"
 }
 
 test_calls_that_sleep_and_migrate_are_paired() {
@@ -130,9 +137,10 @@ test_a_threshold_leaves_short_calls_out() {
 }
 
 # A stall before the task leaves the CPU can use up one sleep, but hardly most of them.
-test_sleep_can_be_left_out() {
-	profile -T $SLEEP --graph-opts nosleep-time -- sh -c 'kcalls sleep 10 30000 >elapsed'
-	assert_eq "$(count $SLEEP)" 10
+test_sleep_and_interrupts_can_be_left_out() {
+	profile -a -T $SLEEP,hrtimer_interrupt --graph-opts nosleep-time,noirqs -- \
+		sh -c 'kcalls sleep 10 30000 >elapsed'
+	assert_eq "$(counts)" $SLEEP=10
 	holds "$(cat elapsed) / 1000 * 1.05 - $(cell $SLEEP 1) > 100000"
 }
 
@@ -221,6 +229,36 @@ test_two_sessions_share_or_the_second_is_refused() {
 	assert_eq "$(awk '!/^#/ { print $4 }' results)" 5
 }
 
+# The command changes a setting, reads a page of events, and keeps the buffer open past the end.
+test_another_tool_s_meddling_is_reported_and_cleaned_up_after() {
+	local place=$T
+
+	[ "$GUEST_KERNEL" = 6.1 ] || place=$T/instances/perf-bpf-0
+	# shellcheck disable=SC2016 # for the traced shell
+	profile -T $GETPGID -- sh -c '
+		echo 9 >$0/max_graph_depth
+		true <$1/trace_pipe
+		exec 9<$1/per_cpu/cpu0/trace_pipe_raw
+		kill -STOP $PPID
+		until grep -q "State:.T" /proc/$PPID/status; do usleep 1000; done
+		kcalls quick 1000 0
+		dd bs=4096 count=1 of=page <&9 2>/dev/null
+		kill -CONT $PPID
+		sleep 1000 &
+		echo $! >pid' $T $place
+	echo 0 >$T/max_graph_depth
+	assert_contains "$stderr" "something else changed $T/max_graph_depth"
+	assert_contains "$stderr" 'trace_pipe: Device or resource busy'
+	assert_near $(($(warned 'another reader') + 2 * $(count $GETPGID))) 2000 1 "the events"
+	assert_eq "$(cat $place/tracing_on $place/set_ftrace_filter | xargs)" "0 $GETPGID"
+
+	kill "$(cat pid)"
+	wait_until test ! -e "/proc/$(cat pid)/fd/9"
+	profile -m 900G -- true
+	assert_status 255
+	assert_contains "$stderr" 'there is not that much memory'
+}
+
 test_sigterm_prints_the_results() {
 	start -T 'ksys_read,do_sys_openat2'
 	kill -TERM $session
@@ -238,17 +276,13 @@ test_the_run_after_kill_9_cleans_up_and_a_misspelling_gets_near_matches() {
 
 	profile -T ksys_snyc -- touch ran
 	assert_status 255
-	assert_contains "$stderr" 'a killed session left'
+	assert_contains "$stderr" 'an earlier session left'
 	assert_contains "$stderr" "-T 'ksys_snyc' matches no function"
 	assert_contains "$stderr" "did you mean 'ksys_sync'"
 	[ ! -e ran ]
 }
 
 test_each_obstacle_has_its_own_message() {
-	profile -m 900G -- true
-	assert_status 255
-	assert_contains "$stderr" 'there is not that much memory'
-
 	run unshare -m sh -c "umount $T; perf-bpf ftrace profile -- true; ls $T"
 	assert_contains "$stderr" 'tracefs is not mounted'
 	assert_eq "$stdout" '' "what it mounted"

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Makes the kernel call known functions a known number of times, for the ftrace tests. */
+#include <bpf/bpf.h>
+#include <bpf/btf.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <sched.h>
@@ -141,6 +143,31 @@ static void nest(int argc __attribute__((unused)), char **argv)
 	}
 }
 
+/* Reading a pinned map prints its value, with a btf_struct_show() for each level of structs. */
+static void deep(int argc __attribute__((unused)), char **argv)
+{
+	static const char path[] = "/sys/fs/bpf/kcalls";
+	struct btf *btf = btf__new_empty();
+	int type = must(btf__add_int(btf, "int", sizeof(int), BTF_INT_SIGNED)), map;
+	LIBBPF_OPTS(bpf_map_create_opts, opts, .btf_key_type_id = type);
+	char text[4096];
+
+	for (int left = number(argv[0]); left > 0; left--) {
+		int outer = must(btf__add_struct(btf, NULL, sizeof(int)));
+
+		must(btf__add_field(btf, "inner", type, 0, 0));
+		type = outer;
+	}
+	must(btf__load_into_kernel(btf));
+	opts.btf_fd = btf__fd(btf);
+	opts.btf_value_type_id = type;
+	map = must(bpf_map_create(BPF_MAP_TYPE_ARRAY, NULL, sizeof(int), sizeof(int), 1, &opts));
+	must(bpf_obj_pin(map, path));
+	must(read(must(open(path, O_RDONLY)), text, sizeof(text)));
+	must(unlink(path));
+	btf__free(btf);
+}
+
 static pthread_barrier_t go;
 
 static void *call_when_told(void *count)
@@ -186,6 +213,7 @@ int main(int argc, char **argv)
 		{ "hop", "COUNT", 1, hop },
 		{ "stray", "COUNT", 1, stray },
 		{ "nest", "LEVELS", 1, nest },
+		{ "deep", "LEVELS", 1, deep },
 		{ "family", "COUNT FIFO", 2, family },
 		{ "nobody", "COMMAND...", 1, nobody },
 	};

@@ -224,7 +224,7 @@ static void describe(const struct call *call, void *text)
 
 /*
  * In @script, a letter enters that function, ')' returns and '!' is a loss. Each takes 1 ns. The
- * root is 'R', and 'X' is excluded. Each call is @expected as its stack and self time.
+ * root is 'R', and 'X' is excluded; 'I' is a hardware interrupt, and left out too. Each call is @expected as its stack and self time.
  */
 static struct calls_stats play(const char *script, const char *expected)
 {
@@ -234,6 +234,7 @@ static struct calls_stats play(const char *script, const char *expected)
 	__cleanup(calls__exit) struct calls calls = {
 		.config = { .roots = strchr(script, 'R') ? &roots : NULL,
 			    .excluded = strchr(script, 'X') ? &excluded : NULL,
+			    .no_irqs = true,
 			    .visit = describe,
 			    .ctx = &text }
 	};
@@ -256,6 +257,7 @@ static struct calls_stats play(const char *script, const char *expected)
 		else
 			open[depth++] = event;
 		event.exit = *script == ')';
+		event.in_hardirq = event.func == 'I';
 		event.time = event.rettime = now;
 		calls__add(&calls, &event);
 	}
@@ -275,6 +277,29 @@ TEST(the_time_of_an_excluded_call_is_its_caller_s)
 	play("aXb))c))", "ac=1 a=6");
 	play("XRa)))R)", "R=1");
 	assert_int_equal(play("Xa!b)))c)", "c=1").unplaced, 3);
+}
+
+TEST(a_hardware_interrupt_can_be_left_out_but_for_its_softirq)
+{
+	play("aIs)))", "as=1 a=4");
+	play("aI!))", "a=0");
+}
+
+static void return_from(struct calls *calls, u32 pid, int depth, u32 overrun)
+{
+	calls__add(calls, &(struct graph_event){
+				  .pid = pid, .depth = depth, .overrun = overrun, .exit = true });
+}
+
+TEST(only_this_session_s_calls_are_reported_as_too_deep)
+{
+	__cleanup(calls__exit) struct calls calls = { .config.visit = ignore };
+
+	return_from(&calls, 1, 3, 1000);
+	return_from(&calls, 2, 49, 5);
+	return_from(&calls, 1, 49, 1020);
+	return_from(&calls, 1, 49, 1020);
+	assert_int_equal(calls.stats.too_deep, 25);
 }
 
 TEST(tasks_that_never_return_take_bounded_memory)
@@ -303,6 +328,8 @@ int main(void)
 		cmocka_unit_test(a_call_from_before_the_start_is_not_counted),
 		cmocka_unit_test(only_roots_and_their_callees_count),
 		cmocka_unit_test(the_time_of_an_excluded_call_is_its_caller_s),
+		cmocka_unit_test(a_hardware_interrupt_can_be_left_out_but_for_its_softirq),
+		cmocka_unit_test(only_this_session_s_calls_are_reported_as_too_deep),
 		cmocka_unit_test(tasks_that_never_return_take_bounded_memory),
 	};
 

@@ -132,7 +132,8 @@ TEST(sizes_read_back_as_they_were_written)
 
 static char *make_format(int id, const int *offsets, int nr)
 {
-	static const char *const names[] = { "common_pid", "func", "depth", "calltime", "rettime" };
+	static const char *const names[] = { "common_pid", "func",    "depth",
+					     "calltime",   "rettime", "overrun" };
 	char *text = xasprintf("name: x\nID: %d\nformat:\n"
 			       "\tfield:u16 common_type;\toffset:0;\tsize:2;\tsigned:0;\n"
 			       "\tfield:u8 common_flags;\toffset:2;\tsize:1;\tsigned:0;\n",
@@ -150,10 +151,10 @@ static char *make_format(int id, const int *offsets, int nr)
 
 TEST(fields_are_taken_from_where_the_kernel_says)
 {
-	static const int offsets[] = { 8, 40, 16, 48, 24 };
-	static const u64 record[] = { 77, 123, 3, 2000, 0, 0xabc, 1000 };
+	static const int offsets[] = { 8, 40, 16, 48, 24, 32 };
+	static const u64 record[] = { 77, 123, 3, 2000, 9, 0xabc, 1000 };
 	__free char *entry = make_format(76, offsets, 3);
-	__free char *exit = make_format(77, offsets, 5);
+	__free char *exit = make_format(77, offsets, 6);
 	struct graph_layout layout;
 	struct graph_event event;
 
@@ -161,7 +162,7 @@ TEST(fields_are_taken_from_where_the_kernel_says)
 	assert_false(graph_event__decode(&event, &layout, record, sizeof(record) - 1));
 	assert_true(graph_event__decode(&event, &layout, record, sizeof(record)));
 	assert_true(event.exit && event.pid == 123 && event.func == 0xabc && event.depth == 3);
-	assert_true(event.calltime == 1000 && event.rettime == 2000);
+	assert_true(event.calltime == 1000 && event.rettime == 2000 && event.overrun == 9);
 
 	capture_messages();
 	assert_int_equal(graph_layout__parse(&layout, entry, entry), -EPROTO);

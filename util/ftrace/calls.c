@@ -2,6 +2,7 @@
 #include "ftrace/calls.h"
 
 #define DEPTH_MAX   1024 /* far more than the kernel's stack of return addresses holds */
+#define DEPTH_FULL  49	 /* the least at which that stack can be full */
 #define CALLEES_MAX 128	 /* that are kept apart for one caller */
 #define SWEEP_MIN   128
 
@@ -16,6 +17,7 @@ struct finished {
 struct call_task {
 	u64 key;
 	u64 last_time;
+	u32 overrun;
 	bool rootless;
 	VEC(struct frame) frames; /* by rising depth, which may skip values */
 	VEC(struct finished) finished;
@@ -194,6 +196,8 @@ static void finish_unpaired(struct calls *calls, const struct graph_event *exit)
 {
 	u64 duration = exit->rettime - exit->calltime;
 
+	if (exit->in_hardirq && calls->config.no_irqs)
+		return;
 	if ((s64)duration < 0)
 		calls->stats.backwards++;
 	else if (duration < calls->config.threshold || exit->time < calls->config.start + duration)
@@ -257,19 +261,34 @@ static void add_exit(struct calls *calls, struct call_task *task, const struct g
 	compact(task);
 }
 
+/*
+ * The task's count goes on from earlier sessions. What we miss shows in the next exit, which is
+ * that of the call that filled the stack.
+ */
+static void count_too_deep(struct calls *calls, struct call_task *task,
+			   const struct graph_event *exit)
+{
+	if (exit->depth >= DEPTH_FULL && exit->overrun > task->overrun &&
+	    (!task->frames.nr || top_frame(task)->scope == SCOPE_INSIDE))
+		calls->stats.too_deep += exit->overrun - task->overrun;
+	task->overrun = exit->overrun;
+}
+
 void calls__add(struct calls *calls, const struct graph_event *event)
 {
 	struct call_task *task;
 
 	if (event->depth < 0 || event->depth >= DEPTH_MAX)
 		return;
+	task = find_task(calls, event);
+	if (event->exit)
+		count_too_deep(calls, task, event);
 	if (calls->config.exits_only) {
 		if (event->exit)
 			finish_unpaired(calls, event);
 		return;
 	}
 
-	task = find_task(calls, event);
 	/* Whichever CPU lost events since this task was last seen, the task may have been there. */
 	if (task->last_time < calls->whole_since) {
 		task->frames.nr = task->finished.nr = 0;
@@ -278,7 +297,7 @@ void calls__add(struct calls *calls, const struct graph_event *event)
 	task->last_time = event->time;
 	if (event->exit)
 		add_exit(calls, task, event);
-	else
+	else if (!event->in_hardirq || !calls->config.no_irqs)
 		add_entry(calls, task, event);
 }
 

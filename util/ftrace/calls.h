@@ -47,6 +47,7 @@ struct calls_config {
 	u64 threshold;		   /* a shorter call counts as not traced */
 	bool exits_only;	   /* the kernel applies the threshold, and records no entries */
 	bool no_sleep;		   /* the kernel takes the time off the CPU out of each call */
+	bool no_irqs;		   /* calls in hardware interrupts do not count */
 	struct func_set *roots;	   /* if any, only these and what they call count */
 	struct func_set *excluded; /* neither these nor what they call do */
 	void (*visit)(const struct call *call, void *ctx);
@@ -58,6 +59,7 @@ struct calls_stats {
 	u64 without_self;
 	u64 unfinished; /* they returned unseen, though nothing was lost */
 	u64 backwards;	/* they ended before they began, and were discarded */
+	u64 too_deep;	/* for the kernel, which did not record them */
 	u64 unplaced;	/* they may have had an excluded caller, and were discarded */
 };
 

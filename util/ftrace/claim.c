@@ -36,11 +36,17 @@ static int not_allowed(const char *dir)
 				     "run as root, in a container with tracefs from its host");
 }
 
+bool claim__ftrace_enabled(void)
+{
+	long enabled;
+
+	return fs__read_long(&enabled, "/proc/sys/kernel/ftrace_enabled") || enabled;
+}
+
 static int check_machine(struct claim *claim)
 {
 	const char *dir = fs__tracefs();
 	__free char *tracers = NULL;
-	long enabled = 1;
 
 	/* libtracefs would mount it, and leave it mounted. */
 	if (!dir)
@@ -63,7 +69,7 @@ static int check_machine(struct claim *claim)
 			-EOPNOTSUPP,
 			"this kernel has no function_graph tracer" HINT
 			"use one with CONFIG_FUNCTION_GRAPH_TRACER and CONFIG_DYNAMIC_FTRACE");
-	if (!fs__read_long(&enabled, "/proc/sys/kernel/ftrace_enabled") && !enabled)
+	if (!claim__ftrace_enabled())
 		return pr_err(-EOPNOTSUPP, "function tracing is switched off" HINT
 					   "sysctl kernel.ftrace_enabled=1");
 	return 0;

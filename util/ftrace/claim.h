@@ -21,6 +21,9 @@ struct claim {
 	int setup_fd, session_fd, instance_fd;
 };
 
+/* The sysctl that switches all tracing of functions. */
+bool claim__ftrace_enabled(void);
+
 /* Also cleans up after killed sessions. Release the claim also on failure. */
 int claim__take(struct claim *claim);
 

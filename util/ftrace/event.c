@@ -13,8 +13,10 @@ DEFINE_CLEANUP(struct tep_handle, tep_free)
 static int parse_record(struct record_layout *layout, const char *name, const char *format,
 			int nr_fields)
 {
-	static const char *const names[] = { "common_type", "common_flags", "common_pid", "func",
-					     "depth",	    "calltime",	    "rettime" };
+	static const char *const names[] = {
+		"common_type", "common_flags", "common_pid", "func",
+		"depth",       "calltime",     "rettime",    "overrun"
+	};
 	__cleanup(tep_free_p) struct tep_handle *tep = tep_alloc();
 	struct tep_event *event = NULL;
 
@@ -76,18 +78,21 @@ bool graph_event__decode(struct graph_event *event, const struct graph_layout *l
 			 const void *record, size_t size)
 {
 	const struct record_layout *kind = &layout->exit;
+	u64 flags;
 
 	event->exit = is_a(kind, record, size);
 	if (event->exit) {
 		event->calltime = get(kind, record, FIELD_CALLTIME);
 		event->rettime = get(kind, record, FIELD_RETTIME);
+		event->overrun = get(kind, record, FIELD_OVERRUN);
 	} else {
 		kind = &layout->entry;
 		if (!is_a(kind, record, size))
 			return false;
 	}
-	event->in_interrupt = get(kind, record, FIELD_FLAGS) &
-			      (TRACE_FLAG_HARDIRQ | TRACE_FLAG_SOFTIRQ | FLAG_NMI);
+	flags = get(kind, record, FIELD_FLAGS);
+	event->in_hardirq = flags & TRACE_FLAG_HARDIRQ;
+	event->in_interrupt = flags & (TRACE_FLAG_HARDIRQ | TRACE_FLAG_SOFTIRQ | FLAG_NMI);
 	event->pid = get(kind, record, FIELD_PID);
 	event->func = get(kind, record, FIELD_FUNC);
 	event->depth = (int)get(kind, record, FIELD_DEPTH);

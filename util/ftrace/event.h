@@ -10,10 +10,12 @@ struct graph_event {
 	u64 func;
 	u64 calltime, rettime; /* of an exit, each on the clock of the CPU that took it */
 	int cpu;
-	u32 pid; /* in the initial namespace */
+	u32 pid;     /* in the initial namespace */
+	u32 overrun; /* of an exit: how many calls of the task were ever too deep to trace */
 	int depth;
 	bool exit;
-	bool in_interrupt;
+	bool in_interrupt; /* of any kind */
+	bool in_hardirq;
 };
 
 enum graph_field {
@@ -22,8 +24,9 @@ enum graph_field {
 	FIELD_PID,
 	FIELD_FUNC,
 	FIELD_DEPTH,
-	FIELD_CALLTIME, /* this and the next are in exits only */
+	FIELD_CALLTIME, /* this and the rest are in exits only */
 	FIELD_RETTIME,
+	FIELD_OVERRUN,
 	NR_GRAPH_FIELDS
 };
 

@@ -141,6 +141,7 @@ static int apply(const char *patterns, enum filter_kind kind, struct claim *clai
 	err = claim__prepare(claim, file);
 	if (err)
 		return err;
+	pr_debug("setting %s to the functions of %s", file, kinds[kind].option);
 	err = control__write(instance, file, patterns, &refused);
 	if (err == -EINVAL && refused)
 		return no_match(claim, kind, refused);

@@ -75,7 +75,7 @@ int journal__seal(struct journal *journal)
 	return journal->entries.nr ? store(journal) : 0;
 }
 
-void journal__undo(struct journal *journal)
+int journal__undo(struct journal *journal)
 {
 	for (size_t i = journal->entries.nr; i--;) {
 		const struct journal_entry *entry = &journal->entries.items[i];
@@ -83,6 +83,14 @@ void journal__undo(struct journal *journal)
 				  0 :
 				  control__write_back(journal->top, entry->file, entry->before);
 
+		/* Without our filters, and switched on again, it would slow the whole machine. */
+		if (err == -EBUSY && streq(entry->file, "current_tracer")) {
+			pr_warn("cannot put the tracing settings back: the buffer has a reader" HINT
+				"end whatever has a trace_pipe of %s open, and the next session will",
+				fs__tracefs());
+			journal__forget(journal);
+			return err;
+		}
 		if (err)
 			pr_warn("cannot put %s/%s back: %s" HINT "it was '%.1000s'", fs__tracefs(),
 				entry->file, strerror(-err), entry->before);
@@ -90,6 +98,7 @@ void journal__undo(struct journal *journal)
 	if (journal->stored)
 		unlink(JOURNAL_PATH);
 	journal__forget(journal);
+	return 0;
 }
 
 static bool load_entry(struct journal *journal, json_t *change)
@@ -158,7 +167,6 @@ int journal__recover(struct tracefs_instance *top)
 			"if nobody needs it: echo nop >%s/current_tracer",
 			fs__tracefs());
 	if (journal.entries.nr)
-		pr_note("putting back the tracing settings that a killed session left changed");
-	journal__undo(&journal);
-	return 0;
+		pr_note("putting back the tracing settings that an earlier session left changed");
+	return journal__undo(&journal) ? pr_err(-EBUSY, "the tracer is not free") : 0;
 }

@@ -30,8 +30,8 @@ int journal__save(struct journal *journal, const char *file);
 /* Records what we have made of those files, to tell if somebody else changes them later. */
 int journal__seal(struct journal *journal);
 
-/* Undoes all changes, the latest first. */
-void journal__undo(struct journal *journal);
+/* Undoes all changes, the latest first. If the tracer cannot go, the rest waits in the file. */
+int journal__undo(struct journal *journal);
 
 /* Undoes those of a session that was killed, if there was one. None may be running. */
 int journal__recover(struct tracefs_instance *top);

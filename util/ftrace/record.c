@@ -78,6 +78,8 @@ static void share_filtering(struct recording *rec)
 					   .symbols = &rec->symbols };
 	config->roots = rec->roots.names ? &rec->roots : NULL;
 	config->excluded = rec->excluded.names ? &rec->excluded : NULL;
+	/* A root in an interrupt is exempt, and a task that once met one stays so in the kernel. */
+	config->no_irqs = rec->config->graph.no_irqs && !config->roots;
 	config->exits_only = rec->tracer.exits_only;
 	if (config->roots || config->excluded)
 		symbols__open(&rec->symbols);
@@ -160,9 +162,11 @@ static const char *grouped(char buf[NUMBER_MAX], u64 number)
 	return text__number(buf, (double)number, 0, true);
 }
 
-static void warn_of_gaps(const struct recording *rec, u64 lost)
+/* Returns the number of events that never reached us. */
+static u64 warn_of_losses(const struct recording *rec)
 {
-	const struct calls_stats *stats = &rec->calls.stats;
+	u64 lost = ring__lost(&rec->ring);
+	s64 taken = ring__taken(&rec->ring);
 	char number[NUMBER_MAX];
 
 	if (lost)
@@ -170,6 +174,28 @@ static void warn_of_gaps(const struct recording *rec, u64 lost)
 			"raise the buffer of %lluK with -m, or trace less with -T, -G or "
 			"--graph-opts depth=N",
 			grouped(number, lost), rec->tracer.buffer_kb);
+	if (taken > 0)
+		pr_warn("another reader of the trace buffer took %s events, so the results are wrong" HINT
+			"run one tracing tool at a time",
+			grouped(number, taken));
+	if (taken < 0)
+		pr_warn("something else cleared the trace buffer, so calls may be missing" HINT
+			"run one tracing tool at a time");
+	if (rec->ring.nr_foreign)
+		pr_note("the buffer also held %s record(s) of bpf_printk() or the like, which are gone",
+			grouped(number, rec->ring.nr_foreign));
+	return lost + MAX(taken, 0);
+}
+
+static void warn_of_gaps(const struct recording *rec, u64 lost)
+{
+	const struct calls_stats *stats = &rec->calls.stats;
+	char number[NUMBER_MAX];
+
+	if (stats->too_deep)
+		pr_warn("up to %s calls are left out: they were nested deeper than the kernel follows" HINT
+			"trace fewer of their callers, with -T, -N or a -G further in",
+			grouped(number, stats->too_deep));
 	if (stats->without_self && rec->config->needs_self)
 		pr_warn("%s calls have no self time or stack, since what they called is not all known",
 			grouped(number, stats->without_self));
@@ -218,7 +244,7 @@ int ftrace__record(const struct ftrace_config *config,
 
 	if (err)
 		return err;
-	result->lost = ring__lost(&rec.ring);
+	result->lost = warn_of_losses(&rec);
 	result->nr_functions = rec.tracer.nr_functions;
 	/* The machine gets its tracer back before we wait for the command. */
 	ring__exit(&rec.ring);

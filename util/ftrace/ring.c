@@ -41,6 +41,8 @@ int ring__init(struct ring *ring, struct tracefs_instance *top, struct tracefs_i
 	long long page_kb = 0;
 
 	ring->instance = instance;
+	/* Reading consumes. Most kernels let only one open this, which keeps "cat" from our events. */
+	ring->pipe_fd = tracefs_instance_file_open(instance, "trace_pipe", O_RDONLY | O_CLOEXEC);
 	tracefs_instance_file_read_number(instance, "buffer_subbuf_size_kb", &page_kb);
 	ring->page_size = MAX(page_kb * 1024, getpagesize());
 	return read_formats(ring, top);
@@ -59,6 +61,8 @@ void ring__exit(struct ring *ring)
 		free(cpu->page);
 		free(cpu);
 	}
+	if (ring->instance)
+		close_fd(&ring->pipe_fd);
 	vec__free(&ring->cpus);
 	vec__free(&ring->heap);
 }
@@ -78,6 +82,7 @@ int ring__add_cpu(struct ring *ring, int nr)
 	struct ring_cpu *cpu = xcalloc(1, sizeof(*cpu));
 
 	*vec__push(&ring->cpus) = cpu;
+	ring->nr_read += control__stat(ring->instance, nr, "read events");
 	cpu->cpu = nr;
 	cpu->page = xcalloc(1, ring->page_size);
 	cpu->decoder = kbuffer_alloc(ring->commit_size == 4 ? KBUFFER_LSIZE_4 : KBUFFER_LSIZE_8,
@@ -142,9 +147,12 @@ static void pass_on(struct ring *ring, const struct ring_cpu *cpu)
 {
 	struct graph_event event;
 
+	ring->nr_read++;
 	if (!graph_event__decode(&event, &ring->layout, cpu->record,
-				 kbuffer_event_size(cpu->decoder)))
+				 kbuffer_event_size(cpu->decoder))) {
+		ring->nr_foreign++;
 		return;
+	}
 	if (ring->own_pid && event.pid == ring->own_pid && !event.in_interrupt)
 		return;
 	event.time = cpu->time;
@@ -188,4 +196,13 @@ u64 ring__lost(const struct ring *ring)
 			lost += control__stat(ring->instance, (*cpu)->cpu, kinds[i]);
 	}
 	return lost;
+}
+
+s64 ring__taken(const struct ring *ring)
+{
+	u64 read = 0;
+
+	vec__for_each(&ring->cpus, cpu)
+		read += control__stat(ring->instance, (*cpu)->cpu, "read events");
+	return (s64)(read - ring->nr_read);
 }

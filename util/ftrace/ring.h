@@ -15,6 +15,9 @@ struct ring {
 	struct graph_layout layout;
 	size_t page_size;
 	int commit_size; /* of that field of a page's header */
+	int pipe_fd;
+	u64 nr_read;	/* records, as the kernel should have counted them */
+	u64 nr_foreign; /* those that are not the tracer's */
 	VEC(struct ring_cpu *) cpus;
 	VEC(struct ring_cpu *) heap; /* those that hold an event, the earliest first */
 };
@@ -39,5 +42,8 @@ int ring__drain(struct ring *ring, u64 horizon);
 
 /* How many events the kernel has overwritten or dropped. */
 u64 ring__lost(const struct ring *ring);
+
+/* Once all is drained: how many events another reader took. Negative if a buffer was cleared. */
+s64 ring__taken(const struct ring *ring);
 
 #endif

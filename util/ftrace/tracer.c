@@ -72,6 +72,7 @@ static int resize(struct claim *claim, const char *file, u64 kb)
 
 	if (err)
 		return err;
+	pr_debug("setting %s to '%s'", file, value);
 	err = control__write(claim->instance, file, value, NULL);
 	if (err)
 		return pr_err(-ENOMEM,
@@ -160,9 +161,9 @@ static int set_options(struct claim *claim, const struct graph_opts *graph, bool
 		const char *file;
 		u64 value;
 	} options[] = {
-		{ "options/overwrite",
-		  1 },			/* only then does the kernel mark where it lost events */
-		{ "options/block", 0 }, /* with it, poll() would never wait */
+		{ "options/overwrite", 1 },	 /* or the kernel does not mark a loss */
+		{ "options/block", 0 },		 /* or poll() never waits */
+		{ "options/pause-on-trace", 0 }, /* or a look at the file "trace" stops us */
 		{ "buffer_percent", WAKE_PERCENT },
 		{ "options/sleep-time", !graph->no_sleep },
 		{ "options/funcgraph-irqs", !graph->no_irqs },
@@ -223,6 +224,7 @@ static int add_pids(struct claim *claim, const struct tasks *tasks)
 	/* An empty list would mean all tasks. */
 	if (!len)
 		return pr_err(-ESRCH, "the tasks to trace are gone");
+	pr_debug("adding '%.200s' to set_ftrace_pid", text__trim(text));
 	err = control__append(claim->instance, "set_ftrace_pid", text);
 	return err ? pr_err(-EIO, "cannot set set_ftrace_pid: %s", strerror(-err)) : 0;
 }
@@ -298,6 +300,7 @@ int tracer__open(struct tracer *tracer, const struct ftrace_config *config, cons
 
 int tracer__start(struct tracer *tracer)
 {
+	lookout__start(&tracer->lookout, &tracer->claim);
 	return claim__set(&tracer->claim, "tracing_on", "1");
 }
 
@@ -307,7 +310,8 @@ void tracer__stop(struct tracer *tracer)
 	bool was_on = control__is(instance, "tracing_on", "1");
 
 	control__write(instance, "tracing_on", "0", NULL);
-	if (!was_on)
+	lookout__check(&tracer->lookout, &tracer->claim);
+	if (!was_on || !claim__ftrace_enabled())
 		pr_warn("something else switched tracing off, and the calls since are missing" HINT
 			"look for another tracing tool, or a 'traceoff' trigger");
 }
@@ -315,5 +319,6 @@ void tracer__stop(struct tracer *tracer)
 void tracer__close(struct tracer *tracer)
 {
 	claim__release(&tracer->claim);
+	lookout__exit(&tracer->lookout);
 	filters__exit(&tracer->chosen);
 }

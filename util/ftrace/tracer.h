@@ -5,12 +5,14 @@
 
 #include "ftrace/claim.h"
 #include "ftrace/config.h"
+#include "ftrace/lookout.h"
 #include "target/cpus.h"
 #include "target/tasks.h"
 
 /* A zeroed tracer is none. */
 struct tracer {
 	struct claim claim;
+	struct lookout lookout;
 	u64 buffer_kb;
 	struct filters chosen; /* as filters__apply() gives them */
 	int nr_functions;      /* that are traced; 0 without -T */
