@@ -110,7 +110,7 @@ test_graph_filters_work_on_functions_that_the_others_leave_out() {
 
 # The sleep on CPU 0 goes unrecorded, so the kernel takes the next call on CPU 1 for a part of it.
 test_nothing_outside_a_graph_function_is_counted() {
-	run taskset 1 perf-bpf ftrace profile -C 1 -T $GETPGID -G $SLEEP -- kcalls stray 3
+	run taskset 1 perf-bpf ftrace profile -C 1 -T $GETPGID,$SLEEP -G $SLEEP -- kcalls stray 3
 	assert_eq "$(counts)" $SLEEP=3
 }
 
@@ -118,7 +118,7 @@ test_nothing_outside_a_graph_function_is_counted() {
 test_a_task_is_left_out_only_while_it_is_in_a_nograph_function() {
 	mkfifo go over
 	# shellcheck disable=SC2016 # for the traced shell
-	profile -T ksys_sync -g fifo_open,kernel_clone -- sh -c '
+	profile -T ksys_sync,fifo_open,kernel_clone -g fifo_open,kernel_clone -- sh -c '
 		sh -c "read -r _ <go; kcalls quick 5; : >over" &
 		echo $! >pid
 		until grep -qE "fifo_open|wait_for_partner" /proc/$!/wchan; do usleep 10000; done
