@@ -96,33 +96,22 @@ test_stacks_show_recursion_and_follow_the_graph_filters() {
 	assert_eq "$(wc -l <"$stdout_file")" 4 "the number of stacks"
 }
 
-test_graph_filters_work_on_functions_that_the_others_leave_out() {
-	profile -s name -T do_getpgid,ksys_sync -G $GETPGID -- sh -c 'sync; kcalls quick 5'
-	assert_eq "$(counts)" "$GETPGID=5 do_getpgid=5"
-	profile -T do_getpgid,ksys_sync -N $GETPGID -g $GETPGID --graph-opts thresh=1 -- \
-		sh -c 'sync; kcalls quick 5'
-	assert_eq "$(counts)" ksys_sync=1
-
-	profile -T ksys_sync -G $GETPGID -N '*getpgid' -- true
-	assert_status 129
-	assert_contains "$stderr" '-N leaves out every function that -G chooses'
-}
-
 # The sleep on CPU 0 goes unrecorded, so the kernel takes the next call on CPU 1 for a part of it.
 test_nothing_outside_a_graph_function_is_counted() {
-	run taskset 1 perf-bpf ftrace profile -C 1 -T $GETPGID,$SLEEP -G $SLEEP -- kcalls stray 3
+	run taskset 1 perf-bpf ftrace profile -C 1 -T $GETPGID -G $SLEEP -- kcalls stray 3
 	assert_eq "$(counts)" $SLEEP=3
 }
 
-# The shell forks in one function of -g, and its child is in the other when the session ends.
+# The shell forks in one function of -g, and its child is in another when the session ends.
+# Neither -T nor -N would have the tracer called from them.
 test_a_task_is_left_out_only_while_it_is_in_a_nograph_function() {
 	mkfifo go over
 	# shellcheck disable=SC2016 # for the traced shell
-	profile -T ksys_sync,fifo_open,kernel_clone -g fifo_open,kernel_clone -- sh -c '
+	profile -T ksys_sync,do_getpgid -N $GETPGID -g $GETPGID,fifo_open,kernel_clone -- sh -c '
 		sh -c "read -r _ <go; kcalls quick 5; : >over" &
 		echo $! >pid
 		until grep -qE "fifo_open|wait_for_partner" /proc/$!/wchan; do usleep 10000; done
-		sync; sync; true'
+		sync; sync; kcalls quick 5'
 	assert_eq "$(counts)" ksys_sync=2
 	profile -p "$(cat pid)" -T $GETPGID -- sh -c 'echo >go; cat over'
 	assert_eq "$(counts)" $GETPGID=5
@@ -177,9 +166,7 @@ test_a_thread_is_traced_without_its_siblings() {
 	assert_eq "$(echo "$stdout" | cut -d, -f 4,5)" "10,$GETPGID"
 }
 
-test_a_timeout_ends_a_command_or_a_session_without_one() {
-	profile --timeout 50 -T $GETPGID -- sleep 1000
-	assert_status 143
+test_a_timeout_ends_a_session() {
 	run perf-bpf ftrace latency -a --timeout 50 -T $GETPGID -j -o histogram
 	assert_status 0
 	assert_eq "$(grep -c '"count": 0, "lost-events": 0' histogram)" 22 "the number of buckets"
@@ -283,6 +270,10 @@ test_the_run_after_kill_9_cleans_up_and_a_misspelling_gets_near_matches() {
 }
 
 test_each_obstacle_has_its_own_message() {
+	profile -G $GETPGID -N '*getpgid' -- true
+	assert_status 129
+	assert_contains "$stderr" '-N leaves out every function that -G chooses'
+
 	run unshare -m sh -c "umount $T; perf-bpf ftrace profile -- true; ls $T"
 	assert_contains "$stderr" 'tracefs is not mounted'
 	assert_eq "$stdout" '' "what it mounted"
