@@ -79,6 +79,9 @@ bool screen__open(void)
 			getenv("TERM") ?: "");
 		return false;
 	}
+	/* Until it has been left once, ncurses writes after each move of the cursor. */
+	endwin();
+	refresh();
 	prepare_for_death();
 	choose_styles();
 	raw();
