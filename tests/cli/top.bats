@@ -190,7 +190,7 @@ terminal_is_restored() {
 	eventually order_is ba
 	eventually shows '^ +ID TYPE +NAME +RUNS/S +PER-RUN +CPU%v TREND +WHERE'
 	eventually shows "^ *$dear sched.* ${mine}_b +[0-9.]+k? +[0-9.]+[nu]s +[0-9.]+ .*█.* (fixture|testrun)"
-	eventually shows '^total .* [0-9.]+[nu]s'
+	eventually shows '^ *total .* [0-9.]+[nu]s'
 
 	press r
 	eventually order_is ab
