@@ -53,12 +53,13 @@ static void light(int argc __attribute__((unused)), char **argv)
 	}
 }
 
-/* Calls, lets its parent catch up, and prints that one's CPU time in ns and peak memory in KiB. */
+/* Calls, lets its parent catch up, and prints that one's CPU time in ns and peak KiB of data. */
 static void usage(int argc __attribute__((unused)), char **argv)
 {
 	char line[256];
 	clockid_t clock;
 	FILE *status;
+	long kib = 0;
 
 	call_quickly(argv[0]);
 	sleep(2);
@@ -66,11 +67,16 @@ static void usage(int argc __attribute__((unused)), char **argv)
 	status = fopen(line, "r");
 	if (!status || clock_getcpuclockid(getppid(), &clock))
 		errx(1, "cannot look at the parent");
+	/* How much of the libraries is mapped in varies from run to run, with their addresses. */
 	while (fgets(line, sizeof(line), status)) {
-		if (!strncmp(line, "VmHWM:", strlen("VmHWM:")))
-			printf("usage %lld %ld\n", now(clock),
-			       strtol(line + strlen("VmHWM:"), NULL, 10));
+		const char *value = line + strcspn(line, "\t");
+
+		if (strstr(line, "VmHWM:"))
+			kib += strtol(value, NULL, 10);
+		else if (strstr(line, "RssFile:") || strstr(line, "RssShmem:"))
+			kib -= strtol(value, NULL, 10);
 	}
+	printf("usage %lld %ld\n", now(clock), kib);
 	fclose(status);
 }
 
