@@ -6,6 +6,7 @@
 #include <bpf/bpf.h>
 
 #include "base/clock.h"
+#include "base/fd_batch.h"
 #include "base/log.h"
 #include "counter/bpf_counter.h"
 #include "counter/empty_prog.h"
@@ -117,7 +118,8 @@ static int read_stats(const struct run_stats *stats, struct watch *watch, u64 no
 	return 0;
 }
 
-static int sample(const struct run_stats *stats, struct watch *watch, u64 now)
+static int sample(const struct run_stats *stats, struct watch *watch, u64 now,
+		  struct fd_batch *idle)
 {
 	struct prog *prog = watch->prog;
 	bool was_held = watch->fd >= 0;
@@ -142,7 +144,7 @@ static int sample(const struct run_stats *stats, struct watch *watch, u64 now)
 
 	err = was_held ? 0 : read_stats(stats, watch, now);
 	if (stats->set.config->open_ended && now - watch->active_at > HOLD_IDLE)
-		close_fd(&watch->fd);
+		fd_batch__close(idle, &watch->fd);
 	return err;
 }
 
@@ -174,6 +176,7 @@ static void explain(const struct target *target, const struct prog *prog)
 
 static int add_watch(struct run_stats *stats, struct prog *prog)
 {
+	__cleanup(fd_batch__flush) struct fd_batch idle = {};
 	struct watch *watch;
 	int err = stats->started_at ? 0 : switch_on(stats);
 
@@ -187,7 +190,7 @@ static int add_watch(struct run_stats *stats, struct prog *prog)
 	if (prog->late || !progs__is_all(&stats->set.target->progs))
 		watch->active_at = clock__now();
 
-	err = sample(stats, watch, clock__now());
+	err = sample(stats, watch, clock__now(), &idle);
 	/* All runs of a program that is younger than the statistics are ours to count. */
 	if (prog->load_time < stats->started_at) {
 		watch->first = watch->latest;
@@ -209,12 +212,13 @@ static int claim_progs(struct counter_set *set)
 
 static int sample_all(struct run_stats *stats, bool only_held)
 {
+	__cleanup(fd_batch__flush) struct fd_batch idle = {};
 	int err = 0;
 
 	stats->released_at = clock__now();
 	vec__for_each(&stats->watches, watch) {
 		if (!err && (!only_held || watch->fd >= 0))
-			err = sample(stats, watch, stats->released_at);
+			err = sample(stats, watch, stats->released_at, &idle);
 	}
 	return err;
 }

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Closes fds that are opened one after the other with one system call for many. */
+#ifndef BASE_FD_BATCH_H
+#define BASE_FD_BATCH_H
+
+#include "base/base.h"
+
+/* No more are kept open than this. */
+#define FD_BATCH_MAX 32
+
+struct fd_batch {
+	int fds[FD_BATCH_MAX];
+	int nr;
+};
+
+/* Like close_fd(), but the file may stay open until the next flush. */
+void fd_batch__close(struct fd_batch *batch, int *fd);
+void fd_batch__flush(struct fd_batch *batch);
+
+#endif
