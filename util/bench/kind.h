@@ -8,10 +8,6 @@
 #include "bench/packets.h"
 #include "report/verdicts.h"
 
-/* Newer than the oldest headers that we build with. */
-#define TYPE_NETFILTER	 32
-#define ATTACH_NETFILTER 45
-
 enum kind_input {
 	INPUT_FRAME,
 	INPUT_IP,	  /* an IP packet, as at a netfilter hook */

@@ -2,7 +2,7 @@
 #include "bench/section.h"
 
 #include "base/text.h"
-#include "bench/kind.h"
+#include "target/prog.h"
 
 /* The first that matches counts. */
 static const struct section {

@@ -80,11 +80,7 @@ static char *full_name(const struct bpf_prog_info *info, const struct bpf_func_i
 
 static const char *prog_type_name(enum bpf_prog_type type)
 {
-	enum {
-		PROG_TYPE_NETFILTER = 32
-	}; /* newer than libbpf 1.1 */
-
-	if ((int)type == PROG_TYPE_NETFILTER)
+	if ((int)type == TYPE_NETFILTER)
 		return "netfilter";
 	return libbpf_bpf_prog_type_str(type) ?: "unknown";
 }

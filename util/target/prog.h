@@ -10,6 +10,10 @@
 /* The names of all programs that we load start with this, and no selector matches them. */
 #define OWN_PROG_PREFIX "perf_bpf_"
 
+/* Newer than the oldest headers that we build with. */
+#define TYPE_NETFILTER	 32
+#define ATTACH_NETFILTER 45
+
 enum prog_method {
 	PROG_UNCLAIMED,
 	PROG_PROBED,
