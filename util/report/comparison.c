@@ -158,8 +158,14 @@ static void judge_figures(struct judge *judge, struct change *change)
 		check_unrest(judge, change);
 	if (!old->exact || !new->exact)
 		judge_noisy(judge, change, pace);
-	else if (change->outcome == OUTCOME_REGRESSED && !change->significant)
+	else if (change->limit && change->outcome == OUTCOME_REGRESSED && !change->significant)
 		blame_noise(judge, change, MAX(old->floor, new->floor));
+}
+
+static bool both_counted(const struct change *change)
+{
+	return change->old && change->new && change->old->state == ROW_COUNTED &&
+	       change->new->state == ROW_COUNTED;
 }
 
 static const char *find_gap(const struct result *old, const struct result *new,
@@ -175,15 +181,13 @@ static const char *find_gap(const struct result *old, const struct result *new,
 				     "event was not measured";
 	if (change->old->state == ROW_NOT_SUPPORTED || change->new->state == ROW_NOT_SUPPORTED)
 		return "not supported";
-	if (change->old->state != ROW_COUNTED || change->new->state != ROW_COUNTED)
-		return "not counted";
-	return NULL;
+	return both_counted(change) ? NULL : "not counted";
 }
 
 static const char *find_unlikeness(const struct judge *judge, const struct change *change)
 {
 	const struct figure *old = change->old, *new = change->new;
-	bool counted = old && new && old->state == ROW_COUNTED &&new->state == ROW_COUNTED;
+	bool counted = both_counted(change);
 
 	if (differs(judge, ENV_SOURCE) || (counted && old->source != new->source))
 		return "unlike sources";
