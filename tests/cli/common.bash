@@ -66,3 +66,8 @@ holds() {
 		return 1
 	}
 }
+
+# holds_fd PID KIND: of BPF.
+holds_fd() {
+	[[ -n $(find "/proc/$1/fd" -lname "anon_inode:bpf-$2" 2>/dev/null) ]]
+}

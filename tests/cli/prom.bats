@@ -136,7 +136,7 @@ query_gives() {
 @test "two exporters do not keep alive a program that has been unloaded" {
 	id=$(fixture adds tc 1 "$name")
 	start perf-bpf stat -b "$name" -e run_cnt -I 60000 --prom other.prom -o /dev/null
-	eventually eval "ls -l /proc/$pid/fd 2>/dev/null | grep -q bpf-stats"
+	eventually holds_fd "$pid" stats
 	start perf-bpf stat -b all -I 50 --prom "$file" -o /dev/null
 	eventually sample_is perf_bpf_runs_total 0
 	testrun run "$id" 10

@@ -72,11 +72,6 @@ has_ended() {
 	! state_is "$1" '[RSDT]'
 }
 
-# holds_fd PID KIND: of BPF.
-holds_fd() {
-	[[ -n $(find "/proc/$1/fd" -lname "anon_inode:bpf-$2" 2>/dev/null) ]]
-}
-
 is_unloaded() {
 	! fixture list | grep -q "^$1 "
 }
