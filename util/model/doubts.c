@@ -15,8 +15,16 @@ const char *const doubt_kind_names[NR_DOUBT_KINDS] = {
 	[DOUBT_CONTEXT] = "context",	   [DOUBT_INPUT] = "input",
 	[DOUBT_LEFT_OUT] = "left-out",	   [DOUBT_NOISE] = "noise",
 	[DOUBT_STATE] = "state",	   [DOUBT_OTHER] = "other",
-	[DOUBT_EXPECT] = "expect",
+	[DOUBT_UNLIKE] = "unlike",	   [DOUBT_EXPECT] = "expect",
 };
+
+struct raised_doubt {
+	char *prog; /* NULL for all figures */
+	char *text;
+	enum doubt_kind kind;
+};
+
+static VEC(struct raised_doubt) raised;
 
 /* Takes @text over. */
 static void add(struct doubts *doubts, enum doubt_kind kind, char *text)
@@ -77,4 +85,44 @@ void doubts__exit(struct doubts *doubts)
 	vec__for_each(&doubts->all, doubt)
 		free(doubt->text);
 	vec__free(&doubts->all);
+}
+
+void doubts__raise(const char *prog, enum doubt_kind kind, const char *fmt, ...)
+{
+	char text[TEXT_MAX], *hint;
+	va_list args;
+
+	va_start(args, fmt);
+	vsnprintf(text, sizeof(text), fmt, args);
+	va_end(args);
+	hint = strstr(text, HINT);
+	if (hint)
+		*hint = '\0';
+	vec__for_each(&raised, known) {
+		if (streq(known->text, text) && streq(known->prog ?: "", prog ?: ""))
+			return;
+	}
+	/* A session that runs for months must not grow. The last one stands for the rest. */
+	if (raised.nr < DOUBTS_MAX)
+		*vec__push(&raised) = (struct raised_doubt){ prog && raised.nr < DOUBTS_MAX - 1 ?
+								     xstrdup(prog) :
+								     NULL,
+							     xstrdup(text), kind };
+}
+
+void doubts__add_raised(struct doubts *doubts, const char *prog)
+{
+	vec__for_each(&raised, doubt) {
+		if (!doubt->prog || (prog && streq(doubt->prog, prog)))
+			doubts__add(doubts, doubt->kind, "%s", doubt->text);
+	}
+}
+
+void doubts__forget_raised(void)
+{
+	vec__for_each(&raised, doubt) {
+		free(doubt->prog);
+		free(doubt->text);
+	}
+	vec__free(&raised);
 }

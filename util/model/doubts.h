@@ -3,6 +3,7 @@
 #ifndef MODEL_DOUBTS_H
 #define MODEL_DOUBTS_H
 
+#include "base/log.h"
 #include "base/vec.h"
 
 enum doubt_kind {
@@ -19,6 +20,7 @@ enum doubt_kind {
 	DOUBT_LEFT_OUT,
 	DOUBT_NOISE,
 	DOUBT_STATE,
+	DOUBT_UNLIKE,
 	DOUBT_OTHER,
 	DOUBT_EXPECT, /* a missed expectation, which fails every gate and cannot be allowed */
 	NR_DOUBT_KINDS
@@ -48,5 +50,17 @@ void doubts__add_all(struct doubts *doubts, const struct doubts *more);
 u32 doubts__kinds(const struct doubts *doubts);
 
 void doubts__exit(struct doubts *doubts);
+
+/*
+ * For code that counts, and has no results at hand: prints a warning, which may have a HINT, and
+ * keeps it as a doubt about the programs named @prog, or about all figures if that is NULL.
+ */
+#define pr_doubt(prog, kind, ...) (pr_warn(__VA_ARGS__), doubts__raise(prog, kind, __VA_ARGS__))
+
+void doubts__raise(const char *prog, enum doubt_kind kind, const char *fmt, ...) __printf(3, 4);
+
+/* Adds those that were raised about @prog, which may be NULL, and about all figures. */
+void doubts__add_raised(struct doubts *doubts, const char *prog);
+void doubts__forget_raised(void);
 
 #endif

@@ -80,6 +80,7 @@ static void add_prog(struct collector *collector, const struct report *report, c
 	vec__for_each(&report->groups, group)
 		runs += is_named(*group, name) ? (*group)->runs : 0;
 	result->runs += llround(runs);
+	doubts__add_raised(&result->doubts, name);
 	for (int i = 0; i < layout->nr_events; i++) {
 		struct sum sum = sum_event(report, name, i);
 		bool repeated = false;

@@ -9,7 +9,7 @@
 const char *const environment_keys[NR_ENV_KEYS] = {
 	[ENV_VERSION] = "perf-bpf", [ENV_ARCH] = "arch",     [ENV_KERNEL] = "kernel",
 	[ENV_CPU] = "cpu",	    [ENV_SOURCE] = "source", [ENV_COUNTS] = "counts",
-	[ENV_INPUT] = "input",	    [ENV_STATE] = "state",
+	[ENV_INPUT] = "input",	    [ENV_STATE] = "state",   [ENV_EVENTS] = "events",
 };
 
 static void result__exit(struct result *result)

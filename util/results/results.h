@@ -72,7 +72,8 @@ enum environment_key {
 	ENV_SOURCE,
 	ENV_COUNTS, /* "net" or "raw" */
 	ENV_INPUT,
-	ENV_STATE, /* of variables and maps, at the start */
+	ENV_STATE,  /* of variables and maps, at the start */
+	ENV_EVENTS, /* those that -e has chosen for a suite */
 	NR_ENV_KEYS
 };
 

@@ -56,27 +56,34 @@ json_t *json__doubts(const struct doubts *doubts)
 	return list;
 }
 
-static json_t *packets_to_json(const struct packet_costs *packets)
+static json_t *hist_to_json(const struct hist *hist)
 {
-	const struct hist *hist = packets->hist;
-	json_t *buckets, *costliest;
+	json_t *buckets = json_array();
 
-	if (!hist)
-		return NULL;
-	buckets = json_array();
-	costliest = json_array();
 	for (int i = 0; i < HIST_BUCKETS; i++) {
 		if (hist->buckets[i].count)
 			json_array_append_new(buckets,
 					      json_pack("[II]", (json_int_t)hist->buckets[i].count,
 							(json_int_t)hist->buckets[i].sum));
 	}
+	return json_pack("{sI sI so}", "min", (json_int_t)hist->min, "max", (json_int_t)hist->max,
+			 "buckets", buckets);
+}
+
+static json_t *packets_to_json(const struct packet_costs *packets)
+{
+	json_t *json, *costliest;
+
+	if (!packets->hist && !packets->nr)
+		return NULL;
+	json = packets->hist ? hist_to_json(packets->hist) : json_object();
+	costliest = json_array();
 	for (int i = 0; i < packets->nr; i++)
 		json_array_append_new(costliest,
 				      json_pack("[II]", (json_int_t)packets->costliest[i].number,
 						(json_int_t)packets->costliest[i].cost));
-	return json_pack("{sI sI so so}", "min", (json_int_t)hist->min, "max",
-			 (json_int_t)hist->max, "buckets", buckets, "most-expensive", costliest);
+	json_object_set_new(json, "most-expensive", costliest);
+	return json;
 }
 
 static json_t *result_to_json(const struct result *result)
@@ -266,38 +273,47 @@ static bool read_pair(json_t *pair, u64 *first, u64 *second)
 	return a > 0 && b >= 0;
 }
 
-static const char *read_packets(struct packet_costs *packets, const json_t *json)
+static const char *read_hist(struct hist *hist, const json_t *json)
 {
 	json_t *buckets = json_object_get(json, "buckets"), *item;
-	json_t *costliest = json_object_get(json, "most-expensive");
 	double min, max;
 	size_t i;
 
-	if (!json)
-		return NULL;
 	if (read_number(json, "min", true, &min) || read_number(json, "max", true, &max) ||
-	    min > max || json_array_size(costliest) > COSTLIEST_PACKETS)
+	    min > max)
 		return "packets";
-	packets->hist = xcalloc(1, sizeof(*packets->hist));
-	packets->hist->min = (u64)min;
-	packets->hist->max = (u64)max;
+	hist->min = (u64)min;
+	hist->max = (u64)max;
 	json_array_foreach(buckets, i, item) {
 		u64 count, sum, bucket;
 
 		if (!read_pair(item, &count, &sum))
 			return "packets";
 		bucket = hist__bucket(MIN(sum / count, HIST_VALUE_MAX));
-		packets->hist->count += count;
-		packets->hist->buckets[bucket].count += count;
-		packets->hist->buckets[bucket].sum += sum;
+		hist->count += count;
+		hist->buckets[bucket].count += count;
+		hist->buckets[bucket].sum += sum;
 	}
+	return NULL;
+}
+
+static const char *read_packets(struct packet_costs *packets, const json_t *json)
+{
+	json_t *costliest = json_object_get(json, "most-expensive"), *item;
+	size_t i;
+
+	if ((json && !json_is_object(json)) || json_array_size(costliest) > COSTLIEST_PACKETS)
+		return "packets";
 	json_array_foreach(costliest, i, item) {
 		struct packet_cost *cost = &packets->costliest[packets->nr++];
 
 		if (!read_pair(item, &cost->number, &cost->cost))
 			return "packets";
 	}
-	return NULL;
+	if (!json_object_get(json, "buckets"))
+		return NULL;
+	packets->hist = xcalloc(1, sizeof(*packets->hist));
+	return read_hist(packets->hist, json);
 }
 
 static const char *read_result(struct result *result, const json_t *json)
