@@ -43,7 +43,7 @@ extern const struct command *const all_commands[];
 	OPT_LIST(0, "max-increase", st, field.limits, "EVENT=N[%]",                                \
 		 "fail if a run costs more than this beyond the baseline"),                        \
 	OPT_LIST(0, "max", st, field.budgets, "EVENT=N", "fail if a run costs more than this"),    \
-	OPT_FLAG(0, "strict", st, field.strict, "a doubt about a gated program fails the gate"),   \
+	OPT_FLAG(0, "strict", st, field.strict, "any doubt fails, also about a program without a limit"),   \
 	OPT_LIST(0, "allow", st, field.allowed, "DOUBT", "let this kind of doubt pass")
 
 #define GATE_OPTS(st, field)                                                                       \

@@ -44,10 +44,11 @@ gate() {
 	gate 1 '{a: timed(100; 1)}' '{a: timed(130; 1)}' --max-increase run_time=10%
 	gate 0 '{a: timed(100; 0.1)}' '{a: timed(105; 0.1)}' --max-increase run_time=10%
 	lacks "$output" warning
-	gate 0 '{a: timed(100; 15)}' '{a: timed(115; 15)}' --max-increase run_time=10%
+	gate 2 '{a: timed(100; 15)}' '{a: timed(115; 15)}' --max-increase run_time=10%
 	contains "$output" "too noisy to see the limit"
-	gate 0 '{a: timed(100; 15)}' '{a: timed(100; 15)}' --max-increase run_time=10%
+	gate 2 '{a: timed(100; 15)}' '{a: timed(100; 15)}' --max-increase run_time=10%
 	contains "$output" "too noisy to see the limit"
+	run -0 perf-bpf diff old new --max-increase run_time=10% --allow noise
 }
 
 @test "a machine that has become slower or faster is allowed for" {
@@ -94,23 +95,66 @@ gate() {
 	done
 }
 
-@test "another kernel or verdict is worth a warning" {
-	results old '{a: exact(5)}'
-	jq '.environment.kernel = "6.12" | .programs.a.verdicts = {XDP_DROP: 5}' old >new
-	run -0 perf-bpf diff old new --max-increase instructions=1%
-	contains "$output" "the kernel was '6.1' and is now '6.12'"
-	contains "$output" "a returned XDP_PASS and now returns XDP_DROP"
+@test "another kernel, input or state proves neither a pass nor a regression" {
+	results plain '{a: exact(5)}'
+	jq '.environment += {input: "1 packet", state: "as compiled", cpu: "x"}' plain >old
+	for key in kernel input state; do
+		jq ".environment.$key = \"other\"" old >new
+		run -2 perf-bpf diff old new --max-increase instructions=1%
+		[[ $output =~ the\ $key\ was\ \'.+\'\ and\ is\ now\ \'other\'\ \[unlike\] ]]
+		run -0 perf-bpf diff old new --max-increase instructions=1% --allow unlike
+		run -0 perf-bpf diff old new
+	done
+	jq '.programs.a.events.instructions."per-run" = 9' new >dearer
+	run -2 perf-bpf diff old dearer --max-increase instructions=1%
+	run -1 perf-bpf diff old dearer --max-increase instructions=1% --allow unlike
+	run -1 perf-bpf diff old dearer --max-increase instructions=1% --max instructions=8
+
+	jq '.environment.state = "1 variable, 0 map entries, checksum 1/2"' old >released
+	run -0 perf-bpf diff released new --max-increase instructions=1%
+	contains "$output" "the maps and variables are not compared"
+
+	suite='{format, version: 2, environment, programs: {}, scenarios: {s: ({programs} + .environment)}}'
+	jq "$suite" old >old-suite
+	jq "$suite"' | .scenarios.s.input = "2 packets"' old >new-suite
+	run -2 perf-bpf diff old-suite new-suite --max-increase instructions=1%
+	contains "$output" "s: the input was '1 packet' and is now '2 packets'"
 }
 
-@test "under --strict a doubt about a gated program cannot be judged" {
+@test "another CPU is a doubt only about what depends on it" {
+	results plain '{a: (exact(5) * timed(100; 0.1))}'
+	jq '.environment.cpu = "x"' plain >old
+	jq '.environment.cpu = "y"' plain >new
+	run -0 perf-bpf diff old new --max-increase instructions=1%
+	run -2 perf-bpf diff old new --max-increase run_time=10%
+	contains "$output" "the cpu was 'x' and is now 'y'"
+}
+
+@test "a program that ran in neither file fails the gate only if none ran" {
+	idle='def idle: {runs: 0, events: {instructions: {state: "not-counted", source: "emulated", unit: ""}}};'
+	gate 0 "$idle {a: exact(5), b: idle}" "$idle {a: exact(5), b: idle}" --max-increase instructions=1%
+	[[ ${lines[2]} =~ ^b\ .*\ not\ run$ ]]
+	run -0 perf-bpf diff old new --max instructions=5
+	run -2 perf-bpf diff old new --max instructions=5 --prog b
+	run -2 perf-bpf diff old new --max-increase instructions=1% --prog b
+	contains "$output" "no program has run"
+	jq '.programs.b.doubts = ["the runs of b were not counted [other]"]' old >new
+	run -2 perf-bpf diff old new --max-increase instructions=1%
+}
+
+@test "a doubt about a gated program cannot be judged, and under --strict any doubt" {
 	results old '{a: exact(5), b: exact(5)}'
 	jq '.programs.a.verdicts = {XDP_DROP: 5}' old >new
-	run -2 perf-bpf diff old new --max-increase instructions=1% --strict
-	run -0 perf-bpf diff old new --max-increase instructions=1% --strict --allow verdict
-	run -0 perf-bpf diff old new --max-increase instructions=1% --strict --prog b
-	run -0 perf-bpf diff old new --strict
+	run -2 perf-bpf diff old new --max-increase instructions=1%
+	contains "$output" "a returned XDP_PASS and now returns XDP_DROP"
+	run -2 perf-bpf diff old new --max instructions=5
+	run -0 perf-bpf diff old new --max-increase instructions=1% --allow verdict
+	run -0 perf-bpf diff old new --max-increase instructions=1% --prog b
+	run -0 perf-bpf diff old new
+	run -2 perf-bpf diff old new --strict
+	run -0 perf-bpf diff old new --strict --allow verdict
 	jq '.programs.b.doubts = ["a slot was empty [tail-call]"]' old >new
-	run -2 --separate-stderr perf-bpf diff new old --max-increase instructions=1% --strict -j
+	run -2 --separate-stderr perf-bpf diff new old --max-increase instructions=1% -j
 	jq -se 'map(.doubts) == [[], ["in the old results, a slot was empty [tail-call]"]]' <<<"$output"
 }
 
@@ -136,6 +180,35 @@ gate() {
 	jq 'del(.scenarios.tight)' old >fewer
 	run -2 perf-bpf diff old fewer
 	run -0 perf-bpf diff fewer old
+}
+
+@test "a limit that the new suite has dropped holds once more, and is counted" {
+	results plain '{a: exact(100)}'
+	jq '{format, version: 2, environment, programs: {}, scenarios: ({programs, "max-increase": ["instructions=1%"]} |
+		{kept: ., dropped: .})}' plain >old
+	jq 'del(.scenarios.dropped."max-increase")' old >same
+	jq '.scenarios.dropped.programs.a.events.instructions."per-run" = 380' same >new
+	run -1 perf-bpf diff old new
+	contains "$output" "dropped: the limit of 1% on instructions has been dropped"
+	run -0 --separate-stderr perf-bpf diff old same --markdown
+	[[ ${lines[0]} == *"within the limits; 1 limit is dropped" ]]
+	run -0 perf-bpf diff same new
+}
+
+@test "a suite's limits on events that -e did not choose are left, unless they are all" {
+	results plain '{a: timed(100; 0.1)}'
+	jq '{format, version: 2, environment, programs: {}, scenarios:
+		{s: {programs, "max-increase": ["instructions=1%", "run_time=10%"]}}}' plain >default
+	run -2 perf-bpf diff default default
+	jq '.environment.events = "run_time"' default >chosen
+	run -0 perf-bpf diff default chosen
+	contains "$output" "limits on instructions are not judged"
+	run -2 perf-bpf diff default chosen --max-increase instructions=1%
+	jq '.scenarios.s."max-increase" = ["instructions=1%"]' chosen >none
+	run -2 perf-bpf diff none none
+	contains "$output" "-e has chosen no event that has a limit"
+	lacks "$output" "no such scenario"
+	run -0 perf-bpf diff none none --max-increase run_time=10%
 }
 
 @test "a lack of memory is called so" {

@@ -84,17 +84,26 @@ int rules__allow(struct rules *rules, const char *text)
 	return err;
 }
 
+static bool have_like(const struct limit *limits, size_t nr, const struct limit *limit)
+{
+	for (size_t i = 0; i < nr; i++) {
+		if (limits[i].budget == limit->budget && streq(limits[i].event, limit->event))
+			return true;
+	}
+	return false;
+}
+
+bool rules__have_like(const struct rules *rules, const struct limit *limit)
+{
+	return have_like(rules->limits.items, rules->limits.nr, limit);
+}
+
 void rules__inherit(struct rules *rules, const struct rules *other)
 {
 	size_t own = rules->limits.nr;
 
 	vec__for_each(&other->limits, limit) {
-		bool replaced = false;
-
-		for (size_t i = 0; i < own; i++)
-			replaced |= rules->limits.items[i].budget == limit->budget &&
-				    streq(rules->limits.items[i].event, limit->event);
-		if (!replaced)
+		if (!have_like(rules->limits.items, own, limit))
 			*vec__push(&rules->limits) = (struct limit){ xstrdup(limit->event),
 								     limit->amount, limit->percent,
 								     limit->budget };

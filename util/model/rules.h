@@ -16,7 +16,7 @@ struct limit {
 /* Zeroed rules gate nothing. */
 struct rules {
 	VEC(struct limit) limits;
-	bool strict;	      /* a doubt about a gated program means "cannot judge" */
+	bool strict;	      /* a doubt fails: of the options, any; of a suite, if it is gated */
 	u32 allowed;	      /* a bit for each kind of doubt that does not */
 	double min_coverage;  /* in percent */
 	str_list_t progs;     /* only these are compared; if there are none, all are */
@@ -27,6 +27,9 @@ struct rules {
 int rules__add_limit(struct rules *rules, const char *text);
 int rules__add_budget(struct rules *rules, const char *text);
 int rules__allow(struct rules *rules, const char *text);
+
+/* Whether @rules limit the same event in the same way, by whatever amount. */
+bool rules__have_like(const struct rules *rules, const struct limit *limit);
 
 /* Takes on those of @other. Where both limit one event in one way, @rules keeps its own. */
 void rules__inherit(struct rules *rules, const struct rules *other);

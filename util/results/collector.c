@@ -14,9 +14,13 @@
 #define MISSED_TICK	 20000
 #define RUNS_TO_MISS_ONE 1000 /* with a chance of 4% */
 
+/* From a smaller fraction of the runs, a count is an estimate. */
+#define WHOLE 0.99
+
 /* An event summed over all programs of one name, and over their CPUs. */
 struct sum {
 	double value, raw, noise;
+	bool scaled;
 	enum row_state state;
 	enum source source;
 };
@@ -46,6 +50,7 @@ static struct sum sum_event(const struct report *report, const char *name, int e
 		sum.value += row->value;
 		sum.raw += row->raw;
 		sum.noise += row->noise;
+		sum.scaled |= row->state == ROW_COUNTED && row->value && row__fraction(row) < WHOLE;
 	}
 	return sum;
 }
@@ -87,8 +92,12 @@ static void add_prog(struct collector *collector, const struct report *report, c
 
 		for (int j = 0; j < i; j++)
 			repeated |= streq(layout->events[j]->name, layout->events[i]->name);
+		if (layout->events[i]->id == TOOL_EVENT(RUN_CNT) && sum.state > ROW_COUNTED)
+			doubts__add(&result->doubts, DOUBT_OTHER, "the runs of %s were not counted",
+				    name);
 		if (layout->events[i]->implicit && sum.state != ROW_COUNTED)
 			continue;
+		collector->scaled |= sum.scaled;
 		if (is_per_run(layout->events[i]) && !repeated)
 			add_sample(result, layout->events[i], &sum, runs);
 	}
@@ -128,6 +137,7 @@ static void finish(struct collector *collector, const struct report_layout *layo
 			/* In the emulator, nothing depends on the machine's speed. */
 			event_result__settle(cost, layout->emulated ? HARDWARE_EVENT(INSTRUCTIONS) :
 								      layout->events[i]->id);
+			cost->exact &= !collector->scaled;
 			if (layout->emulated && result->runs)
 				cost->floor = MAX(cost->floor,
 						  tick_residue(cost, (double)result->runs));

@@ -10,6 +10,7 @@ struct collector {
 	struct sink sink;
 	struct results *results;
 	const char *func; /* of --func, which becomes part of the names; or NULL */
+	bool scaled;	  /* some counts come from a part of the runs */
 	bool complete;	  /* the measurement has come to its end */
 };
 

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "results/comparison.h"
 
+#include "base/hash.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "results/likeness.h"
 
 /* The fraction of all runs whose verdict may change without a doubt. */
 #define VERDICT_TOLERANCE	0.1
@@ -12,50 +14,61 @@ struct judge {
 	struct comparison *comparison;
 	const struct results *old, *new;
 	const struct rules *rules;
-	const struct rules *suite_rules; /* for the program at hand */
-	struct doubts *doubts;		 /* about it */
+	const struct limit *left; /* one of a suite's that -e has left unjudged */
+
+	/* For the program at hand: */
+	VEC(const struct limit *) limits;
+	struct doubts *doubts;
+	u32 fatal;  /* a bit for each kind of doubt that fails its gate */
+	u32 unlike; /* and for each that says that its two figures are not of the same work */
 };
 
-#define warn(judge, ...) (*vec__push(&(judge)->comparison->warnings) = xasprintf(__VA_ARGS__))
+/* Takes @text over. Returns whether it is new. */
+static bool warn(struct judge *judge, char *text)
+{
+	struct comparison *comparison = judge->comparison;
+
+	if (hashmap__find(&comparison->warned, hash__text(text)) != HASHMAP_NONE) {
+		free(text);
+		return false;
+	}
+	hashmap__add(&comparison->warned, hash__text(text), 0);
+	*vec__push(&comparison->warnings) = text;
+	return true;
+}
 
 static const struct limit *tightest(const struct judge *judge, const struct change *change,
 				    bool budget)
 {
-	const struct rules *both[] = { judge->rules, judge->suite_rules };
 	const struct limit *best = NULL;
 
-	for (size_t i = 0; i < ARRAY_SIZE(both); i++) {
-		vec__for_each(&both[i]->limits, limit) {
-			if (limit->budget == budget && streq(limit->event, change->event) &&
-			    (!best || limit__allowance(limit, change->old) <
-					      limit__allowance(best, change->old)))
-				best = limit;
-		}
+	vec__for_each(&judge->limits, item) {
+		const struct limit *limit = *item;
+
+		if (limit->budget == budget && streq(limit->event, change->event) &&
+		    (!best ||
+		     limit__allowance(limit, change->old) < limit__allowance(best, change->old)))
+			best = limit;
 	}
 	return best;
 }
 
-/* The checksum of a state has got a second part, which older results lack. */
-static bool texts_differ(const char *old, const char *new)
-{
-	size_t len;
-
-	if (!old || !new)
-		return false;
-	len = MIN(strlen(old), strlen(new));
-	return !streq(old, new) && !(!strncmp(old, new, len) && strstr(old, "checksum") &&
-				     (old[len] ?: new[len]) == '/');
-}
-
 static bool differs(const struct judge *judge, enum environment_key key)
 {
-	return judge->old &&
-	       texts_differ(judge->old->environment[key], judge->new->environment[key]);
+	return results__differ_in(judge->old, judge->new, key);
 }
 
 static bool lacks_runs(const struct result *result, const struct change *change)
 {
 	return !result->runs && !static_event__bit(change->event);
+}
+
+/* It was watched, and had no run in any of the results. */
+static bool is_idle(const struct change *change)
+{
+	if (!change->new || !lacks_runs(change->new_result, change))
+		return false;
+	return !change->old_result || lacks_runs(change->old_result, change);
 }
 
 static const char *find_gap(const struct change *change)
@@ -89,6 +102,19 @@ static const char *find_unlikeness(const struct judge *judge, const struct chang
 	return differs(judge, ENV_COUNTS) ? "raw against net counts" : NULL;
 }
 
+static void judge_costs(struct judge *judge, struct change *change)
+{
+	change__judge_costs(change, judge->doubts);
+	if (!change->limit)
+		return;
+	if (differs(judge, ENV_CPU) && !(change->old->exact && change->new->exact))
+		doubts__add(judge->doubts, DOUBT_UNLIKE,
+			    "%s depends on the CPU, which is another one", change->event);
+	/* Figures of different work prove no regression either. */
+	if (doubts__kinds(judge->doubts) & judge->unlike & judge->fatal)
+		change->outcome = OUTCOME_UNJUDGED;
+}
+
 /* @prog has the members that all changes of the program share. */
 static void add_change(struct judge *judge, const struct change *prog, const char *event)
 {
@@ -103,11 +129,15 @@ static void add_change(struct judge *judge, const struct change *prog, const cha
 	/* A newcomer has nothing to be held to, unless it was asked for by name. */
 	if (judge->old && (prog->old_result || judge->rules->progs.nr))
 		change->limit = tightest(judge, change, false);
+	unlike = find_unlikeness(judge, change);
+	if (!unlike && is_idle(change) && (prog->old_result || !change->limit)) {
+		change->remark = prog->old_result || !judge->old ? "not run" : "new, and not run";
+		return;
+	}
 	if (judge->old) {
-		unlike = find_unlikeness(judge, change);
 		change->remark = unlike ?: find_gap(change);
 		if (!change->remark)
-			change__judge_costs(change, judge->doubts);
+			judge_costs(judge, change);
 		else if (change->limit || unlike || (!prog->old_result && !prog->new_result))
 			change->outcome = OUTCOME_UNJUDGED;
 	}
@@ -130,14 +160,72 @@ static bool was_left_out(const struct result *result)
 	return result && !result->runs && doubts__kinds(&result->doubts) & 1U << DOUBT_LEFT_OUT;
 }
 
-static void add_missing_events(struct judge *judge, const struct change *prog, size_t first,
-			       const struct rules *rules)
+static void add_missing_events(struct judge *judge, const struct change *prog, size_t first)
 {
-	vec__for_each(&rules->limits, limit) {
-		if (!is_listed(judge->comparison, first, limit->event) &&
-		    (static_event__bit(limit->event) || judge->rules->progs.nr ||
+	vec__for_each(&judge->limits, limit) {
+		const char *event = (*limit)->event;
+
+		if (!is_listed(judge->comparison, first, event) &&
+		    (static_event__bit(event) || judge->rules->progs.nr ||
 		     !was_left_out(prog->old_result ?: prog->new_result)))
-			add_change(judge, prog, limit->event);
+			add_change(judge, prog, event);
+	}
+}
+
+/* Returns whether the limit counts. Whoever chooses events means to judge those. */
+static bool add_suite_limit(struct judge *judge, const struct change *prog,
+			    const struct limit *limit)
+{
+	const char *chosen = judge->new->environment[ENV_EVENTS];
+
+	if (!chosen || !prog->new_result || result__find(prog->new_result, limit->event)) {
+		*vec__push(&judge->limits) = limit;
+		return true;
+	}
+	if (!judge->old && !limit->budget)
+		return false;
+	judge->left = limit;
+	warn(judge, xasprintf("the suite's limits on %s are not judged, since -e has chosen %s",
+			      limit->event, chosen));
+	return false;
+}
+
+/* Or a change could pass by taking its limit away. */
+static void keep_dropped_limit(struct judge *judge, const struct change *prog,
+			       const struct limit *limit)
+{
+	__free char *amount = limit__describe(limit);
+
+	if (add_suite_limit(judge, prog, limit))
+		judge->comparison->nr_dropped += warn(
+			judge,
+			xasprintf(
+				"%s: the %s of %s on %s has been dropped; it still holds for this comparison",
+				prog->scenario, limit->budget ? "budget" : "limit", amount,
+				limit->event));
+}
+
+static void gather_rules(struct judge *judge, const struct change *prog)
+{
+	static const struct rules no_suite = { .strict = true };
+	const struct scenario_record *old = results__find_scenario(judge->old, prog->scenario);
+	const struct scenario_record *record = results__find_scenario(judge->new, prog->scenario) ?:
+						       old;
+	const struct rules *suite = record ? &record->rules : &no_suite;
+
+	judge->fatal = 0;
+	if (judge->rules->strict || suite->strict)
+		judge->fatal = ~(judge->rules->allowed | suite->allowed);
+	judge->limits.nr = 0;
+	vec__for_each(&judge->rules->limits, limit)
+		*vec__push(&judge->limits) = limit;
+	vec__for_each(&suite->limits, limit)
+		add_suite_limit(judge, prog, limit);
+	if (!old)
+		return;
+	vec__for_each(&old->rules.limits, limit) {
+		if (!rules__have_like(suite, limit))
+			keep_dropped_limit(judge, prog, limit);
 	}
 }
 
@@ -155,6 +243,12 @@ static void gather_doubts(struct judge *judge, const struct result *old, const s
 	}
 	if (!old || !new)
 		return;
+	if (!results__doubt_likeness(judge->old, judge->new, result__scenario_name(new),
+				     judge->doubts))
+		warn(judge,
+		     xstrdup("the maps and variables are not compared, since an older perf-bpf has saved one of the results"));
+	judge->unlike = 1U << DOUBT_UNLIKE;
+	judge->unlike |= (known ^ doubts__kinds(&old->doubts)) & 1U << DOUBT_INPUT;
 	vec__for_each(&old->doubts.all, doubt) {
 		__free char *text = xasprintf("in the old results, %s", doubt->text);
 
@@ -172,26 +266,25 @@ static void gather_doubts(struct judge *judge, const struct result *old, const s
 	}
 }
 
-/* For the changes from @first on. Without a baseline, --strict gates every program. */
+/* For the changes from @first on. Some doubts fail a program that is not gated, in its first row. */
 static void weigh_doubts(struct judge *judge, size_t first)
 {
-	const struct rules *rules = judge->rules, *suite = judge->suite_rules;
 	struct comparison *comparison = judge->comparison;
-	u32 kinds = doubts__kinds(judge->doubts), missed = kinds & 1U << DOUBT_EXPECT;
-	bool fatal = (rules->strict || suite->strict) && kinds & ~(rules->allowed | suite->allowed);
+	u32 kinds = doubts__kinds(judge->doubts);
+	bool missed = kinds & 1U << DOUBT_EXPECT;
+	bool fatal = missed || kinds & judge->fatal;
+	bool always = missed || judge->rules->strict;
 	size_t kept = first;
 
 	for (size_t i = first; i < comparison->changes.nr; i++) {
 		struct change *change = &comparison->changes.items[i];
-		bool gated = change->limit || change->budget ||
-			     (!judge->old && rules->strict && i == first);
+		bool gated = change->limit || change->budget || (always && i == first);
 
-		if (((fatal && gated) || (missed && (gated || i == first))) &&
-		    change->outcome < OUTCOME_UNJUDGED) {
+		if (fatal && gated && change->outcome < OUTCOME_UNJUDGED) {
 			change->outcome = OUTCOME_UNJUDGED;
 			change->remark = missed ? "not the expected verdict" : change->remark;
 		}
-		if (judge->old || change->outcome != OUTCOME_UNGATED)
+		if (judge->old || change->budget || change->outcome != OUTCOME_UNGATED)
 			comparison->changes.items[kept++] = *change;
 	}
 	comparison->changes.nr = kept;
@@ -200,19 +293,15 @@ static void weigh_doubts(struct judge *judge, size_t first)
 
 static void compare_prog(struct judge *judge, const char *scenario, const char *name)
 {
-	static const struct rules no_rules;
 	const struct result *old = results__find_in(judge->old, scenario, name);
 	const struct result *new = results__find_in(judge->new, scenario, name);
-	const struct scenario_record *record =
-		first_of(results__find_scenario(judge->new, scenario),
-			 results__find_scenario(judge->old, scenario));
 	struct comparison *comparison = judge->comparison;
 	struct change prog = { scenario, name, .old_result = old, .new_result = new };
 	size_t first = comparison->changes.nr;
 
-	judge->suite_rules = record ? &record->rules : &no_rules;
 	judge->doubts = *vec__push(&comparison->doubts) = xcalloc(1, sizeof(struct doubts));
 	prog.doubts = judge->doubts;
+	gather_rules(judge, &prog);
 	gather_doubts(judge, old, new);
 
 	for (size_t i = 0; old && i < old->events.nr; i++)
@@ -221,20 +310,10 @@ static void compare_prog(struct judge *judge, const char *scenario, const char *
 		if (!result__find(old, new->events.items[i].event))
 			add_change(judge, &prog, new->events.items[i].event);
 	}
-	add_missing_events(judge, &prog, first, judge->rules);
-	add_missing_events(judge, &prog, first, judge->suite_rules);
+	add_missing_events(judge, &prog, first);
 	if (comparison->changes.nr == first)
 		add_change(judge, &prog, "");
 	weigh_doubts(judge, first);
-}
-
-static bool is_wanted(const struct rules *rules, const struct result *result)
-{
-	bool named = !rules->progs.nr;
-
-	vec__for_each(&rules->progs, name)
-		named |= streq(*name, result->name);
-	return named && rules__want_scenario(rules, result__scenario_name(result));
 }
 
 static void add_failure(struct judge *judge, const struct limit *limit, const char *remark)
@@ -255,26 +334,51 @@ static void add_failure(struct judge *judge, const struct limit *limit, const ch
 /* A gate that has compared nothing must not pass. */
 static void require_judgement(struct judge *judge, const struct limit *limit)
 {
+	const char *remark = "no program has this event";
+
+	if (judge->old && !judge->old->progs.nr)
+		remark = "the old results have no programs";
 	vec__for_each(&judge->comparison->changes, change) {
-		if ((limit->budget ? change->budget : change->limit) &&
-		    streq(change->event, limit->event))
+		if (!(limit->budget ? change->budget : change->limit) ||
+		    !streq(change->event, limit->event))
+			continue;
+		if (change->outcome != OUTCOME_UNGATED)
 			return;
+		remark = "no program has run";
 	}
-	add_failure(judge, limit,
-		    judge->old && !judge->old->progs.nr ? "the old results have no programs" :
-							  "no program has this event");
+	add_failure(judge, limit, remark);
 }
 
-/* The same goes for a suite whose limits have met nothing in the old results. */
+/* The same goes for a suite whose limits have all been left. */
+static void require_chosen_limit(struct judge *judge)
+{
+	vec__for_each(&judge->comparison->changes, change) {
+		if (change->limit || change->budget)
+			return;
+	}
+	if (judge->left)
+		add_failure(judge, judge->left, "-e has chosen no event that has a limit");
+}
+
+static bool is_left(const struct judge *judge, const struct limit *limit)
+{
+	vec__for_each(&judge->new->progs, result) {
+		if (result__find(result, limit->event))
+			return false;
+	}
+	return judge->left;
+}
+
+/* And for one whose limits have met nothing in the old results. */
 static void require_baseline(struct judge *judge)
 {
 	vec__for_each(&judge->comparison->changes, change) {
-		if (change->limit)
+		if (change->limit && change->outcome != OUTCOME_UNGATED)
 			return;
 	}
 	vec__for_each(&judge->new->scenarios, scenario) {
 		vec__for_each(&(*scenario)->rules.limits, limit) {
-			if (!limit->budget &&
+			if (!limit->budget && !is_left(judge, limit) &&
 			    rules__want_scenario(judge->rules, (*scenario)->name)) {
 				add_failure(judge, limit, "the old results have no such scenario");
 				return;
@@ -306,26 +410,12 @@ static void require_scenario(struct judge *judge, const char *glob)
 
 static void check_environment(struct judge *judge)
 {
-	static const enum environment_key keys[] = { ENV_SOURCE, ENV_ARCH,  ENV_KERNEL,
-						     ENV_CPU,	 ENV_INPUT, ENV_STATE };
+	static const enum environment_key keys[] = { ENV_SOURCE, ENV_ARCH, ENV_CPU, ENV_KERNEL };
 
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
-		if (differs(judge, keys[i]))
-			warn(judge, "the %s was '%s' and is now '%s'", environment_keys[keys[i]],
-			     judge->old->environment[keys[i]], judge->new->environment[keys[i]]);
-	}
-	vec__for_each(&judge->new->scenarios, scenario) {
-		const struct scenario_record *new = *scenario;
-		const struct scenario_record *old = results__find_scenario(judge->old, new->name);
-
-		if (!old || !rules__want_scenario(judge->rules, new->name))
-			continue;
-		if (texts_differ(old->input, new->input))
-			warn(judge, "%s: the input was '%s' and is now '%s'", new->name, old->input,
-			     new->input);
-		if (texts_differ(old->state, new->state))
-			warn(judge, "%s: the state was '%s' and is now '%s'", new->name, old->state,
-			     new->state);
+		/* Another kernel is a doubt about each program, but record saves only profiles. */
+		if (differs(judge, keys[i]) && (keys[i] != ENV_KERNEL || !judge->new->progs.nr))
+			warn(judge, results__describe_difference(judge->old, judge->new, keys[i]));
 	}
 }
 
@@ -339,13 +429,14 @@ void comparison__init(struct comparison *comparison, const struct results *old,
 	for (size_t i = 0; old && i < old->progs.nr; i++) {
 		const struct result *result = &old->progs.items[i];
 
-		if (is_wanted(rules, result))
+		if (result__is_wanted(result, rules))
 			compare_prog(&judge, result__scenario_name(result), result->name);
 	}
 	vec__for_each(&new->progs, result) {
 		const char *scenario = result__scenario_name(result);
 
-		if (is_wanted(rules, result) && !results__find_in(old, scenario, result->name))
+		if (result__is_wanted(result, rules) &&
+		    !results__find_in(old, scenario, result->name))
 			compare_prog(&judge, scenario, result->name);
 	}
 	if (old) {
@@ -356,6 +447,7 @@ void comparison__init(struct comparison *comparison, const struct results *old,
 	}
 	vec__for_each(&rules->limits, limit)
 		require_judgement(&judge, limit);
+	require_chosen_limit(&judge);
 	if (old) {
 		require_baseline(&judge);
 		comparison->no_profiles = profile_diff__init(&comparison->profiles, &old->profiles,
@@ -366,6 +458,7 @@ void comparison__init(struct comparison *comparison, const struct results *old,
 					   rules->min_coverage);
 	vec__for_each(&comparison->changes, change)
 		comparison->outcomes[change->outcome]++;
+	vec__free(&judge.limits);
 }
 
 void comparison__exit(struct comparison *comparison)
@@ -381,6 +474,7 @@ void comparison__exit(struct comparison *comparison)
 	vec__free(&comparison->remarks);
 	profile_diff__exit(&comparison->profiles);
 	vec__free(&comparison->warnings);
+	hashmap__exit(&comparison->warned);
 	vec__free(&comparison->doubts);
 	vec__free(&comparison->changes);
 }

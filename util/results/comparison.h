@@ -9,9 +9,11 @@
 /* A comparison points into the results and the rules, which have to outlive it. */
 struct comparison {
 	VEC(struct change) changes;
-	VEC(char *) warnings;	     /* untrusted */
+	VEC(char *) warnings; /* untrusted */
+	struct hashmap warned;
 	VEC(struct doubts *) doubts; /* those of each program */
 	size_t nr_doubted;	     /* programs */
+	size_t nr_dropped;	     /* limits that only the old results have */
 	size_t outcomes[NR_OUTCOMES];
 	VEC(char *) remarks; /* those of the changes that are not constant */
 	struct profile_diff profiles;

@@ -196,13 +196,14 @@ void diff__explain(const struct comparison *comparison, bool doubts)
 		if (change->old && !change->new)
 			log__print(LOG_ERROR, "%s" HINT "if that is meant, save a new baseline",
 				   text);
-		else if (change->new_result && !change->new_result->runs &&
+		else if (change->new_result && !change->new_result->runs && !kinds &&
 			 !static_event__bit(change->event))
 			log__print(LOG_ERROR,
 				   "%s" HINT
 				   "make it run, or gate only the programs that do, by their names",
 				   text);
-		else if (change->outcome == OUTCOME_UNJUDGED && kinds && !change->remark)
+		else if (change->outcome == OUTCOME_UNJUDGED && kinds &&
+			 !(kinds & 1U << DOUBT_EXPECT) && (change->compared || !change->remark))
 			log__print(LOG_ERROR,
 				   "%s" HINT
 				   "remove the cause, or accept the doubt with --allow KIND",
@@ -305,11 +306,14 @@ static void print_markdown_doubt(FILE *out, const char *text)
 void diff__print_markdown(FILE *out, const struct comparison *comparison)
 {
 	size_t doubted = comparison->nr_doubted;
+	size_t dropped = comparison->nr_dropped;
 	int first = first_column(comparison);
 
 	fprintf(out, "### BPF cost per run: %s", headline(comparison));
 	if (doubted)
 		fprintf(out, ", with doubts about %zu result%s", doubted, doubted == 1 ? "" : "s");
+	if (dropped)
+		fprintf(out, "; %zu limit%s dropped", dropped, dropped == 1 ? " is" : "s are");
 	fputs("\n\n", out);
 	for (int i = first; i < NR_COLUMNS; i++)
 		fprintf(out, "| %s ", titles[i]);

@@ -171,6 +171,15 @@ struct result *results__find_in(const struct results *results, const char *scena
 	}
 }
 
+bool result__is_wanted(const struct result *result, const struct rules *rules)
+{
+	bool named = !rules->progs.nr;
+
+	vec__for_each(&rules->progs, name)
+		named |= streq(*name, result->name);
+	return named && rules__want_scenario(rules, result__scenario_name(result));
+}
+
 struct event_result *result__find(const struct result *result, const char *event)
 {
 	for (size_t i = 0; result && i < result->events.nr; i++) {

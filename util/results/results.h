@@ -64,6 +64,9 @@ static inline const char *result__scenario_name(const struct result *result)
 	return result->scenario ? result->scenario->name : NULL;
 }
 
+/* Whether --prog and --scenario choose it. */
+bool result__is_wanted(const struct result *result, const struct rules *rules);
+
 enum environment_key {
 	ENV_VERSION,
 	ENV_ARCH,

@@ -391,7 +391,7 @@ static int read_scenario(struct results *results, const char *name, json_t *json
 		scenario->input = xstrdup(text_at(json, "input"));
 	if (!scenario->state && *text_at(json, "state"))
 		scenario->state = xstrdup(text_at(json, "state"));
-	rules->strict |= json_is_true(json_object_get(json, "strict"));
+	rules->strict |= !json_is_false(json_object_get(json, "strict"));
 	return first_of(read_rules(rules, json, "max-increase", rules__add_limit, path),
 			read_rules(rules, json, "max", rules__add_budget, path),
 			read_rules(rules, json, "allow", rules__allow, path),

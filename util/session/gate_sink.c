@@ -70,5 +70,11 @@ int gate_sink__judge(struct gate_sink *sink, bool command_failed)
 		return pr_err(-ENODATA, "the measurement has no result to save or to compare");
 	}
 	sink->gate.command_failed = command_failed;
+	vec__for_each(&sink->results.progs, result) {
+		if (command_failed)
+			doubts__add(
+				&result->doubts, DOUBT_INPUT,
+				"the command has failed, so it may have done only a part of its work");
+	}
 	return gate__judge(&sink->gate, &sink->results);
 }

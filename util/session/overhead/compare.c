@@ -160,7 +160,9 @@ static int count_with_agent(struct repeat *repeat)
 	if (err || settled < 0)
 		return err ?: settled;
 	if (!settled)
-		pr_note("the agent is never idle, so it is counted only for as long as the workload runs");
+		doubts__raise(
+			NULL, DOUBT_OTHER,
+			"the agent is never idle, so it is counted only for as long as the workload runs");
 	return settled ? session__read(&repeat->agent_session, &repeat->of_backlog, true) : 0;
 }
 
@@ -169,6 +171,11 @@ static int check_progs(struct repeat *repeat, struct doubts *doubts)
 	size_t nr_new = agent_watch__find_progs(&repeat->watch);
 	u32 lost = agent_watch__find_lost(&repeat->watch);
 
+	doubts__add_raised(doubts, NULL);
+	if (!repeat->watch.prog_ids.nr)
+		doubts__add(
+			doubts, DOUBT_OTHER,
+			"the agent has no BPF program of its own; those that a service loads for it count as hooks");
 	if (nr_new)
 		doubts__add(
 			doubts, DOUBT_OTHER,
@@ -194,8 +201,6 @@ static int count_progs(struct repeat *repeat)
 
 		err = err ?: selectors__add(&config->target.progs, SELECT_ID, text);
 	}
-	if (!repeat->watch.prog_ids.nr)
-		pr_warn("the agent has no BPF program of its own; those that a service loads for it count as hooks");
 	if (err || !repeat->watch.prog_ids.nr)
 		return err;
 	return count_workload(repeat, config, "with the agent's programs measured", &repeat->progs);
@@ -277,6 +282,8 @@ static int measure_once(struct overhead *overhead, struct overhead_config *confi
 		start_agent(&repeat), count_with_agent(&repeat),
 		check_progs(&repeat, &overhead->doubts), count_progs(&repeat));
 
+	/* Those of the run with probes are not about the total. */
+	doubts__forget_raised();
 	err = err ?: agent__check(&repeat.agent, "before it was told to");
 	if (err)
 		return err;
