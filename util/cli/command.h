@@ -26,6 +26,7 @@ struct opt {
 	const char *arg; /* what --help calls the argument; NULL if there is none */
 	const char *help;
 	const char *implied; /* the argument if none is attached; NULL if one is required */
+	bool once;	     /* a second string is a mistake, and does not replace the first */
 	long min, max;
 	int (*parse)(const char *arg, void *value);
 };
@@ -46,6 +47,8 @@ struct opt {
 	OPT_ENTRY(OPT_NUMBER, l, n, OPT_OFFSET(st, f, long), a, h, .min = (least), .max = (most))
 #define OPT_STRING(l, n, st, f, a, h) \
 	OPT_ENTRY(OPT_STRING, l, n, OPT_OFFSET(st, f, const char *), a, h)
+#define OPT_ONCE(l, n, st, f, a, h) \
+	OPT_ENTRY(OPT_STRING, l, n, OPT_OFFSET(st, f, const char *), a, h, .once = true)
 #define OPT_LIST(l, n, st, f, a, h) OPT_ENTRY(OPT_LIST, l, n, OPT_OFFSET(st, f, str_list_t), a, h)
 #define OPT_CUSTOM(l, n, st, f, a, fn, h) \
 	OPT_ENTRY(OPT_CUSTOM, l, n, offsetof(st, f), a, h, .parse = (fn))

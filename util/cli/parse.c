@@ -160,6 +160,9 @@ static int store(const struct opt *opt, const char *spelt, const char *arg, void
 	case OPT_NUMBER:
 		return store_number(opt, spelt, arg, value);
 	case OPT_STRING:
+		if (opt->once && *(const char **)value)
+			return pr_err(-EINVAL, "%s is given twice" HINT "run once with each",
+				      spelt);
 		*(const char **)value = arg;
 		return 0;
 	case OPT_LIST:
