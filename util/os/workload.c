@@ -64,7 +64,8 @@ int workload__prepare(struct workload *workload, char *const *argv, const struct
 		close_fd(&error[0]);
 		return err;
 	}
-	*workload = (struct workload){ argv, pid, .go_fd = go[1], .error_fd = error[0] };
+	*workload = (struct workload){ argv, pid, .go_fd = go[1], .error_fd = error[0],
+				       .quiet = !!io };
 	return 0;
 }
 
@@ -89,14 +90,18 @@ int workload__start(struct workload *workload)
 
 static bool reap(struct workload *workload, int flags)
 {
-	int status;
+	int status, signal;
 
-	if (!workload->reaped && waitpid(workload->pid, &status, flags) == workload->pid) {
-		workload->reaped = true;
-		workload->status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) :
-							 WEXITSTATUS(status);
-	}
-	return workload->reaped;
+	if (workload->reaped || waitpid(workload->pid, &status, flags) != workload->pid)
+		return workload->reaped;
+	signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+	workload->reaped = true;
+	workload->status = signal ? 128 + signal : WEXITSTATUS(status);
+	/* Whoever has pressed Ctrl-C knows it. */
+	if (signal && signal != SIGINT && !workload->quiet)
+		pr_warn("'%s' was killed by signal %d (%s)", workload->argv[0], signal,
+			strsignal(signal));
+	return true;
 }
 
 bool workload__poll(struct workload *workload)
@@ -111,11 +116,13 @@ void workload__stop(struct workload *workload, int signal)
 	if (!workload->pid || workload__poll(workload))
 		return;
 	pidfd = (int)syscall(SYS_pidfd_open, workload->pid, 0);
+	workload->quiet |= signal != 0;
 	kill(workload->pid, signal);
 	if (poll(&(struct pollfd){ .fd = pidfd, .events = POLLIN }, 1, GRACE_SECONDS * 1000) == 0 &&
 	    !workload__poll(workload)) {
 		pr_warn("'%s' has not ended within %d seconds, and is killed", workload->argv[0],
 			GRACE_SECONDS);
+		workload->quiet = true;
 		kill(workload->pid, SIGKILL);
 	}
 	reap(workload, 0);

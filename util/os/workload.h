@@ -12,6 +12,7 @@ struct workload {
 	int go_fd;    /* a byte here lets it exec; the end of file makes it exit */
 	int error_fd; /* gives the errno of a failed exec */
 	bool reaped;
+	bool quiet; /* its death by a signal is no news: it is a tool of ours, or we have sent it */
 	int status; /* once reaped: as a shell reports it, 128+N for signal N */
 };
 
