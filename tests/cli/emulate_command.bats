@@ -103,6 +103,22 @@ costs() {
 	contains "$output" "has gone while the workload ran"
 }
 
+@test "a command for ARMv8.2 runs, and the signal that kills it is named" {
+	arm64=$TOP/build/arm64
+	[[ $OUT == "$arm64" ]] || export PERF_BPF_GUEST_PROGRAM=$arm64/perf-bpf
+	run -132 --separate-stderr perf-bpf stat --emulate --guest-timeout 900 -e instructions \
+		--kernel "$("$TOP/scripts/fetch" kernel arm64 6.12)/kernel" -- "$arm64/tests/tools/dotprod"
+	[[ $output == 46 ]]
+	contains "$stderr" "dotprod' was killed by signal 4 (Illegal instruction)"
+}
+
+@test "a guest that runs out of memory says in one line how much would do" {
+	run -255 emulate stat --memory 256 -e instructions -o saved -- \
+		sh -c 'fallocate -l 90M /dev/shm/a && fallocate -l 60M /tmp/b && dd if=/dev/zero of=/dev/null bs=80M count=1'
+	[[ $output == *"the guest has run out of memory; --memory 512 "*" enough" && ${#lines[@]} == 1 ]]
+	[[ ! -s saved ]]
+}
+
 @test "a command that hangs is an error after its output, and nothing is lost" {
 	echo whole >saved
 	mkdir bin

@@ -86,6 +86,21 @@ zboot() {
 	contains "$output" "download linux-binary-RELEASE"
 }
 
+@test "an interrupt is reported, and neither it nor SIGKILL leaves the package unpacked" {
+	put old boot/vmlinuz-6.1.0-9-cloud <image
+	pack old kernel.deb
+	# The minus sign makes it our whole process group. "run" waits for all that has our stderr.
+	for signal in INT KILL; do
+		printf '%s\n' '#!/bin/sh' 'ls tmp >unpacked' "kill -s $signal -- -\$PPID" 'exec sleep 100' >"bin/qemu-system-$(uname -m)"
+		for command in "record -b children" "stat -e instructions" "overhead --agent true"; do
+			# shellcheck disable=SC2086 # several words
+			PATH=$PWD/bin:$PATH run setsid --wait perf-bpf $command --emulate --kernel kernel.deb -- true
+			[[ $status != 0 && -s unpacked && -z $(ls tmp) ]]
+			[[ $signal == KILL ]] || contains "$output" "interrupted before the guest had finished"
+		done
+	done
+}
+
 @test "a compressed image is unpacked, also inside an EFI program" {
 	for tool in gzip zstd xz lz4; do
 		$tool -c <image >packed

@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "base/replace.h"
 #include "base/text.h"
+#include "os/loop.h"
 #include "vm/guest_files.h"
 #include "vm/missing.h"
 #include "vm/modules.h"
@@ -187,6 +188,7 @@ static int boot(struct vm *vm, const char *search_path, struct receiver *receive
 	__free const char **argv = xcalloc(SUPERVISOR_NR_ARGS + words->nr + 1, sizeof(*argv));
 	__free char *path = xasprintf("%s" GUEST_PATH, search_path ?: "");
 
+	vm->cpu = vm->machine->command_cpu ?: vm->cpu;
 	argv[0] = SUPERVISOR_NAME;
 	argv[SUPERVISOR_ARG_PATH] = path;
 	argv[SUPERVISOR_ARG_MERGED] = streams_are_merged() ? "merged" : "";
@@ -204,14 +206,19 @@ int vm_command__run(struct vm_command *command)
 	};
 	__cleanup(vm__exit) struct vm vm = {};
 	__cleanup(guest_files__exit) struct guest_files files = { .initramfs = &vm.files };
-	int err = vm__init(&vm, &command->config->vm) ?: add_files(command, &vm, &files);
+	int err;
 
+	signals__hold();
+	err = vm__init(&vm, &command->config->vm) ?: add_files(command, &vm, &files);
 	receiver.missing.vm = &vm;
 	err = err ?: boot(&vm, files.search_path, &receiver);
 	command->status = receiver.client.status;
 	if (!err)
 		missing__report(&receiver.missing, command->status ? command->command : NULL);
 	missing__exit(&receiver.missing);
+	if (err == -EINTR)
+		return pr_err(err,
+			      "interrupted before the guest had finished, so nothing is saved");
 	return err ?: MIN(command->status, 0);
 }
 

@@ -47,7 +47,7 @@ struct vm_command {
 	VEC(struct result_file) files;
 };
 
-/* The guest's output and errors become ours. It reports its errors, except -EINTR. */
+/* The guest's output and errors become ours. It reports its errors. */
 int vm_command__run(struct vm_command *command);
 void vm_command__exit(struct vm_command *command);
 

@@ -95,6 +95,8 @@ static int set_up(void)
 		return pr_errno("the guest's kernel cannot mount /proc and /sys");
 	set_sysctl("/proc/sys/net/core/bpf_jit_enable", "1");
 	set_sysctl("/proc/sys/net/core/bpf_jit_harden", "0");
+	/* A figure must not come from what was left after a process had been killed. */
+	set_sysctl("/proc/sys/vm/panic_on_oom", "1");
 	name_config();
 	privilege__raise_fd_limit();
 	return 0;

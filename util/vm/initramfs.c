@@ -140,7 +140,7 @@ int initramfs__finish(struct initramfs *initramfs)
 	add_entry(initramfs, "TRAILER!!!", 0, NULL, 0);
 	if (fflush(initramfs->file) || ferror(initramfs->file))
 		return pr_err(-EIO, "cannot make the guest's file system: %m");
-	return fileno(initramfs->file);
+	return 0;
 }
 
 void initramfs__exit(struct initramfs *initramfs)

@@ -33,7 +33,7 @@ bool initramfs__has(const struct initramfs *initramfs, const char *path);
 /* Makes this program /init, and adds the shared libraries that it has mapped. */
 int initramfs__add_self(struct initramfs *initramfs);
 
-/* Returns an fd for the archive, which the caller must not close. */
+/* After this, ->file is a whole archive. */
 int initramfs__finish(struct initramfs *initramfs);
 
 #endif

@@ -12,7 +12,6 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "os/workload.h"
-#include "vm/kernel_package.h"
 
 #define IMAGE_MAX_SIZE (1024 * MIB)
 
@@ -142,10 +141,10 @@ static int find(struct kernel_image *image, const char *given)
 	if (err || !text__after(head.bytes, DEB_MAGIC))
 		return err;
 
-	err = kernel_package__unpack(image->path, &image->package_root);
+	err = kernel_package__unpack(&image->package, image->path);
 	if (err)
 		return err;
-	free(take(image->path, search_directory(image->package_root)));
+	free(take(image->path, search_directory(image->package.root)));
 	if (!image->path)
 		return pr_err(-ENOENT,
 			      "the package '%s' has no kernel image" HINT
@@ -233,14 +232,14 @@ int kernel_image__open(struct kernel_image *image, const struct machine *machine
 	if (err)
 		return err;
 	image->boot_path = xstrdup(image->path);
-	return unwrap(image, machine, image->package_root ? given : image->path);
+	return unwrap(image, machine, image->package.root ? given : image->path);
 }
 
 void kernel_image__close(struct kernel_image *image)
 {
 	if (image->copy_fd)
 		close(image->copy_fd);
-	kernel_package__remove(image->package_root);
+	kernel_package__remove(&image->package);
 	free(image->boot_path);
 	free(image->path);
 	*image = (struct kernel_image){};

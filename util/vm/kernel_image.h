@@ -3,6 +3,7 @@
 #ifndef VM_KERNEL_IMAGE_H
 #define VM_KERNEL_IMAGE_H
 
+#include "vm/kernel_package.h"
 #include "vm/machine.h"
 
 /* A zeroed image is none. */
@@ -10,7 +11,7 @@ struct kernel_image {
 	char *path;	 /* of the file, near which its config and its modules are */
 	char *boot_path; /* the same file, or an uncompressed copy that children inherit */
 	int copy_fd;
-	char *package_root; /* the temporary directory that a package was unpacked into */
+	struct kernel_package package; /* if it came in one */
 };
 
 /*

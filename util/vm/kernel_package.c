@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "vm/kernel_package.h"
 
+#include <fcntl.h>
 #include <fnmatch.h>
 #include <ftw.h>
 #include <libgen.h>
+#include <sys/wait.h>
 
 #include "base/fs.h"
 #include "base/log.h"
@@ -67,28 +69,58 @@ static int extract_other_parts(const char *path, const char *root)
 	return err;
 }
 
-int kernel_package__unpack(const char *path, char **root)
-{
-	const char *parent = secure_getenv("TMPDIR") ?: "/tmp";
-	__free char *name = xasprintf("%s/perf-bpf-kernel.XXXXXX", parent);
-
-	/* From here on, Ctrl-C must not end us before the directory is removed. */
-	signals__hold();
-	if (!mkdtemp(name))
-		return pr_errno("cannot make a directory in '%s' for the kernel", parent);
-	*root = take_ptr(name);
-	return extract(path, *root) ?: extract_other_parts(path, *root);
-}
-
 static int remove_entry(const char *path, const struct stat *st __maybe_unused,
 			int type __maybe_unused, struct FTW *walk __maybe_unused)
 {
 	return remove(path);
 }
 
-void kernel_package__remove(char *root)
+/* The cleaner has a process group of its own, so that it outlives a SIGKILL for all of ours. */
+static int start_cleaner(struct kernel_package *package)
 {
-	if (root && nftw(root, remove_entry, WALK_FDS, FTW_DEPTH | FTW_PHYS))
-		pr_warn("cannot remove '%s': %m", root);
-	free(root);
+	int ends[2];
+	char byte;
+
+	if (pipe(ends))
+		return -errno;
+	package->in_use = ends[1];
+	package->cleaner = fork();
+	if (!package->cleaner) {
+		close(ends[1]);
+		if (read(ends[0], &byte, 1) ||
+		    nftw(package->root, remove_entry, WALK_FDS, FTW_DEPTH | FTW_PHYS))
+			pr_warn("cannot remove '%s': %m", package->root);
+		_exit(0);
+	}
+	close(ends[0]);
+	return package->cleaner < 0 || setpgid(package->cleaner, 0) ? -errno : 0;
+}
+
+int kernel_package__unpack(struct kernel_package *package, const char *path)
+{
+	const char *parent = secure_getenv("TMPDIR") ?: "/tmp";
+	int err;
+
+	/* The cleaner inherits this, and so only SIGKILL ends it early. */
+	signals__hold();
+	package->root = xasprintf("%s/perf-bpf-kernel.XXXXXX", parent);
+	if (!mkdtemp(package->root) || start_cleaner(package)) {
+		err = pr_errno("cannot make a directory in '%s' for the kernel", parent);
+		rmdir(package->root);
+		return err;
+	}
+	/* The tar of dpkg-deb may outlive us. It inherits the pipe, so the cleaner waits for it. */
+	err = extract(path, package->root) ?: extract_other_parts(path, package->root);
+	fcntl(package->in_use, F_SETFD, FD_CLOEXEC);
+	return err;
+}
+
+void kernel_package__remove(struct kernel_package *package)
+{
+	if (package->in_use)
+		close(package->in_use);
+	if (package->cleaner > 0)
+		waitpid(package->cleaner, NULL, 0);
+	free(package->root);
+	*package = (struct kernel_package){};
 }

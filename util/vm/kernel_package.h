@@ -7,13 +7,18 @@
 
 #define DEB_MAGIC "!<arch>\ndebian-binary"
 
+/* A zeroed one is none. */
+struct kernel_package {
+	char *root;
+	int cleaner; /* the process that removes ->root, even if we are killed */
+	int in_use;  /* a pipe, whose end of file tells it when */
+};
+
 /*
  * Unpacks the package at @path, and those beside it that have the other parts of the same kernel.
- * It reports its errors. Once *@root is set it has to be removed, also after a failure.
+ * It reports its errors. Remove the package after a failure too.
  */
-int kernel_package__unpack(const char *path, char **root);
-
-/* Removes the directory and frees its name, which may be NULL. */
-void kernel_package__remove(char *root);
+int kernel_package__unpack(struct kernel_package *package, const char *path);
+void kernel_package__remove(struct kernel_package *package);
 
 #endif

@@ -29,6 +29,8 @@ static const struct machine machines[] = {
 		.board = "virt",
 		/* By default the clock moves in steps of 16. */
 		.cpu = "cortex-a72,cntfrq=1000000000",
+		/* ARMv8.2. The kernel's atomics are others there, so bench's counts would change. */
+		.command_cpu = "neoverse-n1,cntfrq=1000000000",
 		/*
 		 * KASLR stays on, from a fixed seed. Without it addresses have 16 zero bits, and
 		 * the JIT loads the odd one that has 16 more with an instruction less.

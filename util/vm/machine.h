@@ -13,6 +13,7 @@ struct machine {
 	const char *qemu;
 	const char *package; /* Debian's, for QEMU */
 	const char *board, *cpu;
+	const char *command_cpu; /* for a user's command, if ->cpu might be too old for it */
 	const char *kernel_args;
 	size_t magic_at; /* in a kernel image that is not ELF */
 	const char *magic;

@@ -35,30 +35,30 @@ static int spawn(struct qemu *qemu, char *const *argv, int initramfs, const stru
 	return err ?: workload__exec(&qemu->process);
 }
 
-int qemu__start(struct qemu *qemu, const struct machine *machine, const char *kernel,
-		int initramfs_fd, size_t memory_mib, bool precise_timers, const struct trace *trace)
+int qemu__start(struct qemu *qemu, const struct qemu_guest *guest, const struct trace *trace)
 {
+	const struct machine *machine = guest->machine;
 	__free char *log = xasprintf("/proc/self/fd/%d", trace ? trace->log[1] : -1);
 	__free char *monitor = xasprintf("socket,id=monitor,fd=%d", trace ? trace->monitor[1] : -1);
-	__free char *memory = xasprintf("%zu", memory_mib);
-	__free char *initramfs = xasprintf("/proc/self/fd/%d", initramfs_fd);
+	__free char *memory = xasprintf("%zu", guest->memory);
+	__free char *initramfs = xasprintf("/proc/self/fd/%d", guest->initramfs_fd);
 	__free char *args = xasprintf("%s highres=%s " KERNEL_ARGS " " GUEST_VARIABLE "=%d",
-				      machine->kernel_args, precise_timers ? "on" : "off",
+				      machine->kernel_args, guest->precise_timers ? "on" : "off",
 				      log__verbosity());
 	/* clang-format off */
 	const char *const argv[] = {
 		machine->qemu, "-nodefaults", "-no-user-config", "-no-reboot",
 		"-display", "none", "-nic", "none", "-serial", "stdio",
-		"-machine", machine->board, "-cpu", machine->cpu, "-m", memory,
+		"-machine", machine->board, "-cpu", guest->cpu, "-m", memory,
 		/* Nothing of the host gets in: not its speed, its time or its random numbers. */
 		"-accel", "tcg", "-icount", "shift=0,sleep=off",
 		"-rtc", "base=2020-01-01,clock=vm", "-seed", "1",
-		"-kernel", kernel, "-initrd", initramfs, "-append", args,
+		"-kernel", guest->kernel, "-initrd", initramfs, "-append", args,
 		trace ? "-D" : NULL, log, "-chardev", monitor, "-qmp", "chardev:monitor",
 		NULL,
 	};
 	/* clang-format on */
-	int err = spawn(qemu, (char *const *)argv, initramfs_fd, trace);
+	int err = spawn(qemu, (char *const *)argv, guest->initramfs_fd, trace);
 
 	if (err == -ENOENT || err == -EACCES)
 		return pr_err(err,

@@ -13,10 +13,16 @@ struct qemu {
 	int output; /* the guest's console, and QEMU's own errors */
 };
 
+struct qemu_guest {
+	const struct machine *machine;
+	const char *cpu, *kernel;
+	int initramfs_fd;
+	size_t memory; /* in MiB */
+	bool precise_timers;
+};
+
 /* QEMU ends when we do, even if we are killed. @trace may be NULL. This function reports its errors. */
-int qemu__start(struct qemu *qemu, const struct machine *machine, const char *kernel,
-		int initramfs_fd, size_t memory_mib, bool precise_timers,
-		const struct trace *trace);
+int qemu__start(struct qemu *qemu, const struct qemu_guest *guest, const struct trace *trace);
 void qemu__stop(struct qemu *qemu);
 
 /* Returns nanoseconds, or 0 if the time is not known. */

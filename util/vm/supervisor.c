@@ -203,9 +203,8 @@ static int wait_for_child(int child, int pipes[NR_STREAMS][2], const sigset_t *e
 				return WEXITSTATUS(status);
 			if (pid == child)
 				return pr_err(-EIO,
-					      "perf-bpf was killed in the guest: %s" HINT
-					      "if the guest has run out of memory, raise --memory",
-					      strsignal(WTERMSIG(status)));
+					      "perf-bpf was killed in the guest by signal %d (%s)",
+					      WTERMSIG(status), strsignal(WTERMSIG(status)));
 		}
 		sigtimedwait(exits, NULL, &(struct timespec){ .tv_nsec = RELAY_PERIOD });
 		relay(pipes);

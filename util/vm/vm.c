@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "vm/vm.h"
 
+#include <sys/wait.h>
+
 #include "base/blob.h"
 #include "base/clock.h"
 #include "base/log.h"
@@ -14,17 +16,29 @@
 #define LINE_MAX_LEN (256 * MIB)
 #define MIN_CPU_TIME (20 * NSEC_PER_MSEC)
 #define OTHER_LINES  8
+#define INIT_KILLED  "kill init! exitcode="
+
+/* A guest that has run out of memory is tried with up to so many times as much, each for so long. */
+#define MAX_GROWTH    32
+#define TRIAL_SECONDS 15
+
+enum lack {
+	OUT_OF_MEMORY = 1, /* the kernel has stopped for it */
+	MEMORY_REFUSED,	   /* the command has said that it got none, and has failed */
+};
 
 /* Reads the guest's serial console. vm/init.h describes the messages. */
 struct listener {
 	struct vm_client *client;
-	const struct vm *vm;
 	struct qemu qemu;
 	struct loop loop;
+	long timeout;
 	u64 heard_at, checked_at; /* in QEMU's CPU time */
 	VEC(char) line;
 	VEC(char *) other_lines; /* the first lines that are not messages */
 	bool done;
+	bool trial;   /* only to see if the memory is enough: it is silent, and has one timeout */
+	bool refused; /* something in the guest has said that it got no memory */
 };
 
 static const char *text_at(const json_t *message, size_t index)
@@ -50,14 +64,14 @@ static void pass_on_log(const json_t *message)
 
 static void restart_deadline(struct listener *listener)
 {
-	listener->loop.deadline.next = clock__now() + listener->vm->config->timeout * NSEC_PER_SEC;
+	listener->loop.deadline.next = clock__now() + listener->timeout * NSEC_PER_SEC;
 	listener->heard_at = listener->checked_at = qemu__cpu_time(&listener->qemu);
 }
 
 /* A busy host slows the guest down, so a guest that is working gets the timeout in CPU time. */
 static bool extend_deadline(struct listener *listener)
 {
-	u64 timeout = listener->vm->config->timeout * NSEC_PER_SEC;
+	u64 timeout = listener->timeout * NSEC_PER_SEC;
 	u64 now = qemu__cpu_time(&listener->qemu), used = now - listener->heard_at;
 
 	if (used >= timeout || now < take(listener->checked_at, now) + MIN_CPU_TIME)
@@ -74,6 +88,12 @@ static int take_message(struct listener *listener, const char *line)
 
 	if (!what)
 		return pr_err(-EIO, "the guest's answer is garbled: %.200s", line);
+	listener->refused |= !!strstr(line, strerror(ENOMEM));
+	listener->done = streq(what, "done");
+	if (listener->done)
+		listener->client->status = (int)number_at(message, 1);
+	if (listener->trial)
+		return 0;
 	restart_deadline(listener);
 	if (streq(what, "progress") && watcher)
 		return watcher->progress(watcher, text_at(message, 1) ?: "", number_at(message, 2));
@@ -81,10 +101,20 @@ static int take_message(struct listener *listener, const char *line)
 		return listener->client->receive(listener->client, json_array_get(message, 1));
 	if (streq(what, "log"))
 		pass_on_log(message);
-	listener->done = streq(what, "done");
-	if (listener->done)
-		listener->client->status = (int)number_at(message, 1);
 	return 0;
+}
+
+/* The kernel's own account of these starts with whatever else it has had to say since it booted. */
+static int check_panic(const char *line)
+{
+	const char *init_status = strstr(line, INIT_KILLED);
+	int signal = init_status ? WTERMSIG(strtol(init_status + strlen(INIT_KILLED), NULL, 16)) :
+				   0;
+
+	if (signal)
+		return pr_err(-EIO, "perf-bpf was killed in the guest by signal %d (%s)", signal,
+			      strsignal(signal));
+	return strstr(line, "Kernel panic") && strstr(line, " memory") ? OUT_OF_MEMORY : 0;
 }
 
 static int end_line(struct listener *listener)
@@ -103,11 +133,13 @@ static int end_line(struct listener *listener)
 	/* The cause of a panic comes first, and a long trace after it. */
 	if (listener->other_lines.nr < OTHER_LINES)
 		*vec__push(&listener->other_lines) = xstrdup(line);
-	return 0;
+	return check_panic(line);
 }
 
 static int explain_failure(struct listener *listener, const char *what, const char *hint)
 {
+	if (listener->trial)
+		return -EIO;
 	end_line(listener);
 	vec__for_each(&listener->other_lines, line)
 		log__print(LOG_ERROR, "guest: %s", *line);
@@ -123,7 +155,7 @@ static int read_output(struct listener *listener)
 	if (got <= 0)
 		return explain_failure(
 			listener, "has ended without an answer",
-			"its kernel needs BPF, an initramfs and the serial console built in, and large maps need --memory; -v shows all that it said");
+			"its kernel needs BPF, an initramfs and the serial console built in; -v shows all that it said");
 	for (ssize_t i = 0; i < got && !err && !listener->done; i++) {
 		if (chunk[i] == '\n')
 			err = end_line(listener);
@@ -149,8 +181,7 @@ static int read_input(struct listener *listener)
 
 static int listen_to(struct listener *listener)
 {
-	__free char *silence = xasprintf("has not answered for %ld s",
-					 listener->vm->config->timeout);
+	__free char *silence = xasprintf("has not answered for %ld s", listener->timeout);
 	struct watcher *watcher = listener->client->watcher;
 	int err = loop__init(&listener->loop);
 
@@ -212,28 +243,68 @@ int vm__init(struct vm *vm, const struct vm_config *config)
 	int err;
 
 	*vm = (struct vm){ config, .machine = machine__for_program(program ?: "/proc/self/exe") };
-	err = vm->machine ? kernel_image__open(&vm->kernel, vm->machine, config->kernel) : -ENOENT;
+	if (!vm->machine)
+		return -ENOENT;
+	vm->cpu = vm->machine->cpu;
+	err = kernel_image__open(&vm->kernel, vm->machine, config->kernel);
 	return err ?: initramfs__init(&vm->files) ?: add_kernel_config(vm);
+}
+
+/* Returns 0, a negative errno, or an enum lack. */
+static int boot(struct vm *vm, struct vm_client *client, long memory, bool trial)
+{
+	__cleanup(listener__exit) struct listener listener = {
+		.client = client,
+		.timeout = trial ? TRIAL_SECONDS : vm->config->timeout,
+		.trial = trial,
+	};
+	const struct qemu_guest guest = {
+		.machine = vm->machine,
+		.cpu = vm->cpu,
+		.kernel = vm->kernel.boot_path,
+		.initramfs_fd = fileno(vm->files.file),
+		/* It grows in large steps, so that two runs nearly always get the same machine. */
+		.memory = memory + MEMORY_PER_BYTE * (vm->files.size / (32 * MIB)) * 32,
+		.precise_timers = vm->config->precise_timers,
+	};
+	int err = qemu__start(&listener.qemu, &guest, client->trace) ?: listen_to(&listener);
+
+	return !err && listener.refused && client->status ? MEMORY_REFUSED : err;
+}
+
+/* Nothing tells how much a guest would have needed but running it again. */
+static void suggest_memory(struct vm *vm, bool can_try)
+{
+	long on_host = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / (long)MIB;
+	long most = MIN(MAX_GROWTH * vm->config->memory, on_host / 2);
+	long memory = 2 * vm->config->memory;
+	int err = -EIO;
+
+	for (; can_try && memory <= most; memory *= 2) {
+		err = boot(vm, &(struct vm_client){}, memory, true);
+		if (err <= 0)
+			break;
+	}
+	log__print(LOG_ERROR, "the guest has run out of memory; --memory %ld %s enough", memory,
+		   err ? "may be" : "is");
 }
 
 int vm__run(struct vm *vm, const char *const *argv, struct vm_client *client)
 {
-	__cleanup(listener__exit) struct listener listener = { .client = client, .vm = vm };
-	size_t memory;
-	int fd;
+	int err;
 
 	for (int i = 0; argv[i]; i++) {
 		__free char *path = xasprintf(GUEST_ARG_FMT, i);
 
 		initramfs__add_file(&vm->files, path, argv[i], strlen(argv[i]));
 	}
-	fd = add_init(&vm->files) ?: initramfs__finish(&vm->files);
-	if (fd < 0)
-		return fd;
-	/* The size grows in large steps, so that two runs nearly always get the same machine. */
-	memory = vm->config->memory + MEMORY_PER_BYTE * (vm->files.size / (32 * MIB)) * 32;
-	return qemu__start(&listener.qemu, vm->machine, vm->kernel.boot_path, fd, memory, vm->config->precise_timers, client->trace) ?:
-		       listen_to(&listener);
+	err = first_of(add_init(&vm->files), initramfs__finish(&vm->files),
+		       boot(vm, client, vm->config->memory, false));
+	if (err <= 0)
+		return err;
+	/* A guest that is traced would wait for our answers. */
+	suggest_memory(vm, !client->trace);
+	return err == OUT_OF_MEMORY ? -ENOMEM : 0;
 }
 
 void vm__exit(struct vm *vm)
