@@ -41,6 +41,21 @@
 	run -0 perf-bpf record -b "$id" --timeout 10 -- sleep 1000
 }
 
+@test "stat and top name a timer's callback, and no gate passes without it" {
+	id=$(fixture load "$PROGS/record.bpf.o" arm_timer)
+	run -0 perf-bpf stat -b "$id" -e run_time --save saved -- testrun run "$id" 10
+	contains "$output" "leave out sweep, which a timer"
+	contains "$output" "--func sweep"
+	grep -q 'leave out sweep.*\[other\]' saved
+	run -2 perf-bpf diff saved saved --max-increase run_time=1000% --strict
+	run -0 perf-bpf top -b "$id" -n 1 -I 10
+	contains "$output" "leave out sweep, which a timer"
+
+	id=$(fixture load "$PROGS/profile.bpf.o" functions)
+	run -0 perf-bpf stat -b "$id" -e run_time -- true
+	[[ $output != *"leave out"* ]]
+}
+
 @test "mistakes are named, and the old profile stays" {
 	id=$(fixture adds tc 1 "$(unique idle)")
 	echo old >perf-bpf.json

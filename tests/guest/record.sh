@@ -106,6 +106,19 @@ test_a_program_that_runs_with_interrupts_off_does_not_read_as_cheap() {
 	assert_contains "$stderr" "at_switch: <not counted>"
 }
 
+test_a_timer_s_callback_is_named_and_kept_apart_from_the_runs() {
+	id=$(fixture load /progs/record.bpf.o arm_timer)
+	record -b "$id" -- sh -c "testrun run $id 1; usleep 200000"
+	assert_contains "$stderr" "a timer or work queue calls sweep outside the runs of arm_timer"
+	refute_contains "$stderr" "tail call"
+	assert_near "$(row function sweep self arm_timer/sweep)" 20000000 30% "the cost of all calls"
+
+	run perf-bpf stat -j -b "$id" --func sweep -e instructions -- \
+		sh -c "testrun run $id 1; usleep 200000"
+	refute_contains "$stderr" "leave out"
+	assert_near "$(of instructions counter-value)" 20000000 5% "the cost with that of restarting the timer"
+}
+
 test_hidden_addresses_leave_the_functions() {
 	id=$(fixture load /progs/profile.bpf.o functions)
 	echo 2 >/proc/sys/kernel/kptr_restrict

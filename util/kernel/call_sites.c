@@ -143,3 +143,32 @@ void call_sites__find(call_sites_t *sites, const struct bpf_insn *insns, u32 nr_
 	hashmap__exit(&flow.targets);
 	vec__free(&flow.states);
 }
+
+static bool is_wide_load(const struct bpf_insn *insn, int kind)
+{
+	return insn->code == (BPF_LD | BPF_IMM | BPF_DW) && insn->src_reg == kind;
+}
+
+/*
+ * A helper that keeps a callback for later must keep its program loaded too. So the verifier gives it
+ * one more argument, the kernel's address for the program, in a load right before the call.
+ */
+static bool next_call_keeps_callback(const struct bpf_insn *insns, u32 at, u32 nr_insns)
+{
+	for (; at < nr_insns && !is_call(&insns[at]); at++) {
+		if (insns[at].code == (BPF_JMP | BPF_JA) && insns[at].off > 0)
+			at += insns[at].off;
+	}
+	return at < nr_insns && is_wide_load(&insns[at - 2], 0) &&
+	       insns[at - 2].dst_reg > BPF_REG_2 && insns[at - 1].imm >> 24 == -1;
+}
+
+void async_callbacks__find(bool *is_async, u32 nr_funcs, const struct bpf_insn *insns, u32 nr_insns)
+{
+	for (u32 i = 0; i + 1 < nr_insns; i++) {
+		u32 func = insns[i + 1].imm;
+
+		if (is_wide_load(&insns[i], BPF_PSEUDO_FUNC) && func < nr_funcs)
+			is_async[func] |= next_call_keeps_callback(insns, i + 2, nr_insns);
+	}
+}

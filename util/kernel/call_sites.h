@@ -22,4 +22,11 @@ typedef VEC(struct call_site) call_sites_t;
 /* Appends the calls of one function in order. @insns are as the kernel dumps them. */
 void call_sites__find(call_sites_t *sites, const struct bpf_insn *insns, u32 nr_insns);
 
+/*
+ * Sets an item of @is_async for each function of a whole program that the kernel calls outside the
+ * program's runs: the callback of a timer, a work queue or task work.
+ */
+void async_callbacks__find(bool *is_async, u32 nr_funcs, const struct bpf_insn *insns,
+			   u32 nr_insns);
+
 #endif

@@ -282,6 +282,7 @@ void lineinfo__describe(struct jit_prog *prog)
 	__close int fd = take(prog->described, true) ? -1 : prog__open(prog->id);
 	__cleanup(dump__exit) struct dump dump = { .prog = prog };
 	u32 nr = prog->funcs.nr, next = 0;
+	__free bool *is_async = NULL;
 	const u8 *code;
 	bool named;
 
@@ -290,11 +291,14 @@ void lineinfo__describe(struct jit_prog *prog)
 	name_maps(&dump);
 	named = dump.btf && dump.info.nr_func_info >= nr;
 	code = dump.code;
+	is_async = xcalloc(nr + 1, sizeof(*is_async));
+	async_callbacks__find(is_async, nr, dump.insns, dump.info.xlated_prog_len / 8);
 	for (u32 i = 0; i < nr; i++) {
 		struct jit_func *func = &prog->funcs.items[i];
 		u32 end = named && i + 1 < nr ? dump.funcs[i + 1].insn_off :
 						dump.info.xlated_prog_len / 8;
 
+		func->is_async = is_async[i];
 		if (named) {
 			free(func->name);
 			func->name = xstrdup(type_name(dump.btf, dump.funcs[i].type_id));

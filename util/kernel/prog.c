@@ -9,6 +9,7 @@
 #include "base/log.h"
 #include "base/privilege.h"
 #include "base/text.h"
+#include "kernel/call_sites.h"
 
 #define TRIVIAL_INSNS 16
 
@@ -175,15 +176,47 @@ int prog__find_func(const struct prog *prog, const char *name, struct prog_func 
 	return -ENOENT;
 }
 
-char *prog__list_funcs(const struct prog *prog)
+/* Without @chosen it lists all. */
+static char *list_funcs(const struct prog *prog, const bool *chosen)
 {
 	__cleanup(btf__free_p) struct btf *btf = load_btf(prog->btf_id);
 	__free struct bpf_func_info *funcs = read_funcs(prog);
 	char *names = NULL;
 
-	for (u32 i = 0; btf && funcs && i < prog->nr_funcs; i++)
-		text__append(&names, ", ", "%s", type_name(btf, funcs[i].type_id));
+	for (u32 i = 0; btf && funcs && i < prog->nr_funcs; i++) {
+		if (!chosen || chosen[i])
+			text__append(&names, ", ", "%s", type_name(btf, funcs[i].type_id));
+	}
 	return names;
+}
+
+char *prog__list_funcs(const struct prog *prog)
+{
+	return list_funcs(prog, NULL);
+}
+
+char *prog__list_async_callbacks(const struct prog *prog)
+{
+	__close int fd = prog->nr_funcs > 1 ? prog__open(prog->subject->id) : -1;
+	__free struct bpf_insn *insns = NULL;
+	struct bpf_prog_info info = {};
+	__free bool *is_async = NULL;
+	u32 nr_insns;
+
+	if (fd < 0 || prog__info(fd, &info))
+		return NULL;
+	nr_insns = info.xlated_prog_len / sizeof(*insns);
+	insns = xcalloc(nr_insns + 1, sizeof(*insns));
+	info = (struct bpf_prog_info){ .xlated_prog_len = info.xlated_prog_len,
+				       .xlated_prog_insns = ptr_to_u64(insns) };
+	if (prog__info(fd, &info))
+		return NULL;
+
+	is_async = xcalloc(prog->nr_funcs, sizeof(*is_async));
+	async_callbacks__find(is_async, prog->nr_funcs, insns, nr_insns);
+	if (!memchr(is_async, true, prog->nr_funcs))
+		return NULL;
+	return list_funcs(prog, is_async);
 }
 
 bool prog__is_ours(const struct prog *prog)

@@ -56,6 +56,9 @@ int prog__find_func(const struct prog *prog, const char *name, struct prog_func 
 /* The names of its functions, separated by commas; NULL without BTF. */
 char *prog__list_funcs(const struct prog *prog);
 
+/* The same for those that the kernel calls outside its runs, as from a timer; NULL if there is none. */
+char *prog__list_async_callbacks(const struct prog *prog);
+
 /* The name of function @type_id in the BTF object @btf_id, or NULL. */
 char *prog__func_name(u32 btf_id, u32 type_id);
 

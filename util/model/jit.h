@@ -42,6 +42,7 @@ struct jit_func {
 	struct jit_prog *prog;
 	char *name;
 	u8 tag[8];
+	bool is_async;		    /* the kernel calls it outside the runs, as from a timer */
 	u64 start, end;		    /* both 0 if the kernel hides them */
 	u8 *code;		    /* may be NULL */
 	VEC(struct jit_line) lines; /* by address; if there are any, they cover the function */

@@ -125,9 +125,9 @@ static const char *callee_of(struct chain_reader *reader, const struct link *cal
 }
 
 static u32 build_stack(struct chain_reader *reader, struct sampled_prog *prog,
-		       const struct link *links, int outermost)
+		       struct stacks *stacks, const struct link *links, int outermost)
 {
-	struct stack_builder builder = { &reader->progs->frames, &prog->stacks };
+	struct stack_builder builder = { &reader->progs->frames, stacks };
 	const struct jit_prog *current = NULL;
 	u32 node = STACK_NONE;
 
@@ -229,6 +229,7 @@ void chain_reader__add(struct chain_reader *reader, const struct sample *sample)
 
 	for (int i = 0; i < nr; i++) {
 		struct sampled_prog *prog;
+		struct sampled_part *part;
 
 		if (!links[i].func)
 			continue;
@@ -237,11 +238,12 @@ void chain_reader__add(struct chain_reader *reader, const struct sample *sample)
 		if (!prog || !sampled_progs__wants(reader->progs, prog) ||
 		    !begins_run(prog, links, i, nr))
 			continue;
-		reader->new_prog |= !prog->samples;
-		sampled_progs__sampled(reader->progs, prog);
-		charge(&prog->stacks, build_stack(reader, prog, links, i), sample->weight);
-		charge(&prog->cgroups,
-		       stacks__find_or_add(&prog->cgroups, STACK_NONE,
+		reader->new_prog |= !prog->runs.samples && !links[i].func->is_async;
+		part = sampled_progs__sampled(reader->progs, prog, links[i].func);
+		charge(&part->stacks, build_stack(reader, prog, &part->stacks, links, i),
+		       sample->weight);
+		charge(&part->cgroups,
+		       stacks__find_or_add(&part->cgroups, STACK_NONE,
 					   cgroup_frame(reader, sample->cgroup)),
 		       sample->weight);
 	}

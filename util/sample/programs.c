@@ -89,14 +89,27 @@ static void describe(struct sampled_progs *progs, u32 id)
 		lineinfo__describe(jit);
 }
 
+static void sampled_part__exit(struct sampled_part *part)
+{
+	stacks__exit(&part->stacks);
+	stacks__exit(&part->cgroups);
+	part->samples = 0;
+}
+
+static void forget_samples(struct sampled_prog *prog)
+{
+	sampled_part__exit(&prog->runs);
+	vec__for_each(&prog->callbacks, part)
+		sampled_part__exit(part);
+	vec__free(&prog->callbacks);
+}
+
 /* Some selectors take a while to match. The runs before that do not count, as their samples have not. */
 static void start_afresh(struct sampled_prog *prog)
 {
 	if (prog->fd >= 0 && !prog__stats(prog->fd, &prog->latest))
 		prog->first = prog->latest;
-	prog->samples = 0;
-	stacks__exit(&prog->stacks);
-	stacks__exit(&prog->cgroups);
+	forget_samples(prog);
 }
 
 static void choose(struct sampled_progs *progs, u32 id, bool late)
@@ -155,8 +168,7 @@ void sampled_progs__loaded(struct sampled_progs *progs, u32 id)
 static void sampled_prog__free(struct sampled_prog *prog)
 {
 	close_fd(&prog->fd);
-	stacks__exit(&prog->stacks);
-	stacks__exit(&prog->cgroups);
+	forget_samples(prog);
 	vec__free(&prog->arrays);
 	free(prog->name);
 	free(prog);
@@ -183,6 +195,32 @@ static bool is_in_tail_calls(const struct sampled_progs *progs, const struct sam
 	return prog->arrays.nr || sampled_progs__is_target(progs, prog->id);
 }
 
+static struct sampled_part *callback_part(struct sampled_progs *progs, struct sampled_prog *prog,
+					  const char *name)
+{
+	struct sampled_part *added;
+	u32 frame;
+
+	vec__for_each(&prog->callbacks, part) {
+		if (streq(part->callback, name))
+			return part;
+	}
+	frame = frames__intern(&progs->frames, (struct frame){ .kind = FRAME_FUNC, .name = name });
+	added = vec__push(&prog->callbacks);
+	added->callback = progs->frames.all.items[frame].name;
+	return added;
+}
+
+static void merge_part(struct frames *frames, struct sampled_part *to,
+		       const struct sampled_part *from)
+{
+	stack_builder__graft(&(struct stack_builder){ frames, &to->stacks }, STACK_NONE,
+			     &from->stacks, frames);
+	stack_builder__graft(&(struct stack_builder){ frames, &to->cgroups }, STACK_NONE,
+			     &from->cgroups, frames);
+	to->samples += from->samples;
+}
+
 /* Adds @prog to an earlier version of it, so that reloads take no memory. */
 static bool merge(struct sampled_progs *progs, const struct sampled_prog *prog)
 {
@@ -192,11 +230,10 @@ static bool merge(struct sampled_progs *progs, const struct sampled_prog *prog)
 		if (other == prog || other->loaded || !other->chosen ||
 		    !streq(other->name, prog->name) || is_in_tail_calls(progs, other))
 			continue;
-		stack_builder__graft(&(struct stack_builder){ &progs->frames, &other->stacks },
-				     STACK_NONE, &prog->stacks, &progs->frames);
-		stack_builder__graft(&(struct stack_builder){ &progs->frames, &other->cgroups },
-				     STACK_NONE, &prog->cgroups, &progs->frames);
-		other->samples += prog->samples;
+		merge_part(&progs->frames, &other->runs, &prog->runs);
+		vec__for_each(&prog->callbacks, part)
+			merge_part(&progs->frames, callback_part(progs, other, part->callback),
+				   part);
 		other->latest.runs += prog->latest.runs - prog->first.runs;
 		other->latest.time += prog->latest.time - prog->first.time;
 		other->unread |= prog->unread;
@@ -264,11 +301,18 @@ void sampled_progs__read_stats(struct sampled_progs *progs, bool start)
 	}
 }
 
-void sampled_progs__sampled(const struct sampled_progs *progs, struct sampled_prog *prog)
+struct sampled_part *sampled_progs__sampled(struct sampled_progs *progs, struct sampled_prog *prog,
+					    const struct jit_func *func)
 {
-	prog->samples++;
-	if (!take(prog->unread, true) && progs->run_stats && prog->chosen && prog->fd < 0)
+	struct sampled_part *part = &prog->runs;
+
+	lineinfo__describe(func->prog);
+	if (func->is_async)
+		part = callback_part(progs, prog, func->name);
+	else if (!take(prog->unread, true) && progs->run_stats && prog->chosen && prog->fd < 0)
 		prog->fd = prog__open(prog->id);
+	part->samples++;
+	return part;
 }
 
 void sampled_progs__scan_arrays(struct sampled_progs *progs)

@@ -10,6 +10,13 @@
 #include "profile/profile.h"
 #include "target/progs.h"
 
+/* The samples in a program's runs, or in one callback that the kernel calls outside them. */
+struct sampled_part {
+	const char *callback; /* the name in a frame; NULL for the runs */
+	u64 samples;
+	struct stacks stacks, cgroups;
+};
+
 struct sampled_prog {
 	u32 id;
 	char *name;
@@ -25,8 +32,8 @@ struct sampled_prog {
 	bool unread;	 /* it has got a sample since its runs could last be read */
 	VEC(u32) arrays; /* the positions of its program arrays */
 
-	u64 samples;
-	struct stacks stacks, cgroups;
+	struct sampled_part runs;
+	VEC(struct sampled_part) callbacks;
 	bool lacks_lines, has_hidden_lookups; /* of the code that its samples were in */
 };
 
@@ -76,8 +83,9 @@ static inline bool sampled_progs__wants(const struct sampled_progs *progs,
 /* Reads the run statistics. With @start, earlier runs do not count. */
 void sampled_progs__read_stats(struct sampled_progs *progs, bool start);
 
-/* Counts a sample. */
-void sampled_progs__sampled(const struct sampled_progs *progs, struct sampled_prog *prog);
+/* Counts a sample in code that the kernel has entered at @func. Returns where it belongs. */
+struct sampled_part *sampled_progs__sampled(struct sampled_progs *progs, struct sampled_prog *prog,
+					    const struct jit_func *func);
 
 /* Looks at what the program arrays hold now. */
 void sampled_progs__scan_arrays(struct sampled_progs *progs);

@@ -16,7 +16,8 @@ typedef VEC(const struct sampled_prog *) prog_list_t;
 /* The programs whose runs a profile's figures are for. */
 struct basis {
 	prog_list_t progs;
-	bool partial; /* the profile has only a part of those runs */
+	bool partial;  /* the profile has only a part of those runs */
+	bool callback; /* it is of a function that the kernel calls outside the runs */
 };
 
 struct summary {
@@ -88,7 +89,8 @@ static struct basis *basis_of(const struct summary *summary, const struct profil
 }
 
 static void add_samples(struct summary *summary, struct profile *profile,
-			const struct sampled_prog *prog, bool tail_called)
+			const struct sampled_prog *prog, const struct sampled_part *part,
+			bool tail_called)
 {
 	const struct sampled_progs *progs = &summary->sampler->progs;
 	struct stack_builder stacks = { &summary->profiles->frames, &profile->stacks };
@@ -97,14 +99,15 @@ static void add_samples(struct summary *summary, struct profile *profile,
 
 	if (tail_called)
 		root = stack_builder__named(&stacks, root, FRAME_PROG, profile->prog);
-	stack_builder__graft(&stacks, root, &prog->stacks, &progs->frames);
-	stack_builder__graft(&cgroups, STACK_NONE, &prog->cgroups, &progs->frames);
-	profile->samples += prog->samples;
+	stack_builder__graft(&stacks, root, &part->stacks, &progs->frames);
+	stack_builder__graft(&cgroups, STACK_NONE, &part->cgroups, &progs->frames);
+	profile->samples += part->samples;
 	if (prog->lacks_lines && !progs->hidden)
 		notes__add(&profile->notes, NOTE_NO_LINES, prog->name);
 	if (prog->has_hidden_lookups)
 		notes__add(&profile->notes, NOTE_HIDDEN_LOOKUPS);
-	if (progs->run_stats && prog->unread && !prog->loaded && prog->chosen && !tail_called)
+	if (progs->run_stats && prog->unread && !prog->loaded && prog->chosen && !tail_called &&
+	    !part->callback)
 		notes__add(
 			&profile->notes,
 			"it was unloaded before its last runs could be counted, so the figures for a run are too high");
@@ -133,7 +136,7 @@ static void add_shared(struct summary *summary, const struct sampled_prog *prog,
 	struct profile *profile = profile_of(summary, prog->name);
 	__free char *names = list_names(callers);
 
-	add_samples(summary, profile, prog, false);
+	add_samples(summary, profile, prog, &prog->runs, false);
 	basis_of(summary, profile)->partial = true;
 	notes__add(&profile->notes,
 		   "it is reached by tail calls, and its figures are for the runs of %s together",
@@ -151,6 +154,21 @@ static void add_shared(struct summary *summary, const struct sampled_prog *prog,
 	}
 }
 
+/* The kernel does not count its calls, and they need not go with the program's runs. */
+static void add_callback(struct summary *summary, const struct sampled_prog *prog,
+			 const struct sampled_part *part)
+{
+	__free char *name = xasprintf("%s/%s", prog->name, part->callback);
+	struct profile *profile = profile_of(summary, name);
+
+	add_samples(summary, profile, prog, part, false);
+	basis_of(summary, profile)->callback = true;
+	notes__add(
+		&profile->notes,
+		"a timer or work queue calls %s outside the runs of %s, so its figures are totals; 'perf-bpf stat --func %s' counts the calls",
+		part->callback, prog->name, part->callback);
+}
+
 static void add_prog(struct summary *summary, const struct sampled_prog *prog,
 		     const prog_list_t *callers)
 {
@@ -163,17 +181,20 @@ static void add_prog(struct summary *summary, const struct sampled_prog *prog,
 	}
 	if (!wanted)
 		return;
+	vec__for_each(&prog->callbacks, part)
+		add_callback(summary, prog, part);
 	if (prog->chosen && runs_of(prog))
 		add_once(&basis_of(summary, profile_of(summary, prog->name))->progs, prog);
 
 	if (!callers->nr || (callers->nr == 1 && callers->items[0] == prog)) {
-		if (prog->samples || runs_of(prog) ||
+		if (prog->runs.samples || runs_of(prog) ||
 		    !progs__is_all(&summary->sampler->progs.selected))
-			add_samples(summary, profile_of(summary, prog->name), prog, false);
-	} else if (one_owner && prog->samples) {
+			add_samples(summary, profile_of(summary, prog->name), prog, &prog->runs,
+				    false);
+	} else if (one_owner && prog->runs.samples) {
 		profile = profile_of(summary, callers->items[0]->name);
-		add_samples(summary, profile, prog, !streq(prog->name, profile->prog));
-	} else if (!one_owner && (prog->samples || prog->chosen)) {
+		add_samples(summary, profile, prog, &prog->runs, !streq(prog->name, profile->prog));
+	} else if (!one_owner && (prog->runs.samples || prog->chosen)) {
 		add_shared(summary, prog, callers);
 	}
 }
@@ -237,6 +258,8 @@ static void settle(const struct summary *summary, struct profile *profile)
 	bool run_stats = summary->sampler->progs.run_stats;
 	double time = 0;
 
+	if (basis->callback)
+		return;
 	vec__for_each(&basis->progs, prog) {
 		profile->runs += runs_of(*prog);
 		time += (double)((*prog)->latest.time - (*prog)->first.time);

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Tells the user of what else changes a program's count: other probes, freplace and tail calls. */
+/* Tells of what else changes a program's count: other probes, freplace, tail calls and timers. */
 #include "base/log.h"
 #include "base/text.h"
+#include "model/doubts.h"
 #include "target/target.h"
 
 static bool is_our_probe(const struct prog *target, u32 prog_id)
@@ -28,7 +29,9 @@ static void check_link_without_target(const struct link *link, const struct prog
 	    (!text__after(other->subject->name, OWN_PROG_PREFIX "entry") &&
 	     !streq(other->subject->name, "fentry_XXX")))
 		return;
-	pr_warn("another profiler is probing a program, and this kernel does not tell which" HINT
+	pr_doubt(
+		NULL, DOUBT_OTHER,
+		"another profiler is probing a program, and this kernel does not tell which" HINT
 		"if it is one that is measured here, the figures are too high until that one stops");
 }
 
@@ -45,9 +48,10 @@ static void check_link(const struct link *link, const struct progs *progs)
 		return;
 	if (!link__is_freplace(link)) {
 		prog__state(target)->contended = true;
-		pr_warn(PROG_FMT " is also probed by another profiler, whose probes are counted "
-				 "with it" HINT "the figures are too high until that one stops",
-			PROG_ARGS(target));
+		pr_doubt(target->subject->name, DOUBT_OTHER,
+			 PROG_FMT " is also probed by another profiler, whose probes are counted "
+				  "with it" HINT "the figures are too high until that one stops",
+			 PROG_ARGS(target));
 		return;
 	}
 	func = prog__func_name(target->btf_id, link->info.tracing.target_btf_id);
@@ -76,6 +80,22 @@ static void check_tail_call(u32 id, const char *map, void *ctx)
 			PROG_ARGS(prog), map);
 }
 
+static void check_callbacks(const struct prog *prog)
+{
+	__free char *names = NULL;
+
+	if (take(prog__state(prog)->searched, true))
+		return;
+	names = prog__list_async_callbacks(prog);
+	if (names)
+		pr_doubt(
+			prog->subject->name, DOUBT_OTHER,
+			"the figures of " PROG_FMT
+			" leave out %s, which a timer or work queue calls" HINT
+			"'perf-bpf stat -b %u --func %.*s' measures a callback, and 'perf-bpf record' shows all",
+			PROG_ARGS(prog), names, prog->subject->id, (int)strcspn(names, ","), names);
+}
+
 void target__check(struct target *target, bool thorough)
 {
 	if (target->kind != TARGET_PROGS)
@@ -83,6 +103,10 @@ void target__check(struct target *target, bool thorough)
 	/* Only links that are new since the last call are looked at, so that is cheap. */
 	while (link__next(&target->last_link))
 		check_link(&target->last_link, &target->progs);
+	vec__for_each(&target->progs.all, prog) {
+		if (!target->config->func)
+			check_callbacks(*prog);
+	}
 	if (thorough)
 		prog_arrays__for_each(check_tail_call, &target->progs);
 }

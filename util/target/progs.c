@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/fs.h"
 #include "base/log.h"
+#include "model/doubts.h"
 
 /* Paths and devices take several system calls to look up, and are not asked more often. */
 #define RESOLVE_PERIOD (50 * NSEC_PER_MSEC)
@@ -146,10 +147,14 @@ static int take_loads(struct progs *progs)
 		int err;
 
 		if (load->fd < 0)
-			pr_note("the command has unloaded a program before it could be counted" HINT
+			pr_doubt(
+				NULL, DOUBT_OTHER,
+				"the command has unloaded a program before it could be counted" HINT
 				"to be in time, perf-bpf needs leave to run a real-time thread on each CPU");
 		else if (load->unpaused)
-			pr_warn("the command cannot be paused when it loads a program, so the first runs may be missing" HINT
+			pr_doubt(
+				NULL, DOUBT_OTHER,
+				"the command cannot be paused when it loads a program, so the first runs may be missing" HINT
 				"that takes ptrace; run it without a debugger or strace");
 		vec__for_each(&progs->selectors->all, selector) {
 			if (selector__wants_loader(selector, load->pid))

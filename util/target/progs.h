@@ -23,6 +23,7 @@ struct prog_state {
 	bool contended;	  /* another profiler has been seen on it */
 	bool gone;	  /* its owner has unloaded it */
 	bool explained;	  /* the user knows that it is tail-called */
+	bool searched;	  /* for callbacks that run outside its runs */
 };
 
 /* @prog must be one of those in a struct progs. */
