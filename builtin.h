@@ -55,8 +55,8 @@ extern const struct command *const all_commands[];
 	OPT_HEADING("Emulation"),                                                                  \
 	OPT_FLAG(0, "emulate", st, field.enabled,                                                  \
 		 "run it all in QEMU: exact instructions, without root"),                          \
-	OPT_STRING(0, "kernel", st, field.vm.kernel, "PATH",                                       \
-		   "an image, a .deb or a directory (default: from /boot)"),                       \
+	OPT_ONCE(0, "kernel", st, field.vm.kernel, "PATH",                                         \
+		 "an image, a .deb or a directory (default: from /boot)"),                         \
 	OPT_NUMBER(0, "memory", st, field.vm.memory, "MIB", 256, 1048576,                          \
 		   "the guest's (default: 512)"),                                                  \
 	OPT_LIST(0, "copy", st, field.copies, "PATH",                                              \

@@ -226,6 +226,12 @@ int agent__check(struct agent *agent, const char *when)
 		return 0;
 	end(agent);
 	agent__show_output(agent);
+	/* Its shell reports a signal in this way too. */
+	if (agent->status > 128 && agent->status - 128 < NSIG)
+		return pr_err(
+			-ESRCH,
+			"the agent has exited with status %d %s, which stands for a signal (%s)",
+			agent->status, when, strsignal(agent->status - 128));
 	return pr_err(-ESRCH,
 		      "the agent has exited with status %d %s" HINT
 		      "it has to run until it gets SIGTERM",
