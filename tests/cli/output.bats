@@ -91,14 +91,15 @@ has_results() {
 	[ ! -e new ]
 	[ ! -e ran ]
 
-	cp "$PROGS/bench_ten.bpf.o" ten.o
-	run -255 perf-bpf bench ten.o --save ten.o
+	echo 'scenarios: {a: {prog: xdp_adds}}' | tee suite.copy >suite.yaml
+	run -255 perf-bpf bench "$PROGS/bench_ten.bpf.o" --suite suite.yaml --save suite.yaml
 	contains "$output" 'is an input'
-	cmp ten.o "$PROGS/bench_ten.bpf.o"
+	cmp suite.yaml suite.copy
 
-	cp /bin/true workload
+	echo '#!/bin/sh' | tee workload.copy >workload
+	chmod +x workload
 	run -129 perf-bpf stat -e cs -o workload -- ./workload
-	cmp workload /bin/true
+	cmp workload workload.copy
 }
 
 @test "a command that fails, or runs no program, does not replace saved results" {
@@ -144,6 +145,49 @@ has_results() {
 		! write -o disk/empty 2>>said || exit 1
 		[ "$(ls -A disk | xargs)" = "empty file rest" ]'
 	[ "$(grep -c 'No space left' said)" = 4 ]
+}
+
+@test "a disk that fills up in the middle of a line leaves whole lines" {
+	mkdir disk
+	printf '{"pad": "%04000d"}\n' 0 >before
+	# shellcheck disable=SC2016 # for the inner shell
+	unshare -m bash -ec '
+		mount -t tmpfs -o size=4k tmpfs disk
+		cp before disk/file
+		! perf-bpf stat -j -b "$0" -e run_cnt -o disk/file --append -- testrun run "$0" 7 || exit 1
+		cmp before disk/file
+		! perf-bpf stat -j -b "$0" -e run_cnt -o disk/file -I 1 || exit 1
+		cp disk/file intervals' "$id"
+	jq -se 'length > 1' intervals
+}
+
+@test "an object file is never overwritten" {
+	cp "$PROGS/bench_ten.bpf.o" object.o
+	for option in "${OPTIONS[@]}"; do
+		run ! write "$option" object.o
+		contains "$output" "is an object file"
+		cmp "$PROGS/bench_ten.bpf.o" object.o
+	done
+}
+
+@test "no name starts a line with what GitHub takes for a command" {
+	cat >suite.yaml <<-'EOF'
+		prog: xdp_adds
+		scenarios: {"::error::x": {}, " ::error::y": {}, "\u2003::error::z": {}}
+	EOF
+	bench=(perf-bpf bench "$PROGS/bench_ten.bpf.o" --suite suite.yaml -e run_time --duration 1)
+	{
+		"${bench[@]}" --save saved
+		"${bench[@]}" -x,
+		jq '.scenarios["::error::x"].programs |= {"::error::p": .xdp_adds, "a\n::error::q": .xdp_adds} |
+			.programs = .scenarios["::error::x"].programs' saved >named
+		for form in '' -j --markdown '--junit -'; do
+			# shellcheck disable=SC2086
+			perf-bpf diff named named $form
+		done
+	} &>said
+	[ "$(grep -c ':error::[xyzpq]' said)" -ge 30 ]
+	run -1 grep -P '^[^!-~]*::' said
 }
 
 @test "kills leave at most one temporary file, which the next session removes" {

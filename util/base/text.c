@@ -54,16 +54,25 @@ static bool is_control(u32 code)
 	       (code >= 0x2066 && code <= 0x2069);
 }
 
+/* GitHub Actions obeys a line that starts with "::", also after white space of any script. */
+static const char *find_command(const char *str)
+{
+	while (*str == ' ' || (u8)*str >= 0x80)
+		str++;
+	return text__after(str, "::") ? str : NULL;
+}
+
 static char *escape(const char *str, bool controls)
 {
 	char *copy = xreallocarray(NULL, strlen(str) + 1, strlen("\\xNN"));
+	const char *command = find_command(str);
 	char *out = copy;
 
 	while (*str) {
 		u32 code;
 		size_t len = decode_utf8((const u8 *)str, &code);
 
-		if (!len || (controls && is_control(code))) {
+		if (!len || (controls && (is_control(code) || str == command))) {
 			out += sprintf(out, "\\x%02x", (u8)*str++);
 		} else {
 			while (len--)

@@ -16,7 +16,7 @@ const char *text__after(const char *str, const char *prefix);
 /* Cuts white space off both ends, in place. */
 char *text__trim(char *str);
 
-/* A copy in which control characters and bytes that are not UTF-8 read \xNN. */
+/* A copy in which control characters, bytes that are not UTF-8 and a leading "::" are escaped as \xNN. */
 char *text__printable(const char *str);
 
 /* A copy in which only the bytes that are not UTF-8 read \xNN, for formats that quote the rest. */

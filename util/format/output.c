@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "format/output.h"
 
+#include <elf.h>
 #include <fcntl.h>
 #include <libgen.h>
 #include <limits.h>
@@ -125,6 +126,14 @@ static int explain(const char *path, int err)
 	return pr_err(-EIO, "cannot write '%s': %s" HINT "%s", path, strerror(-err), hint);
 }
 
+static bool is_elf(const char *path)
+{
+	__close int fd = open(path, O_RDONLY | O_CLOEXEC);
+	char magic[SELFMAG];
+
+	return fd >= 0 && read(fd, magic, SELFMAG) == SELFMAG && !memcmp(magic, ELFMAG, SELFMAG);
+}
+
 static int check(struct destination *destination, const char *path)
 {
 	static bool stdout_taken;
@@ -135,7 +144,16 @@ static int check(struct destination *destination, const char *path)
 	if (streq(path, "-") && take(stdout_taken, true))
 		return pr_err(-EINVAL, "'-' is named for two outputs, which would be mixed" HINT
 				       "give one of them a file");
-	return destination->regular ? files__note_output(destination->path) : 0;
+	if (!destination->regular)
+		return 0;
+	err = files__note_output(destination->path);
+	if (!err && is_elf(destination->path))
+		return pr_err(
+			-EINVAL,
+			"'%s' is an object file or a program, and is not overwritten with results" HINT
+			"give another file",
+			path);
+	return err;
 }
 
 int output__check(const char *path)
@@ -216,17 +234,30 @@ int output__open(struct output *output, const struct output_config *config, bool
 	return 0;
 }
 
+/* A disk that fills up must not leave half a line. */
+static int append_whole(int fd, const struct blob *text)
+{
+	off_t end = lseek(fd, 0, SEEK_END);
+	int err = file__write_all(fd, text->data, text->len);
+
+	if (err && ftruncate(fd, end))
+		pr_warn("cannot take back a part of the results: %m");
+	return err;
+}
+
 /* The file is written in place, for those who follow it with "tail -f". */
-static int start_file(struct output *output, const struct blob *text)
+static int write_target(struct output *output, const struct blob *text)
 {
 	bool append = output->config->append;
-	int fd = open(output->target, O_WRONLY | O_CREAT | O_CLOEXEC | (append ? O_APPEND : 0),
-		      0666);
+	int fd, err;
 
-	if (fd < 0)
-		return -errno;
-	return use_fd(output, fd) ?:
-		       (append ? file__write_all : file__overwrite)(fd, text->data, text->len);
+	if (output->file)
+		return append_whole(fileno(output->file), text);
+	fd = open(output->target, O_WRONLY | O_CREAT | O_CLOEXEC | (append ? O_APPEND : 0), 0666);
+	err = fd < 0 ? -errno : use_fd(output, fd);
+	if (err)
+		return err;
+	return append ? append_whole(fd, text) : file__overwrite(fd, text->data, text->len);
 }
 
 int output__print(struct output *output, output_print_t print, void *ctx)
@@ -240,8 +271,8 @@ int output__print(struct output *output, output_print_t print, void *ctx)
 		free(take(text.data, xasprintf("# started on %s\n%s", ctime(&now), text.data)));
 		text.len = strlen(text.data);
 	}
-	if (!output->file)
-		return explain(output->config->path, start_file(output, &text));
+	if (output->target)
+		return explain(output->config->path, write_target(output, &text));
 	if (fwrite(text.data, 1, text.len, output->file) < text.len || fflush(output->file))
 		return errno == EPIPE ? -EPIPE : pr_errno("cannot write the results");
 	return 0;

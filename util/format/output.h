@@ -5,7 +5,7 @@
  *  - "-" is standard output. /dev/stdout and /dev/fd/N are written through the fd that they name.
  *  - A device or pipe is written to. A symbolic link stays, also if its target does not exist yet.
  *  - A regular file stays as it is until there is something to put in it; see base/replace.h.
- *  - A file that is an input too, or is named for two outputs, is refused.
+ *  - A file that is an input too, or is named for two outputs, is refused. So is an ELF file.
  *
  * All of these functions report their errors.
  */
@@ -39,7 +39,7 @@ struct output_config {
 struct output {
 	const struct output_config *config;
 	bool dated;   /* a file starts with the date, as perf's do */
-	char *target; /* a regular file that has yet to be opened */
+	char *target; /* a regular file, which is opened by the first write */
 	FILE *file;
 };
 

@@ -8,6 +8,7 @@
 #include "format/output.h"
 #include "results/diff.h"
 #include "results/saved.h"
+#include "results/update.h"
 
 int gate_config__add_rules(const struct gate_config *config, struct rules *rules)
 {
@@ -87,8 +88,10 @@ int gate__judge(struct gate *gate, const struct results *results)
 	} else if (gate->outcome > OUTCOME_PASSED && updates_baseline(config)) {
 		/* Otherwise a CI job that has failed would pass when it is run again. */
 		pr_note("'%s' stays as it is, since it is the baseline of a gate that has not passed" HINT
-			"to accept the new figures, save them without --baseline",
+			"to accept the new figures, measure everything and save it without --baseline",
 			config->save);
+	} else if (updates_baseline(config)) {
+		err = results__update(&gate->baseline, results, &gate->rules, config->save);
 	} else if (config->save) {
 		err = results__save(results, config->save);
 	}

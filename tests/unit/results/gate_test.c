@@ -127,9 +127,25 @@ static struct blob make_up(struct results *results)
 	return (struct blob){ text, strlen(text) };
 }
 
+static void assert_same_result(const struct result *read, const struct result *made)
+{
+	const struct event_result *cost = result__find(read, "instructions");
+	const struct event_result *truth = made->events.items;
+
+	assert_non_null(cost);
+	assert_int_equal(read->runs, made->runs);
+	assert_false(retvals__differ(&read->verdicts, &made->verdicts, 0));
+	assert_near(cost->value, truth->value, 0);
+	assert_int_equal(cost->exact, truth->exact);
+	assert_int_equal(cost->source, SOURCE_PROBE);
+	assert_int_equal(cost->samples.all.nr, truth->samples.all.nr);
+	assert_memory_equal(cost->samples.all.items, truth->samples.all.items,
+			    truth->samples.all.nr * sizeof(double));
+}
+
 TEST(what_is_saved_reads_back_and_passes_against_itself)
 {
-	__cleanup(rules__exit) struct rules rules = {};
+	__cleanup(rules__exit) struct rules rules = { .allowed = 1U << DOUBT_NOISE };
 
 	assert_int_equal(rules__add_limit(&rules, "instructions=0"), 0);
 	for (int round = 0; round < 100; round++) {
@@ -137,14 +153,15 @@ TEST(what_is_saved_reads_back_and_passes_against_itself)
 		__cleanup(results__exit) struct results read = {};
 		__cleanup(comparison__exit) struct comparison comparison = {};
 		__cleanup(blob__exit) struct blob text = make_up(&made);
-		json_auto_t *before = results__to_json(&made), *after = NULL;
 
 		assert_int_equal(results__parse(&read, &text, "file"), 0);
-		after = results__to_json(&read);
-		assert_true(json_equal(before, after));
+		assert_string_equal(read.environment[ENV_KERNEL], made.environment[ENV_KERNEL]);
+		assert_int_equal(read.progs.nr, made.progs.nr);
+		vec__for_each(&made.progs, result)
+			assert_same_result(results__find(&read, result->name), result);
 		comparison__init(&comparison, &read, &made, &rules);
 		assert_int_equal(comparison.outcomes[OUTCOME_PASSED], made.progs.nr);
-		assert_true(comparison__outcome(&comparison) <= OUTCOME_PASSED);
+		assert_int_equal(comparison__outcome(&comparison), OUTCOME_PASSED);
 	}
 }
 

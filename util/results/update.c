@@ -1,0 +1,178 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The new results are laid over the old ones in their saved form, so that what was not measured
+ * stays as it was, and in its place.
+ */
+#include "results/update.h"
+
+#include "base/log.h"
+#include "base/text.h"
+#include "results/likeness.h"
+#include "results/saved.h"
+
+static bool lacks_events(const struct result *old, const struct result *new)
+{
+	vec__for_each(&old->events, cost) {
+		if (!result__find(new, cost->event))
+			return true;
+	}
+	return false;
+}
+
+/* Whether @old, or an event of it, was not to be measured again. */
+static bool is_kept(const struct result *old, const struct results *new, const struct rules *rules)
+{
+	const struct result *again = results__find_in(new, result__scenario_name(old), old->name);
+
+	if (!again)
+		return !result__is_wanted(old, rules);
+	return new->environment[ENV_EVENTS] && lacks_events(old, again);
+}
+
+/* A file has one description of the machine, and one of each scenario, for all of its figures. */
+static bool can_keep(const struct result *kept, const struct results *old,
+		     const struct results *new)
+{
+	static const enum environment_key keys[] = { ENV_SOURCE, ENV_ARCH, ENV_CPU, ENV_COUNTS };
+	__cleanup(doubts__exit) struct doubts doubts = {};
+
+	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
+		if (results__differ_in(old, new, keys[i]))
+			return false;
+	}
+	results__doubt_likeness(old, new, result__scenario_name(kept), &doubts);
+	return !doubts.all.nr;
+}
+
+static json_t *progs_of(json_t *json, const struct result *result)
+{
+	if (result->scenario)
+		json = json_object_get(json_object_get(json, "scenarios"), result->scenario->name);
+	return json_object_get(json, "programs");
+}
+
+/* Takes the new description and rules of each scenario, beside its old programs. */
+static void update_scenarios(json_t *old, json_t *new)
+{
+	json_t *scenarios = json_object_get(old, "scenarios"), *scenario;
+	const char *name;
+
+	if (!json_object_get(new, "scenarios"))
+		return;
+	if (!scenarios) {
+		scenarios = json_object();
+		json_object_set_new(old, "scenarios", scenarios);
+		json_object_set(old, "version", json_object_get(new, "version"));
+	}
+	json_object_foreach(json_object_get(new, "scenarios"), name, scenario) {
+		json_t *progs = json_object_get(json_object_get(scenarios, name), "programs");
+		json_t *copy = json_copy(scenario);
+
+		if (progs)
+			json_object_set(copy, "programs", progs);
+		json_object_set_new(scenarios, name, copy);
+	}
+}
+
+static void update_prog(json_t *old, json_t *new, const struct result *result, bool keep_events)
+{
+	json_t *before = json_object_get(progs_of(old, result), result->name);
+	json_t *after = json_object_get(progs_of(new, result), result->name);
+
+	if (before && keep_events) {
+		json_t *events = json_object_get(before, "events");
+
+		json_object_update(events, json_object_get(after, "events"));
+		/* The runs, verdicts and doubts of the other events stay if nothing ran. */
+		if (!result->runs)
+			return;
+		json_object_set(after, "events", events);
+	}
+	json_object_set(progs_of(old, result), result->name, after);
+}
+
+static void copy_profile(struct profiles *to, const struct profiles *from,
+			 const struct profile *profile)
+{
+	struct profile *copy;
+
+	if (!to->event)
+		profiles__init(to, from->event, from->unit, from->exact);
+	copy = profiles__add(to, profile->scenario, profile->prog);
+	copy->runs = profile->runs;
+	copy->empty = profile->empty;
+	copy->unmeasured = profile->unmeasured;
+	vec__for_each(&profile->notes, note)
+		notes__add(&copy->notes, "%s", *note);
+	vec__for_each(&profile->stacks.nodes, node) {
+		u32 frame = frames__intern(&to->frames, *profiles__frame(from, node->frame));
+		u32 at = stacks__add(&copy->stacks, node->parent, frame);
+
+		copy->stacks.nodes.items[at].self = node->self;
+		copy->stacks.nodes.items[at].calls = node->calls;
+	}
+}
+
+/* The profile of a program that has run again goes, also if it gets no new one. */
+static void update_profiles(struct results *merged, const struct results *new)
+{
+	struct profiles *profiles = &merged->profiles;
+	size_t kept = 0;
+
+	vec__for_each(&profiles->all, profile) {
+		const char *scenario = *profile->scenario ? profile->scenario : NULL;
+		const struct result *again = results__find_in(new, scenario, profile->prog);
+
+		if ((again && again->runs) || !results__find_in(merged, scenario, profile->prog))
+			profile__exit(profile);
+		else
+			profiles->all.items[kept++] = *profile;
+	}
+	profiles->all.nr = kept;
+	vec__for_each(&new->profiles.all, profile)
+		copy_profile(profiles, &new->profiles, profile);
+	if (!profiles->all.nr)
+		profiles__exit(profiles);
+}
+
+static int save_merged(const struct results *old, const struct results *new,
+		       const struct rules *rules, const char *path)
+{
+	__cleanup(results__exit) struct results merged = {};
+	json_auto_t *json = results__to_json(old);
+	json_auto_t *fresh = results__to_json(new);
+	int err;
+
+	vec__for_each(&old->progs, result) {
+		if (result__is_wanted(result, rules) &&
+		    !results__find_in(new, result__scenario_name(result), result->name))
+			json_object_del(progs_of(json, result), result->name);
+	}
+	update_scenarios(json, fresh);
+	vec__for_each(&new->progs, result)
+		update_prog(json, fresh, result, new->environment[ENV_EVENTS]);
+	err = results__from_json(&merged, json, path);
+	if (err)
+		return err;
+	update_profiles(&merged, new);
+	return results__save(&merged, path);
+}
+
+int results__update(const struct results *old, const struct results *new, const struct rules *rules,
+		    const char *path)
+{
+	bool keeps = false;
+
+	vec__for_each(&old->progs, result) {
+		if (!is_kept(result, new, rules))
+			continue;
+		if (!can_keep(result, old, new))
+			return pr_err(
+				-EEXIST,
+				"'%s' stays as it is, since its other results are of another machine, kernel, input or state" HINT
+				"measure all of it again, without --scenario, --prog and -e",
+				path);
+		keeps = true;
+	}
+	return keeps ? save_merged(old, new, rules, path) : results__save(new, path);
+}
