@@ -56,7 +56,7 @@ gate() {
 	gate 0 "$paced {a: paced(100; 400)}" "$paced {a: paced(125; 500)}" --max-increase run_time=10%
 	contains "$output" "a machine 25% slower"
 	[[ ${lines[1]} =~ 100.0\ ns.*100.0\ ns.*\ 0.0\ +0.00% ]]
-	gate 1 "$paced {a: paced(125; 500)}" "$paced {a: paced(125; 400)}" --max-increase run_time=10%
+	gate 1 "$paced {a: paced(125; 500)}" "$paced {a: paced(175; 400)}" --max-increase run_time=10%
 	lacks "$output" disturbed
 	jq '.programs.a.events.run_time.overhead = 50' old >quiet
 	jq '.programs.a.events.run_time.overhead = 80' old >disturbed

@@ -26,6 +26,7 @@ struct event_result {
 	bool exact;	 /* another measurement would give the same */
 	struct samples samples;
 	struct samples reference_time; /* for a time: that of a fixed program, beside each sample */
+	double load; /* for a test run: the share of the other CPUs that was busy, from 0 to 1 */
 	bool has_first_pass;
 	double first_pass; /* the mean over the first pass of the input, on fresh state */
 };

@@ -42,6 +42,8 @@ static json_t *cost_to_json(const struct event_result *cost)
 					json__rounded(cost->floor, DECIMALS), "exact", cost->exact,
 					"samples", samples_to_json(&cost->samples), "pace",
 					samples_to_json(&cost->reference_time)));
+	if (cost->load)
+		json_object_set_new(json, "load", json__rounded(cost->load, DECIMALS));
 	if (cost->has_first_pass)
 		json_object_set_new(json, "first-pass", json__rounded(cost->first_pass, DECIMALS));
 	return json;
@@ -218,12 +220,14 @@ static const char *read_counts(struct event_result *cost, const json_t *json)
 
 	wrong = wrong ?: read_number(json, "overhead", false, &cost->overhead);
 	wrong = wrong ?: read_number(json, "floor", false, &cost->floor);
+	wrong = wrong ?: read_number(json, "load", false, &cost->load);
 	wrong = wrong ?: read_number(json, "first-pass", false, &cost->first_pass);
 	wrong = wrong ?: read_samples(json, "samples", -NUMBER_TOP, &cost->samples);
 	wrong = wrong ?: read_samples(json, "pace", pow(10, -DECIMALS), &cost->reference_time);
 	if (wrong || !json_is_boolean(exact))
 		return wrong ?: "exact";
 	cost->exact = json_is_true(exact);
+	cost->load = MIN(cost->load, 1);
 	cost->has_first_pass = json_object_get(json, "first-pass");
 	if (!cost->exact && !cost->samples.all.nr)
 		return "samples";
