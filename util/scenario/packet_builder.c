@@ -50,17 +50,23 @@ static bool is_v6(const struct node *node)
 	return node && node->text && strchr(node->text, ':');
 }
 
-static int read_proto(const struct node *node, struct description *packet)
+static int read_proto(const struct node *spec, struct description *packet)
 {
-	const char *text = node ? node->text ?: "" : "udp";
+	const struct node *node = node__get(spec, "proto");
+	const char *text;
 
+	if (!node) {
+		packet->proto = node__get(spec, "flags") ? IPPROTO_TCP : IPPROTO_UDP;
+		return 0;
+	}
+	text = node->text ?: "";
 	if (!strcasecmp(text, "tcp"))
 		packet->proto = IPPROTO_TCP;
 	else if (!strcasecmp(text, "udp"))
 		packet->proto = IPPROTO_UDP;
 	else if (!strcasecmp(text, "icmp"))
 		packet->proto = packet->is_v6 ? IPPROTO_ICMPV6 : IPPROTO_ICMP;
-	else if (node && (text__to_u64(text, 0, &packet->proto) || packet->proto > UINT8_MAX)) {
+	else if (text__to_u64(text, 0, &packet->proto) || packet->proto > UINT8_MAX) {
 		log__at_node(node);
 		return pr_err(-EINVAL, "proto has to be tcp, udp, icmp or a number, not '%.64s'",
 			      text);
@@ -128,8 +134,7 @@ static int describe(const struct node *spec, struct description *packet)
 	err = first_of(
 		read_address(spec, "src", v6, v6 ? "2001:db8::1" : "192.0.2.1", packet->src),
 		read_address(spec, "dst", v6, v6 ? "2001:db8:1::1" : "198.51.100.1", packet->dst),
-		read_proto(node__get(spec, "proto"), packet),
-		read_flags(node__get(spec, "flags"), &packet->flags));
+		read_proto(spec, packet), read_flags(node__get(spec, "flags"), &packet->flags));
 	least = transport_offset(packet) + (packet->proto == IPPROTO_TCP ? TCP_LEN : UDP_LEN);
 	packet->length = MAX(DEFAULT_LEN, least);
 	err = first_of(err, read_number(spec, "sport", UINT16_MAX, &packet->sport),
@@ -140,6 +145,32 @@ static int describe(const struct node *spec, struct description *packet)
 		return pr_err(-EINVAL, "a length of %llu is less than the %u bytes of the headers",
 			      packet->length, least);
 	return err;
+}
+
+static bool has_ports(u64 proto)
+{
+	return proto == IPPROTO_TCP || proto == IPPROTO_UDP || proto == IPPROTO_UDPLITE ||
+	       proto == IPPROTO_SCTP || proto == IPPROTO_DCCP;
+}
+
+static int check_protocol_keys(const struct node *spec, const struct description *packet)
+{
+	const struct node *port = node__get(spec, "dport") ?: node__get(spec, "sport");
+	const struct node *flags = node__get(spec, "flags");
+
+	if (flags && packet->proto != IPPROTO_TCP) {
+		log__at_node(flags);
+		return pr_err(-EINVAL, "only a TCP packet has flags" HINT
+				       "leave them out, or set proto to tcp");
+	}
+	if (port && !has_ports(packet->proto)) {
+		log__at_node(port);
+		return pr_err(-EINVAL,
+			      "a packet of protocol %llu has no ports" HINT
+			      "leave out sport and dport, or set proto to tcp or udp",
+			      packet->proto);
+	}
+	return 0;
 }
 
 static void put16(u8 *at, u64 value)
@@ -220,7 +251,8 @@ static void add_packet(struct packets *packets, const struct description *packet
 		      put_ip(packet, frame + ip_offset(packet), payload_len));
 }
 
-static int build(struct packets *packets, struct node *spec)
+/* @checked is the part of @spec whose keys have to fit the protocol. */
+static int build(struct packets *packets, struct node *spec, const struct node *checked)
 {
 	__cleanup(ranges__exit) struct ranges ranges = {};
 	int err = ranges__init(&ranges, spec);
@@ -229,7 +261,7 @@ static int build(struct packets *packets, struct node *spec)
 		struct description packet;
 
 		ranges__select(&ranges, i);
-		err = describe(spec, &packet);
+		err = first_of(describe(spec, &packet), check_protocol_keys(checked, &packet));
 		if (!err && packets->all.len + (ranges.count - i) * packet__size(packet.length) >
 				    PACKETS_MAX_SIZE)
 			err = pr_err(-EFBIG,
@@ -256,7 +288,8 @@ int packets__build(struct packets *packets, struct node *spec, struct node *defa
 		if (!node__get(spec, defaults->items.items[i].key->text))
 			*vec__push(&merged.items) = defaults->items.items[i];
 	}
-	err = build(packets, &merged);
+	/* A packet that names its own protocol takes only the defaults which that has. */
+	err = build(packets, &merged, node__get(spec, "proto") ? spec : &merged);
 	vec__free(&merged.items);
 	return err;
 }

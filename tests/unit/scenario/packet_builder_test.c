@@ -34,12 +34,13 @@ TEST(lengths_and_checksums_are_right)
 		__cleanup(packets__exit) struct packets packets = {};
 		bool v6 = random_below(2), vlan = random_below(2);
 		u32 len = 80 + random_below(1500), port = random_below(65536), rest, proto, pseudo;
-		__free char *text = xasprintf("{proto: %s, src: %s%u, dport: %u, length: %u%s}",
+		__free char *text = xasprintf("proto: %s\nsrc: %s%u\nlength: %u%s",
 					      random_pick(protos), v6 ? "fe80::" : "10.1.2.",
-					      (u32)random_below(256), port, len,
-					      vlan ? ", vlan: 9" : "");
+					      (u32)random_below(256), len, vlan ? "\nvlan: 9" : "");
 		const u8 *ip, *payload;
 
+		if (!strstr(text, "icmp"))
+			text__append(&text, "\n", "dport: %u", port);
 		assert_int_equal(build(&packets, text), 0);
 		assert_int_equal(packets__next(&packets, NULL)->len, len);
 		ip = packets__next(&packets, NULL)->data + (vlan ? 18 : 14);
@@ -73,10 +74,41 @@ TEST(ranges_give_each_combination_once)
 	assert_int_equal(seen, ~0U);
 }
 
+/* Returns the protocol of the packet, or -1 if it is refused. */
+static int protocol_of(const char *text, const char *defaults)
+{
+	__cleanup(document__exit) struct document document = {};
+	__cleanup(packets__exit) struct packets packets = {};
+
+	capture_messages();
+	if (packets__build(&packets, document__parse_file(&document, text, "f"),
+			   document__parse_file(&document, defaults, "f")))
+		return -1;
+	return packets__next(&packets, NULL)->data[23];
+}
+
+TEST(keys_have_to_fit_the_protocol)
+{
+	assert_int_equal(protocol_of("{dport: 80}", "{}"), 17);
+	assert_int_equal(protocol_of("{dport: 80, flags: syn}", "{}"), 6);
+	assert_int_equal(protocol_of("{dport: 80}", "{flags: syn}"), 6);
+	assert_int_equal(protocol_of("{proto: 132, dport: 80}", "{}"), 132);
+	assert_int_equal(protocol_of("{proto: icmp}", "{flags: syn, dport: 80}"), 1);
+
+	assert_int_equal(protocol_of("{proto: udp, flags: syn}", "{}"), -1);
+	assert_contains(messages, "only a TCP packet has flags");
+	assert_int_equal(protocol_of("{flags: syn}", "{proto: udp}"), -1);
+	assert_int_equal(protocol_of("{}", "{proto: udp, flags: syn}"), -1);
+	assert_int_equal(protocol_of("{proto: icmp, dport: 80}", "{}"), -1);
+	assert_contains(messages, "protocol 1 has no ports");
+	assert_int_equal(protocol_of("{proto: 47, sport: 80}", "{}"), -1);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(lengths_and_checksums_are_right),
+		cmocka_unit_test(keys_have_to_fit_the_protocol),
 		cmocka_unit_test(ranges_give_each_combination_once),
 	};
 
