@@ -21,6 +21,12 @@ int suite__add_object(struct suite *suite, const char *path)
 			"'%s' is not a BPF object file" HINT
 			"compile one with 'clang -O2 -g -target bpf -c'; programs that are loaded go with -b",
 			path);
+	if (elf->e_ident[EI_DATA] == ELFDATA2MSB)
+		return pr_err(
+			-ENOEXEC,
+			"'%s' is a big-endian object, and perf-bpf runs only little-endian ones" HINT
+			"compile it with '-target bpfel'; of bpf2go's two files, take the _bpfel.o",
+			path);
 	return 0;
 }
 
