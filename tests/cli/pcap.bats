@@ -23,15 +23,36 @@ replay() {
 	[[ $(replay merged) == "XDP_PASS=0.625 XDP_DROP=0.375" ]]
 }
 
-@test "packets of a link type without IP are left out, and counted" {
+@test "packets of a link type without IP are left out, which is a doubt" {
 	mkcapture ether 4 >ether.pcap
 	editcap -T usb-linux ether.pcap usb
 	mergecap -a -w merged usb ether.pcap
-	run -0 replay merged
+	[[ $(replay merged) == "XDP_PASS=0.75 XDP_DROP=0.25" ]]
+	run -2 perf-bpf bench "$PROGS/bench_typed.bpf.o" --prog length --pcap merged --duration 1 \
+		-e run_time --max verified_insns=100 --allow drift
 	contains "$output" "4 of the 8 packets of 'merged' are left out"
-	contains "$output" "XDP_PASS=0.75 XDP_DROP=0.25"
 	run replay usb
 	contains "$output" "has link type 189, which cannot be made into Ethernet"
+}
+
+@test "a packet that Wireshark finds behind a link's header is the one that runs" {
+	ip=$(mkcapture frame 1 | tail -c 32 | od -An -v -tx1 | xargs)
+	zeroes() { printf '00 %.0s' $(seq "$1"); }
+	while read -r type header; do
+		echo "0000 $header $ip" | text2pcap -q -F pcap -l "$type" - "$type.pcap"
+	done <<-EOF
+		9 ff 03 00 21
+		50 ff 03 00 21
+		51 11 00 00 01 00 22 00 21
+		204 ff 03 00 21
+		239 02 00 00 00 08 00 01 00 08 00 01 00 24 00 09 00
+		242 $(zeroes 40) 08 00 00 00
+	EOF
+	mergecap -a -w merged ./*.pcap
+	[[ $(tshark -r merged -T fields -e udp.dstport | xargs) == "1 1 1 1 1 1" ]]
+	[[ $(replay merged) == "XDP_DROP=1" ]]
+	perf-bpf bench "$PROGS/bench_typed.bpf.o" --prog length --pcap merged --duration 1 -e run_time \
+		--expect 46 --strict --allow drift
 }
 
 @test "rotated files may be empty, compressed and joined" {
@@ -41,7 +62,9 @@ replay() {
 	mkcapture pcapng 4 >fourth
 	cat first second third fourth >joined
 	[[ $(replay joined) == "XDP_PASS=0.625 XDP_DROP=0.375" ]]
-	gzip first second third fourth
+	gzip -k first second third fourth
+	cat first.gz second third fourth.gz >joined
+	[[ $(replay joined) == "XDP_PASS=0.625 XDP_DROP=0.375" ]]
 	cat first.gz second.gz third.gz fourth.gz >joined
 	[[ $(replay joined) == "XDP_PASS=0.625 XDP_DROP=0.375" ]]
 	[[ $(replay <(cat joined)) == "XDP_PASS=0.625 XDP_DROP=0.375" ]]

@@ -159,6 +159,12 @@ refuses() {
 	mkcapture raw 1 >whole
 	editcap -s 24 whole cut
 	[[ $(doubts "$TYPED" --prog length --pcap cut) == input ]]
+	[[ $(doubts "$TYPED" --prog length --setup pcap=cut) == input ]]
+	mkcapture frame 1 | od -An -tx1 >hex
+	[[ $(doubts "$TYPED" --prog length --data hex) == input ]]
+	echo '# 1 = 1' >empty
+	[[ $(doubts "$TYPED" --prog length --map ring=empty) == state ]]
+	[[ $(doubts "$TYPED" --prog length --map 'ring=[]') == "" ]]
 }
 
 @test "a program that is only loaded meets no limit, budget or expectation for its runs" {
@@ -184,6 +190,7 @@ refuses() {
 map: {flows: [{key: {address: 10.0.0.7, port: 20480, proto: 6}, value: 22}]}
 scenarios: {captured: {prog: known_flow}}' >suite.yaml
 	[[ $(verdicts "$TYPED" --suite suite.yaml) == captured=22 ]]
+	[[ $(doubts "$TYPED" --suite suite.yaml) == state ]]
 }
 
 @test "a doubt fails only a strict gate, and a missed expectation or budget any" {
@@ -227,14 +234,67 @@ scenarios: {captured: {prog: known_flow}}' >suite.yaml
 	jq -se '.[1]."per-run" - .[0]."per-run" == 8 * 1048576' 1024 1049600
 }
 
-@test "states that differ have different checksums, and one from before still matches" {
-	state=("$PROGS/bench_state.bpf.o" --prog hop)
-	bench "${state[@]}" --set initialised=0 --set constant=0 --save old
-	run -0 bench "${state[@]}" --set initialised=1 --set constant=1 --baseline old
+@test "another state is a doubt, and that of an older file is unknown" {
+	state=("$PROGS/bench_state.bpf.o" --prog hop -e verified_insns)
+	limit=(--max-increase verified_insns=10)
+	perf-bpf bench "${state[@]}" --set initialised=0 --set constant=0 --save old
+	run -2 perf-bpf bench "${state[@]}" --set initialised=1 --set constant=1 --baseline old "${limit[@]}"
 	contains "$output" "the state was"
 	jq '.environment.state = "2 variables, 0 map entries, checksum e505a611"' old >released
-	run -0 bench "${state[@]}" --set initialised=0 --set constant=0 --baseline released
+	run -0 perf-bpf bench "${state[@]}" --set initialised=0 --set constant=0 --baseline released "${limit[@]}"
 	lacks "$output" "the state was"
+}
+
+@test "the same typed values in a new layout are the same state, and the same bytes are not" {
+	# state_of MEMBERS KEY KEY
+	state_of() {
+		clang -target bpf -O2 -g -c -x c - -o layout.o <<-EOF
+			struct pair { $1 } pair;
+			struct { int (*type)[1], (*max_entries)[5]; struct pair *key, *value; }
+				pairs __attribute__((section(".maps")));
+			__attribute__((section("xdp"))) int pass(void *ctx) { return 2; }
+		EOF
+		perf-bpf bench layout.o -e verified_insns --save saved -o table --set "pair=$2" \
+			--map "pairs=[{key: $2, value: $3}, {key: $3, value: 0}]"
+		jq -r .environment.state saved
+	}
+	old=$(state_of 'int a, b;' '{a: 1, b: 2}' '{a: 2, b: -1}')
+	contains "$old" "2 map entries"
+	[[ $(state_of 'long b, added, a;' '{a: 1, b: 2}' '{a: 2, b: -1}') == "$old" ]]
+	[[ $(state_of 'int a, b;' hex:0100000002000000 '{a: 2, b: -1}') == "$old" ]]
+	[[ $(state_of 'int b, a;' hex:0100000002000000 '{a: 2, b: -1}') != "$old" ]]
+}
+
+@test "bpftool's dump of a section sets its variables" {
+	cat >sum.c <<-'EOF'
+		const volatile int fixed = N;
+		const int plain = 5;
+		int FIRST = N + 1, SECOND = N + 2, zeroed;
+		unsigned long large = -1;
+		__attribute__((section("socket"))) int sum(void *ctx)
+		{
+			return 1000 * fixed + 100 * a + 10 * b + zeroed;
+		}
+	EOF
+	compile() { clang -target bpf -O2 -g -c sum.c -DN="$2" -DFIRST="$3" -DSECOND="$4" -o "$1.o"; }
+	compile live 4 a b
+	compile built 1 a b
+	compile swapped 1 b a
+	mkdir bpffs
+	# shellcheck disable=SC2016 # for the inner shell
+	unshare -m sh -ec 'mount -t bpf bpf bpffs; bpftool prog load live.o bpffs/sum
+		for id in $(bpftool -j prog show pinned bpffs/sum | jq ".map_ids[]"); do
+			name=$(bpftool -j map show id "$id" | jq -r .name)
+			[ "$name" != live.bss ] || bpftool map update id "$id" key 0 0 0 0 value 7 0 0 0
+			bpftool -j map dump id "$id" >"$name"
+		done'
+	[[ $(verdicts built.o) == sum=1230 ]]
+	dumps=(--map .rodata=live.rodata --map live.data=live.data --map .bss=live.bss)
+	[[ $(verdicts built.o "${dumps[@]}") == sum=4567 ]]
+	[[ $(doubts built.o "${dumps[@]}") == "" ]]
+	[[ $(verdicts built.o --set a=9 "${dumps[@]}") == sum=4967 ]]
+	run -255 bench swapped.o "${dumps[@]}"
+	contains "$output" "has the variable a where the object's .data has b"
 }
 
 @test "the order of keys, line ends, a BOM and aliases make no difference" {
@@ -283,6 +343,20 @@ scenarios: {captured: {prog: known_flow}}' >suite.yaml
 	refuses "has no scenarios" </dev/null
 }
 
+@test "a key that would have no effect is refused" {
+	refuses "only a TCP packet has flags" <<<'scenarios: {a: {packet: {proto: udp, flags: syn}}}'
+	refuses "by_argument cannot be given a packet" <<<'scenarios: {a: {prog: by_argument, packet: {}}}'
+	refuses "line 1: a test run of length cannot be given 'args'" \
+		<<<$'ctx: {args: [1]}\nscenarios: {a: {prog: length}}'
+	refuses "length cannot be given 'args'" <<<'scenarios: {a: {prog: length, setup: grow, ctx: {args: [1]}}}'
+	refuses "grow cannot be given 'args'" \
+		<<<'scenarios: {a: {prog: by_argument, setup: {prog: grow, ctx: {args: [1]}}}}'
+	refuses "no program gets these packets" \
+		<<<'scenarios: {a: {prog: length, packet: {}, setup: {prog: grow, packet: {}, feed: true}}}'
+	refuses "an inner map has no key 'key'" \
+		<<<'scenarios: {a: {map: {tables: [{key: 0, value: {key: 1, entries: []}}]}}}'
+}
+
 @test "a suite past a limit is refused" {
 	refuses "the limit is 32 levels" <<<"scenarios: $(printf '[%.0s' $(seq 100))"
 	refuses "the limit is 67108864" <<<'scenarios: {a: {packet: {sport: 0..65535, dport: 0..65535}}}'
@@ -292,9 +366,20 @@ scenarios: {captured: {prog: known_flow}}' >suite.yaml
 		for i in $(seq 12); do echo "a$i: &a$i [$(printf "*a$((i - 1)), %.0s" $(seq 8))]"; done
 	)
 	refuses "the limit is 16 MiB" < <(head -c 17M /dev/zero)
+	refuses "more than the 2048 entries" <<<'scenarios: {a: {map: {ring: [{key: 0..16000000, value: 1}]}}}'
+	scenarios="scenarios: {$(seq -s ': {}, ' 10000): {}}"
+	refuses "of 2048 bytes each" < <(printf 'doubts: [%0100000d]\n%s' 0 "$scenarios")
+	refuses "too many doubts" < <(printf 'prog: length\ndoubts: ["%02000d [state]"]\n%s' 0 "$scenarios")
+	refuses "counted for each scenario" < <(printf 'allow: [%s]\n%s' "$(printf 'drift, %.0s' $(seq 300))" "$scenarios")
 }
 
 @test "an object with legacy maps is pointed to -b" {
 	run -255 perf-bpf bench "$PROGS/bench_legacy_nobtf.bpf.o"
 	contains "$output" "perf-bpf bench -b"
+}
+
+@test "a big-endian object is called one" {
+	echo 'int x;' | clang -target bpfeb -c -x c - -o big.o
+	run -255 perf-bpf bench big.o
+	contains "$output" "is a big-endian object"
 }

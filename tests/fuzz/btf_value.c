@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Three bytes that damage a struct's BTF, and then a value for the struct. */
-#include "scenario/btf_value.h"
+#include "scenario/btf_checksum.h"
 
 #include "base/blob.h"
 #include "quiet.h"
@@ -14,9 +14,11 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	__cleanup(btf__free_p) struct btf *btf = NULL;
 	__cleanup(document__exit) struct document document = {};
 	__cleanup(blob__exit) struct blob text = {};
+	__cleanup(doubts__exit) struct doubts doubts = {};
 	struct btf_target target = { .type = add_sample_type(whole),
 				     .size = sizeof(struct sample),
-				     .what = "it" };
+				     .what = "it",
+				     .doubts = &doubts };
 	struct btf_place place = btf_target__whole(&target);
 	__free u8 *bytes = xcalloc(1, target.size);
 	u32 len;
@@ -34,6 +36,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	node = btf ? document__parse_file(&document, text.data, "file") : NULL;
 	if (node) {
 		btf_target__encode(&target, &place, node, bytes);
+		btf_target__checksum(&target, &place, bytes);
 		btf__has_kernel_fields(btf, target.type);
 	}
 	return 0;

@@ -12,7 +12,9 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {
 	__cleanup(map_entries__free_p) struct map_entries *entries = NULL;
 	__cleanup(blob__exit) struct blob text = {};
-	struct map_shape shape = { "m", .key.what = "the key", .value.what = "the value" };
+	__cleanup(doubts__exit) struct doubts doubts = {};
+	struct map_shape shape = { "m", .key = { .what = "the key", .doubts = &doubts },
+				   .value = { .what = "the value", .doubts = &doubts } };
 
 	if (size < 2 || has_long_range(data, size))
 		return 0;

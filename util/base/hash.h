@@ -15,6 +15,19 @@ static inline u64 hash__add(u64 hash, const void *data, size_t len)
 	return hash;
 }
 
+/* For adding hashes up: a plain sum of FNV's stays when two values change in opposite ways. */
+static inline u64 hash__mix(u64 hash)
+{
+	hash *= 0x9e3779b97f4a7c15ULL;
+	hash = (hash ^ hash >> 29) * 0xbf58476d1ce4e5b9ULL;
+	return hash ^ hash >> 32;
+}
+
+static inline u64 hash__pair(u64 first, u64 second)
+{
+	return hash__mix(hash__mix(first) + second);
+}
+
 static inline u64 hash__text(const char *text)
 {
 	return hash__add(HASH_START, text, strlen(text) + 1);

@@ -201,6 +201,17 @@ static int wait_for_end(struct capture *capture)
 	}
 }
 
+static int read_pcap(struct capture *capture)
+{
+	__cleanup(doubts__exit) struct doubts doubts = {};
+	int err = pcap__read(capture->config->pcap, recording__add_packet, &capture->recording,
+			     &doubts);
+
+	vec__for_each(&doubts.all, doubt)
+		snapshot__doubt(&capture->snapshot, "%s", doubt->text);
+	return err;
+}
+
 static int record(struct capture *capture, struct capture_result *result)
 {
 	const struct capture_config *config = capture->config;
@@ -225,8 +236,7 @@ static int record(struct capture *capture, struct capture_result *result)
 	if (workload__poll(&capture->workload))
 		result->status = capture->workload.status;
 	workload__stop(&capture->workload, loop__signal_for_child(&capture->loop));
-	return config->pcap ? pcap__read(config->pcap, recording__add_packet, &capture->recording) :
-			      0;
+	return config->pcap ? read_pcap(capture) : 0;
 }
 
 static int finish_packets(struct capture *capture)

@@ -22,6 +22,13 @@ static const char *name_at(const struct btf *btf, u32 offset)
 	return btf__name_by_offset(btf, offset) ?: "";
 }
 
+const char *btf__name_of(const struct btf *btf, u32 id)
+{
+	const struct btf_type *type = btf__type_by_id(btf, id);
+
+	return type ? name_at(btf, type->name_off) : "";
+}
+
 static struct plain_type resolve(const struct btf *btf, u32 id)
 {
 	struct plain_type plain = { .name = "" };
@@ -45,9 +52,14 @@ static struct plain_type resolve(const struct btf *btf, u32 id)
 	return plain;
 }
 
+const struct btf_type *btf__plain_type(const struct btf *btf, u32 id)
+{
+	return resolve(btf, id).type;
+}
+
 #define is_a(plain, is_kind) ((plain).type && is_kind((plain).type))
 
-static u64 bits_of(const struct btf *btf, u32 id)
+u64 btf__bits(const struct btf *btf, u32 id)
 {
 	s64 size = btf__resolve_size(btf, id);
 
@@ -78,7 +90,7 @@ static bool walk_members(struct member_walk *walk, const struct btf_place *place
 		struct btf_place inner = { member->type,
 					   place->offset + btf_member_bit_offset(plain.type, i),
 					   btf_member_bitfield_size(plain.type, i) ?:
-						   bits_of(walk->btf, member->type),
+						   btf__bits(walk->btf, member->type),
 					   true };
 
 		if (*name ? walk->visit(walk, name, inner) : walk_members(walk, &inner, depth + 1))
@@ -167,7 +179,7 @@ static int enter_member(const struct btf_target *target, const char *name, struc
 		return 0;
 	}
 	if (target->optional) {
-		doubts__add(target->optional, DOUBT_STATE,
+		doubts__add(target->doubts, DOUBT_STATE,
 			    "%s has no member '%.64s' any more, so that is not set", target->what,
 			    name);
 		return 1;
@@ -191,7 +203,7 @@ static int enter_element(const struct btf_target *target, u64 index, struct btf_
 		return pr_err(-EINVAL, "%s is not an array there" HINT "%s", target->what,
 			      advice ?: "it takes a single value");
 	}
-	size = bits_of(target->btf, btf_array(plain.type)->type);
+	size = btf__bits(target->btf, btf_array(plain.type)->type);
 	if (!size || index >= place->size / size)
 		return pr_err(-EINVAL, "%s has an array of %llu elements, and so no element %llu",
 			      target->what, size ? place->size / size : 0, index);
@@ -289,6 +301,16 @@ static bool is_string(const struct btf *btf, struct plain_type plain, const stru
 	       (!strchr(text, ':') && !isdigit((u8)*text) && *text != '-');
 }
 
+/* Such as deadbeef, which could be eight letters or four bytes. */
+static bool may_be_hex(const struct btf *btf, struct plain_type array, const struct node *node)
+{
+	size_t len = strlen(node->text);
+
+	if (node->quoted || streq(resolve(btf, btf_array(array.type)->type).name, "char"))
+		return false;
+	return len && len % 2 == 0 && strspn(node->text, HEX_DIGITS) == len;
+}
+
 static int put_string(const struct btf_target *target, const char *text, u8 *bytes, size_t size)
 {
 	if (strlen(text) > size)
@@ -322,19 +344,31 @@ static int put_scalar(const struct btf_target *target, const struct btf_place *p
 	u8 *bytes = all + place->offset / 8;
 	const char *text = node->text;
 	__free char *advice = NULL;
+	bool truth;
 	u64 value;
 
+	if (is_a(plain, btf_is_int) && btf_int_encoding(plain.type) & BTF_INT_BOOL &&
+	    value__to_bool(text, &truth)) {
+		put_bits(all, place, truth);
+		return 0;
+	}
 	if (find_enumerator(target->btf, plain, text, &value)) {
 		put_bits(all, place, value);
 		return 0;
 	}
 	if (place->offset % 8 || place->size % 8 ||
-	    (plain.big_endian && place->size != bits_of(target->btf, place->type)))
+	    (plain.big_endian && place->size != btf__bits(target->btf, place->type)))
 		return put_bit_field(target, place, text, all);
 	if (is_a(plain, btf_is_float) && put_float(text, bytes, size))
 		return 0;
-	if (is_string(target->btf, plain, node, bytes, size))
-		return put_string(target, text, bytes, size);
+	if (is_string(target->btf, plain, node, bytes, size)) {
+		if (!may_be_hex(target->btf, plain, node))
+			return put_string(target, text, bytes, size);
+		return pr_err(-EINVAL,
+			      "%s: '%.64s' can be text or hexadecimal" HINT
+			      "quote it for text, or write hex: and then all of the %zu bytes",
+			      target->what, text, size);
+	}
 	if (plain.big_endian && size && size <= sizeof(value) &&
 	    !value__to_integer(text, place->size, &value)) {
 		u64 swapped = __builtin_bswap64(value) >> (64 - place->size);
@@ -342,9 +376,11 @@ static int put_scalar(const struct btf_target *target, const struct btf_place *p
 		bool swaps = place->inner && !target->optional;
 
 		if (!swaps && swapped != value)
-			pr_warn("%s %s a %s, and a number by itself is in host order" HINT
-				"for network order, write be%llu: before it",
-				target->what, place->inner ? "has" : "is", plain.name, place->size);
+			doubts__add(
+				target->doubts, DOUBT_STATE,
+				"%s %s a %s, and a number by itself is taken in host order; write be%llu: before it for network order, or u%llu: to keep it so",
+				target->what, place->inner ? "has" : "is", plain.name, place->size,
+				place->size);
 		put_bits(all, place, swaps ? swapped : value);
 		return 0;
 	}
@@ -354,12 +390,26 @@ static int put_scalar(const struct btf_target *target, const struct btf_place *p
 	return value__parse(text, bytes, size, target->what, advice);
 }
 
+static bool is_set(const u8 *bytes, const struct btf_place *place)
+{
+	for (u64 at = place->offset; at < place->offset + place->size; at++) {
+		if (bytes[at / 8] >> at % 8 & 1)
+			return true;
+	}
+	return false;
+}
+
 int btf_target__encode(const struct btf_target *target, const struct btf_place *place,
 		       const struct node *node, u8 *bytes)
 {
 	log__at_node(node);
 	int err = check_bounds(target, place);
 
+	if (!err && node->type == NODE_SCALAR && place->inner && is_set(bytes, place))
+		return pr_err(-EINVAL,
+			      "%s: '%.64s' goes where another member has its value" HINT
+			      "give only one member of a union",
+			      target->what, node->text);
 	if (!err && node->type == NODE_SCALAR)
 		return put_scalar(target, place, node, bytes);
 	for (size_t i = 0; i < node->items.nr && err >= 0; i++) {

@@ -214,7 +214,8 @@ int suite__unpack(struct suite *suite, FILE *file)
 	return stream.failed ? -ENODATA : 0;
 }
 
-struct blob state__pack_load(const struct state *state)
+/* Returns the part of @state that needs a load of its own, as bytes to compare. */
+static struct blob state__pack_load(const struct state *state)
 {
 	struct stream stream = {};
 	struct state load = { .sizes = state->sizes };
@@ -231,4 +232,40 @@ struct blob state__pack_load(const struct state *state)
 	vec__free(&load.variables);
 	vec__free(&load.maps);
 	return stream.out;
+}
+
+struct load_key {
+	struct blob bytes;
+	struct scenario scenario;
+};
+
+static int compare_loads(const struct load_key *a, const struct load_key *b)
+{
+	return compare(a->bytes.len, b->bytes.len) ?:
+		       memcmp(a->bytes.data, b->bytes.data, a->bytes.len);
+}
+
+static int by_load(const void *a, const void *b)
+{
+	const struct load_key *x = a, *y = b;
+
+	return compare_loads(x, y) ?: strcmp(x->scenario.name, y->scenario.name);
+}
+
+void suite__group_by_load(struct suite *suite)
+{
+	size_t nr = suite->scenarios.nr;
+	__free struct load_key *keys = xcalloc(nr, sizeof(*keys));
+	struct scenario *scenarios = suite->scenarios.items;
+
+	for (size_t i = 0; i < nr; i++)
+		keys[i] = (struct load_key){ state__pack_load(&scenarios[i].state), scenarios[i] };
+	qsort(keys, nr, sizeof(*keys), by_load);
+	for (size_t i = 0; i < nr; i++) {
+		scenarios[i] = keys[i].scenario;
+		scenarios[i].load =
+			i ? scenarios[i - 1].load + !!compare_loads(&keys[i - 1], &keys[i]) : 0;
+	}
+	for (size_t i = 0; i < nr; i++)
+		blob__exit(&keys[i].bytes);
 }

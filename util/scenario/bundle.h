@@ -10,7 +10,7 @@ struct blob suite__pack(const struct suite *suite);
 /* Returns -ENODATA, without a report, if the file is cut short. */
 int suite__unpack(struct suite *suite, FILE *file);
 
-/* Returns bytes that are equal for two states if they need the objects loaded in the same way. */
-struct blob state__pack_load(const struct state *state);
+/* Sorts the scenarios, which have names, and gives them their ->load. */
+void suite__group_by_load(struct suite *suite);
 
 #endif

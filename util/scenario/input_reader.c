@@ -9,13 +9,13 @@
 
 static const char *const keys[] = { "data", "pcap", "packet" };
 
-bool input__is_given(const struct node *mapping)
+const struct node *input__find(const struct node *mapping)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
 		if (node__get(mapping, keys[i]))
-			return true;
+			return node__get(mapping, keys[i]);
 	}
-	return false;
+	return NULL;
 }
 
 /* Files are known by their paths, and built packets by their nodes. */
@@ -63,7 +63,7 @@ static int read_packets(struct packets *packets, const struct node *mapping, str
 		err = err ?: packets__build(packets, spec, defaults);
 	if (err || packets->nr)
 		return err;
-	if (!input__is_given(mapping)) {
+	if (!input__find(mapping)) {
 		packets__add_default(packets);
 		return 0;
 	}
@@ -92,6 +92,7 @@ int input_reader__read(struct input_reader *reader, const struct node *mapping,
 	*vec__push(&reader->origins) = take_ptr(origin);
 	*packets = new = *vec__push(&suite->inputs) = xcalloc(1, sizeof(*new));
 	err = read_packets(new, mapping, defaults);
+	packets__finish(new);
 	reader->bytes += new->all.len;
 	if (!err && reader->bytes > PACKETS_MAX_SIZE)
 		return pr_err(-EFBIG, "there are too many packets: the limit is %lu MiB in all",

@@ -15,8 +15,8 @@ struct input_reader {
 	size_t bytes;
 };
 
-/* Whether @mapping names any packets. */
-bool input__is_given(const struct node *mapping);
+/* Returns the first of the values of @mapping that name packets, or NULL. */
+const struct node *input__find(const struct node *mapping);
 
 /*
  * Reads the packets that @mapping names, or else gives the default one. @defaults is as for

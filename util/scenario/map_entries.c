@@ -37,6 +37,16 @@ int map_entries__reserve(struct map_entries *entries, u64 more)
 	return 0;
 }
 
+int map_entries__check_room(const struct map_entries *entries, u64 nr, u32 room)
+{
+	if (nr <= room)
+		return 0;
+	return pr_err(-EINVAL,
+		      "'%s' has %llu entries for %s, more than the %u entries that it holds" HINT
+		      "give it room with --map-size %s=N, or with map-size in a suite",
+		      entries->source, nr, entries->map, room, entries->map);
+}
+
 size_t map_entries__add(struct map_entries *entries, struct entry_origin origin)
 {
 	memset(map_entries__key(entries, entries->nr), 0, entries->key_size);
@@ -60,17 +70,19 @@ static int by_key(const void *a, const void *b, void *ctx)
 			compare(entries->origins[x].cpu, entries->origins[y].cpu), compare(x, y));
 }
 
-static int report_repeat(const struct map_entries *entries, u32 first, u32 second)
+static int report_repeat(const struct map_entries *entries, u32 first, u32 second, const char *hint)
 {
+	__free char *tail = hint ? xasprintf(HINT "%s", hint) : xstrdup("");
+
 	log__at(NULL);
 	if (!entries->origins[second].line)
-		return pr_err(-EINVAL, "%s: a key is given twice", entries->source);
-	return pr_err(-EINVAL, "'%s', %s %u repeats the key of %s %u", entries->source,
+		return pr_err(-EINVAL, "%s: a key is given twice%s", entries->source, tail);
+	return pr_err(-EINVAL, "'%s', %s %u repeats the key of %s %u%s", entries->source,
 		      entries->unit, entries->origins[second].line, entries->unit,
-		      entries->origins[first].line);
+		      entries->origins[first].line, tail);
 }
 
-int map_entries__finish(struct map_entries *entries, int cpu)
+int map_entries__finish(struct map_entries *entries, int cpu, const char *hint)
 {
 	const struct map_entries old = *entries;
 	__free u32 *order = xcalloc(old.nr, sizeof(u32));
@@ -94,7 +106,7 @@ int map_entries__finish(struct map_entries *entries, int cpu)
 			memcpy(map_entries__key(entries, at), map_entries__key(&old, order[i]),
 			       old.key_size);
 		} else if (old.origins[order[i - 1]].cpu == origin->cpu) {
-			err = report_repeat(&old, order[i - 1], order[i]);
+			err = report_repeat(&old, order[i - 1], order[i], hint);
 		}
 		if (origin->cpu == ALL_CPUS || origin->cpu == cpu)
 			memcpy(map_entries__value(entries, at), map_entries__value(&old, order[i]),

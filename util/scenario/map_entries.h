@@ -59,14 +59,17 @@ size_t map_entries__size(const struct map_entries *entries);
 /* Makes room for so many more, unless that is past the limit. Reports its errors. */
 int map_entries__reserve(struct map_entries *entries, u64 more);
 
+/* Reports that @nr entries are too many for a map that holds @room, if they are. */
+int map_entries__check_room(const struct map_entries *entries, u64 nr, u32 room);
+
 /* Appends a zeroed entry, for which there is room, and returns its index. */
 size_t map_entries__add(struct map_entries *entries, struct entry_origin origin);
 
 /*
  * Sorts them by key, so that their order in a file means nothing. Of the entries for one key on
- * several CPUs it keeps that for @cpu. It reports a key that comes twice.
+ * several CPUs it keeps that for @cpu. It reports a key that comes twice, with @hint if it is set.
  */
-int map_entries__finish(struct map_entries *entries, int cpu);
+int map_entries__finish(struct map_entries *entries, int cpu, const char *hint);
 
 void map_entries__free(struct map_entries *entries);
 DEFINE_CLEANUP(struct map_entries, map_entries__free)

@@ -12,11 +12,15 @@
 #define LINE_HINT HINT "a line is KEY = VALUE, as in 10.0.0.0/8 = 1"
 #define CPU_MAX	  65535
 
+/* Beside the bytes, a dump has typed values, and those can be too large for a JSON integer. */
+#define DUMP_FLAGS (JSON_DISABLE_EOF_CHECK | JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL)
+
 struct reader {
 	const struct map_shape *shape;
 	struct map_entries *entries;
 	struct btf_target key, value;
 	size_t inner_size; /* of the entries of inner maps so far */
+	u64 nr_keys;	   /* that lines for all CPUs have given so far */
 };
 
 char *node__path(const struct node *node)
@@ -56,7 +60,7 @@ static int encode_key(const struct reader *reader, const struct node *node, u8 *
 
 static int add_ref(struct reader *reader, struct node *value)
 {
-	static const char *const keys[] = { "entries", "key", NULL };
+	static const char *const keys[] = { "entries", NULL };
 	struct map_ref *ref = vec__push(&reader->entries->refs);
 	struct node *entries = node__get(value, "entries");
 	int err;
@@ -79,6 +83,17 @@ static int add_ref(struct reader *reader, struct node *value)
 	return err;
 }
 
+/* A long range takes a while to write out, so it is first compared with what the map can hold. */
+static int check_range(struct reader *reader, u64 count, int cpu)
+{
+	if (cpu == ALL_CPUS)
+		reader->nr_keys += count;
+	if (count == 1 || !reader->shape->room)
+		return 0;
+	return map_entries__check_room(reader->entries, MAX(reader->nr_keys, count),
+				       *reader->shape->room);
+}
+
 /* Each combination of the key's ranges is an entry. The value's ranges go round beside them. */
 static int add_entries(struct reader *reader, struct node *key, struct node *value, int cpu)
 {
@@ -94,7 +109,7 @@ static int add_entries(struct reader *reader, struct node *key, struct node *val
 	if (!err && values.count > count)
 		return pr_err(-EINVAL, "the value has a range of %llu, for only %llu key%s",
 			      values.count, count, count == 1 ? "" : "s");
-	err = err ?: map_entries__reserve(entries, count);
+	err = first_of(err, check_range(reader, count, cpu), map_entries__reserve(entries, count));
 	for (u64 i = 0; i < count && !err; i++) {
 		size_t at = map_entries__add(entries, origin);
 		u8 *bytes = map_entries__value(entries, at);
@@ -206,6 +221,32 @@ static bool read_bytes(const json_t *list, u8 *bytes, size_t size)
 	return true;
 }
 
+/* The bytes of a section mean something only to an object that has the same variables in it. */
+static int check_variables(const struct reader *reader, const json_t *item)
+{
+	const struct btf_type *section = reader->shape->section;
+	const struct btf *btf = reader->value.btf;
+	const json_t *typed = json_object_get(json_object_get(item, "formatted"), "value");
+	const json_t *dumped = json_object_iter_value(json_object_iter((json_t *)typed));
+
+	for (size_t i = 0; dumped && i < MAX(json_array_size(dumped), btf_vlen(section)); i++) {
+		const char *theirs =
+			json_object_iter_key(json_object_iter(json_array_get(dumped, i)));
+		const char *ours = NULL;
+
+		if (i < btf_vlen(section))
+			ours = btf__name_of(btf, btf_var_secinfos(section)[i].type);
+		if (!theirs || !ours || !streq(theirs, ours))
+			return pr_err(
+				-EINVAL,
+				"'%s' has the variable %.64s where the object's %s has %.64s" HINT
+				"dump it from a program with the same variables, or use --set",
+				reader->entries->source, theirs ?: "(none)", reader->shape->name,
+				ours ?: "none");
+	}
+	return 0;
+}
+
 static int add_dumped(struct reader *reader, const json_t *item)
 {
 	struct map_entries *entries = reader->entries;
@@ -213,6 +254,8 @@ static int add_dumped(struct reader *reader, const json_t *item)
 	const json_t *holder = json_array_get(values, reader->shape->cpu) ?: item;
 	size_t at;
 
+	if (reader->shape->section && check_variables(reader, item))
+		return -EINVAL;
 	if (map_entries__reserve(entries, 1))
 		return -EFBIG;
 	at = map_entries__add(entries, (struct entry_origin){ entries->nr + 1, ALL_CPUS });
@@ -247,9 +290,7 @@ static int parse_dump(struct reader *reader, const struct blob *text)
 			path);
 	for (bool more = *at != ']'; more; at += more) {
 		json_error_t own;
-		json_auto_t *item = json_loadb(at, text->data + text->len - at,
-					       JSON_DISABLE_EOF_CHECK | JSON_REJECT_DUPLICATES,
-					       &own);
+		json_auto_t *item = json_loadb(at, text->data + text->len - at, DUMP_FLAGS, &own);
 
 		if (!item) {
 			error = own;
@@ -287,7 +328,31 @@ static void reader__init(struct reader *reader, const struct map_shape *shape, c
 					  shape->key.size,
 					  .value_size = holds_refs(shape) ? sizeof(u32) :
 									    shape->value.size };
-	*reader = (struct reader){ shape, *entries, shape->key, shape->value, 0 };
+	*reader = (struct reader){ shape, *entries, shape->key, shape->value, 0, 0 };
+}
+
+/* An LPM trie takes keys that differ only after their prefixes for the same. */
+static void clear_after_prefix(u8 *key, u32 size)
+{
+	u32 bits;
+
+	memcpy(&bits, key, sizeof(bits));
+	for (u32 i = sizeof(bits); i < size; i++) {
+		if (bits < 8)
+			key[i] &= 0xff00 >> bits;
+		bits -= MIN(bits, 8);
+	}
+}
+
+static int finish(const struct map_shape *shape, struct map_entries *entries)
+{
+	if (shape->type != BPF_MAP_TYPE_LPM_TRIE || entries->key_size < sizeof(u32))
+		return map_entries__finish(entries, shape->cpu, NULL);
+	for (size_t i = 0; i < entries->nr; i++)
+		clear_after_prefix(map_entries__key(entries, i), entries->key_size);
+	return map_entries__finish(
+		entries, shape->cpu,
+		"the bits after a prefix do not count: 10.1.0.0/8 is 10.0.0.0/8");
 }
 
 int map_file__parse(const struct map_shape *shape, struct blob *text, const char *path,
@@ -302,22 +367,32 @@ int map_file__parse(const struct map_shape *shape, struct blob *text, const char
 		return pr_err(-EINVAL, "the map file '%s' is not text" LINE_HINT, path);
 	err = is_dump(text->data) ? parse_dump(&reader, text) : parse_lines(&reader, text->data);
 	log__locate((struct log_location){});
-	if (!err && !(*entries)->nr && !shape->key.optional)
-		pr_warn("the map file '%s' has no entries", path);
-	return err ?: map_entries__finish(*entries, shape->cpu);
+	if (!err && !(*entries)->nr)
+		doubts__add(
+			shape->key.doubts, DOUBT_STATE,
+			"the map file '%s' has no entries; if %s is meant to be empty, give it [] in place of the file",
+			path, shape->name);
+	return err ?: finish(shape, *entries);
 }
 
 static int read_entry(struct reader *reader, struct node *entry)
 {
 	static const char *const keys[] = { "key", "value", NULL };
+	static const char *const inner_keys[] = { "entries", "key", NULL };
 	struct node *key = node__get(entry, "key"), *value = node__get(entry, "value");
 	struct node no_key = { NODE_SCALAR, entry->at, .text = (char[]){ "" } };
+	struct node inner = *entry;
 
 	log__at_node(entry);
-	if (reader->shape->inner && !value)
-		value = entry;
-	else if (node__check_keys(entry, keys, "an entry"))
+	if (reader->shape->inner && !value) {
+		if (node__check_keys(entry, inner_keys, "an inner map"))
+			return -EINVAL;
+		/* The items are sorted, so this leaves out the key. */
+		inner.items.nr -= !!key;
+		value = &inner;
+	} else if (node__check_keys(entry, keys, "an entry")) {
 		return -EINVAL;
+	}
 	if (!value || (!key && reader->key.size))
 		return pr_err(-EINVAL,
 			      "an entry needs a key and a value" HINT "as in [{key: 1, value: 2}]");
@@ -341,5 +416,5 @@ int map_file__read(const struct map_shape *shape, struct node *node, struct map_
 	reader__init(&reader, shape, node->at.source, entries);
 	node__for_each(node, entry)
 		err = err ?: read_entry(&reader, entry);
-	return err ?: map_entries__finish(*entries, shape->cpu);
+	return err ?: finish(shape, *entries);
 }

@@ -15,8 +15,10 @@ struct map_shape {
 	const char *name;
 	enum bpf_map_type type;
 	struct btf_target key, value;
-	const struct map_shape *inner; /* for a map of maps */
-	int cpu;		       /* whose values are taken, where CPUs have their own */
+	const struct map_shape *inner;	/* for a map of maps */
+	int cpu;			/* whose values are taken, where CPUs have their own */
+	const u32 *room;		/* the most entries that it can come to hold, or NULL */
+	const struct btf_type *section; /* if the value is a section of global variables */
 };
 
 /*

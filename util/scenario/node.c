@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "scenario/node.h"
 
-#include <strings.h>
 #include <yaml.h>
 
 #include "base/text.h"
+#include "scenario/value.h"
 
 #define MERGE_KEY "<<"
 
@@ -319,15 +319,10 @@ int node__check_keys(const struct node *node, const char *const *keys, const cha
 
 int node__to_bool(const struct node *node, const char *what, bool *value)
 {
-	static const char *const words[] = { "false", "true", "no", "yes", "off", "on", "0", "1" };
-
 	if (node__expect(node, NODE_SCALAR, what))
 		return -EINVAL;
-	for (size_t i = 0; i < ARRAY_SIZE(words); i++) {
-		*value = i % 2;
-		if (!strcasecmp(node->text, words[i]))
-			return 0;
-	}
+	if (value__to_bool(node->text, value))
+		return 0;
 	log__at_node(node);
 	return pr_err(-EINVAL, "%s has to be true or false, not '%.64s'", what, node->text);
 }

@@ -110,14 +110,15 @@ int packets__read_frame(struct packets *packets, const char *path)
 		return pr_err(-EINVAL,
 			      "'%s' is a capture, not one packet" HINT "give it with --pcap", path);
 	if (strspn(frame.data, "0123456789abcdefABCDEFx: \t\r\n") == frame.len)
-		pr_warn("the packet '%s' looks like hexadecimal text, and is taken as raw bytes" HINT
-			"convert it with 'xxd -r -p'",
+		doubts__add(
+			&packets->doubts, DOUBT_INPUT,
+			"the packet '%s' looks like hexadecimal text, and is taken as raw bytes; convert it with 'xxd -r -p'",
 			path);
 	memcpy(packets__add(packets, frame.len), frame.data, frame.len);
 	return 0;
 }
 
-char *packets__describe(const struct packets *packets)
+void packets__finish(struct packets *packets)
 {
 	const struct packet *packet = NULL;
 	u64 sum = HASH_START;
@@ -130,13 +131,24 @@ char *packets__describe(const struct packets *packets)
 			sum = hash__add(sum, packets__input(packets, packet).context,
 					sizeof(struct run_context));
 	}
+	packets->checksum = sum;
+	if (packets->nr_cut)
+		doubts__add(
+			&packets->doubts, DOUBT_INPUT,
+			"%zu of the %zu packets were captured only in part, and run so; capture them without --snaplen, or with 'tcpdump -s 0'",
+			packets->nr_cut, packets->nr);
+}
+
+char *packets__describe(const struct packets *packets)
+{
 	return xasprintf("%zu packet%s, checksum %08x", packets->nr, packets->nr == 1 ? "" : "s",
-			 (u32)sum);
+			 packets->checksum);
 }
 
 void packets__exit(struct packets *packets)
 {
 	blob__exit(&packets->all);
 	vec__free(&packets->contexts);
+	doubts__exit(&packets->doubts);
 	packets->room = packets->nr = 0;
 }

@@ -8,6 +8,7 @@
 #include "base/blob.h"
 #include "base/vec.h"
 #include "kernel/test_run.h"
+#include "model/doubts.h"
 
 #define PACKET_MAX_LEN	 (ETH_MAX_MTU + ETH_HLEN)
 #define PACKETS_MAX_SIZE (1024 * MIB)
@@ -29,8 +30,12 @@ struct packets {
 	struct blob all; /* one struct packet after the other */
 	size_t room;
 	size_t nr;
-	size_t nr_cut; /* those that were captured only in part; this stays on the host */
 	VEC(struct run_context) contexts;
+
+	/* These stay on the host. */
+	size_t nr_cut;	      /* those that were captured only in part */
+	struct doubts doubts; /* about their files */
+	u32 checksum;	      /* from packets__finish() */
 };
 
 /* These report their errors. Exit the list also on failure. */
@@ -54,6 +59,9 @@ void packets__set_context(struct packets *packets, struct packet *packet,
 
 /* Fills in an Ethernet header with made-up addresses. @protocol is in host order. */
 void frame__set_header(u8 *frame, u16 protocol);
+
+/* Call it after the last packet has been added. */
+void packets__finish(struct packets *packets);
 
 /* Tells one input from another, as in "3 packets, checksum 1a2b3c4d". */
 char *packets__describe(const struct packets *packets);

@@ -1,9 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The packets of a capture, with the contexts and verdicts that their comments give. */
+#include <ctype.h>
+
 #include "base/log.h"
 #include "base/text.h"
 #include "scenario/packets.h"
 #include "scenario/pcap.h"
+
+#define BLANKS	   " \t\r\n"
+#define SEPARATORS BLANKS ",;"
 
 struct packet_import {
 	struct packets *packets;
@@ -38,6 +43,23 @@ static int parse_word(struct packet_import *import, const char *name, const char
 	return 0;
 }
 
+/* Finds the next NAME=VALUE, with or without blanks around the sign. Returns false at the end. */
+static bool next_pair(char **rest, char **name, char **value)
+{
+	char *before = strsep(rest, "=");
+
+	if (!*rest)
+		return false;
+	before = text__trim(before);
+	*name = before + strlen(before);
+	while (*name > before && !strchr(SEPARATORS, (*name)[-1])) {
+		(*name)--;
+		**name = (char)tolower((u8)(*name)[0]);
+	}
+	*value = *rest + strspn(*rest, BLANKS);
+	return true;
+}
+
 static int parse_comment(struct packet_import *import, const struct pcap_packet *packet)
 {
 	__free char *words = NULL;
@@ -53,10 +75,10 @@ static int parse_comment(struct packet_import *import, const struct pcap_packet 
 	import->verdict = 0;
 
 	rest = words = xstrdup(packet->comment);
-	for (char *text; (text = strsep(&rest, " \t\r\n"));) {
-		const char *name = strsep(&text, "=");
+	for (char *name, *start; next_pair(&rest, &name, &start);) {
+		__free char *text = xstrndup(start, strcspn(start, SEPARATORS));
 
-		if (text && parse_word(import, name, text))
+		if (parse_word(import, name, text))
 			return pr_err(-EINVAL,
 				      "'%s', packet %zu: '%.64s' is no value for %s" HINT
 				      "a comment reads like 'mark=7 verdict=XDP_DROP'",
@@ -94,7 +116,7 @@ static int add_packet(const struct pcap_packet *from, void *ctx)
 int packets__read_capture(struct packets *packets, const char *path)
 {
 	struct packet_import import = { .packets = packets, .path = path };
-	int err = pcap__read(path, add_packet, &import);
+	int err = pcap__read(path, add_packet, &import, &packets->doubts);
 
 	free(import.comment);
 	return err;

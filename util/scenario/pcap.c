@@ -3,47 +3,34 @@
 
 #include <byteswap.h>
 #include <math.h>
-#include <zlib.h>
 
 #include "base/clock.h"
 #include "base/files_in_use.h"
 #include "base/log.h"
 #include "base/vec.h"
+#include "scenario/joined_file.h"
 #include "scenario/packets.h"
 
 #define PCAP_MAGIC_USEC 0xa1b2c3d4
 #define PCAP_MAGIC_NSEC 0xa1b23c4d
+#define PCAP_HAS_FCS	(1U << 26) /* in the link type */
 
 #define BLOCK_MAX      (16U << 20)
 #define INTERFACES_MAX 65536
 
-/* Offsets are into the link's header, and -1 where it has no such field. */
-static const struct link_type {
-	u32 type;
-	u32 header_len;
-	int protocol_at; /* without it, the packet is IP and tells its own version */
-	int address_len_at, source_at;
-} link_types[] = {
-	{ LINKTYPE_ETHERNET, ETH_HLEN, 12, -1, -1 },
-	{ 113, 16, 14, 5, 6 },	/* LINUX_SLL, from tcpdump -i any */
-	{ 276, 20, 0, 11, 12 }, /* LINUX_SLL2 */
-	{ 101, 0, -1, -1, -1 }, /* RAW */
-	{ 12, 0, -1, -1, -1 },	/* RAW, by its number inside libpcap */
-	{ 228, 0, -1, -1, -1 }, /* IPV4 */
-	{ 229, 0, -1, -1, -1 }, /* IPV6 */
-	{ 0, 4, -1, -1, -1 },	/* NULL, the loopback of BSD */
-	{ 108, 4, -1, -1, -1 }, /* LOOP */
-};
+/* A small compressed file can hold gigabytes that are no packets, and take minutes to read. */
+#define SKIPPED_MAX	 (64 * MIB)
+#define SKIPPED_PER_BYTE 8 /* more for each byte of a frame, since small ones have long comments */
 
 struct pcap_interface {
 	u32 link_type;
 	u32 snaplen;
+	u32 fcs_len;	  /* of the checksum at the end of each packet */
 	long double tick; /* of its timestamps, in nanoseconds */
 };
 
 struct pcap_reader {
-	gzFile file;
-	int status; /* zlib's first error */
+	struct joined_file *file;
 	bool is_ng, swapped;
 	VEC(struct pcap_interface) interfaces;
 	u8 *block; /* the part of the file that was read last */
@@ -55,41 +42,34 @@ struct pcap_reader {
 	u8 frame[PACKET_MAX_LEN];
 	char comment[PCAP_COMMENT_MAX];
 
-	size_t seen, misfits, foreign;
+	u64 file_bytes, frame_bytes;
+	size_t seen, misfits, foreign, long_comments;
 	u32 foreign_type;
 };
 
 static void pcap_reader__free(struct pcap_reader *reader)
 {
 	if (reader->file)
-		gzclose(reader->file);
+		joined_file__close(reader->file);
 	vec__free(&reader->interfaces);
 	free(reader->block);
 	free(reader);
 }
 DEFINE_CLEANUP(struct pcap_reader, pcap_reader__free)
 
-/* Since 1.3.2, zlib forgets at the next read that a file is cut short. */
-static void note_status(struct pcap_reader *reader)
-{
-	if (reader->status == Z_OK)
-		gzerror(reader->file, &reader->status);
-}
-
 /* From here on, -EILSEQ stands for a file that is cut short or damaged. explain() reports it. */
 static int fill(struct pcap_reader *reader, size_t len)
 {
-	int got;
-
 	if (len > BLOCK_MAX)
 		return -EILSEQ;
+	reader->file_bytes += len;
+	if (reader->file_bytes > SKIPPED_MAX + SKIPPED_PER_BYTE * reader->frame_bytes)
+		return -EFBIG;
 	if (len >= reader->room) {
 		reader->room = len + 1;
 		reader->block = xreallocarray(reader->block, reader->room, 1);
 	}
-	got = gzread(reader->file, reader->block, len);
-	note_status(reader);
-	return got == (int)len ? 0 : -EILSEQ;
+	return joined_file__read(reader->file, reader->block, len);
 }
 
 static u32 u32_at(const struct pcap_reader *reader, size_t at)
@@ -108,51 +88,33 @@ static u16 u16_at(const struct pcap_reader *reader, size_t at)
 	return reader->swapped ? bswap_16(value) : value;
 }
 
-static const struct link_type *find_link_type(u32 type)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(link_types); i++) {
-		if (link_types[i].type == type)
-			return &link_types[i];
-	}
-	return NULL;
-}
-
-static void make_frame(u8 *frame, const struct link_type *link, const u8 *data, u32 payload_len)
-{
-	const u8 *payload = data + link->header_len;
-
-	if (link->type == LINKTYPE_ETHERNET)
-		memcpy(frame, data, ETH_HLEN);
-	else if (link->protocol_at >= 0)
-		frame__set_header(frame,
-				  data[link->protocol_at] << 8 | data[link->protocol_at + 1]);
-	else
-		frame__set_header(frame, payload_len && *payload >> 4 == 6 ? ETH_P_IPV6 : ETH_P_IP);
-	if (link->source_at >= 0 && data[link->address_len_at] == ETH_ALEN)
-		memcpy(frame + ETH_ALEN, data + link->source_at, ETH_ALEN);
-	memcpy(frame + ETH_HLEN, payload, payload_len);
-}
-
 static int deliver(struct pcap_reader *reader, const struct pcap_interface *interface,
 		   const u8 *data, u32 len, u32 wire_len, long double ticks)
 {
-	const struct link_type *link = find_link_type(interface->link_type);
+	struct link_packet from = { interface->link_type, data, len, reader->swapped };
 	struct pcap_packet packet = {
 		.number = ++reader->seen,
 		.frame = reader->frame,
 		.time = (u64)MIN(ticks * interface->tick, (long double)LLONG_MAX),
 		.comment = reader->comment,
 	};
+	int frame_len;
 
-	if (!link) {
+	/* A packet that was captured only in part has lost its checksum already. */
+	wire_len = MAX(wire_len, len);
+	wire_len -= MIN(wire_len, interface->fcs_len);
+	from.len = MIN(len, wire_len);
+
+	frame_len = link_packet__to_frame(&from, reader->frame);
+	if (frame_len == -EPROTONOSUPPORT) {
 		reader->foreign++;
 		reader->foreign_type = interface->link_type;
-	} else if (len < link->header_len || len - link->header_len > PACKET_MAX_LEN - ETH_HLEN) {
+	} else if (frame_len < 0) {
 		reader->misfits++;
 	} else {
-		make_frame(reader->frame, link, data, len - link->header_len);
-		packet.len = ETH_HLEN + len - link->header_len;
-		packet.wire_len = MAX(wire_len + packet.len - len, packet.len);
+		packet.len = frame_len;
+		packet.wire_len = MIN((u64)packet.len + wire_len - from.len, UINT_MAX);
+		reader->frame_bytes += packet.len;
 		reader->stopped = reader->visit(&packet, reader->ctx);
 	}
 	*reader->comment = '\0';
@@ -170,14 +132,18 @@ static bool starts_with(struct pcap_reader *reader, u32 magic)
 static int read_pcap_header(struct pcap_reader *reader, u64 tick)
 {
 	int err = fill(reader, 20);
+	struct pcap_interface *interface;
+	u32 link;
 
 	if (err)
 		return err;
 	reader->is_ng = false;
 	reader->interfaces.nr = 0;
-	/* The upper bits of the link type tell of checksums at the ends of frames. */
-	*vec__push(&reader->interfaces) =
-		(struct pcap_interface){ .link_type = u32_at(reader, 16) & 0xffff, .tick = tick };
+	link = u32_at(reader, 16);
+	interface = vec__push(&reader->interfaces);
+	*interface = (struct pcap_interface){ .link_type = link & 0xffff, .tick = tick };
+	if (link & PCAP_HAS_FCS)
+		interface->fcs_len = (link >> 28) * sizeof(u16);
 	return 0;
 }
 
@@ -213,6 +179,12 @@ static bool next_option(const struct pcap_reader *reader, struct option_cursor *
 	return option->code != PCAPNG_END && option->next <= option->end;
 }
 
+/* The format's text says bits and its example has bytes, so files have either. */
+static u32 fcs_bytes(u8 declared)
+{
+	return declared < 8 ? declared : declared / 8;
+}
+
 static int parse_interface(struct pcap_reader *reader, size_t len)
 {
 	struct option_cursor option = { .next = 8, .end = len };
@@ -221,36 +193,54 @@ static int parse_interface(struct pcap_reader *reader, size_t len)
 	if (len < option.next || reader->interfaces.nr == INTERFACES_MAX)
 		return -EILSEQ;
 	interface = vec__push(&reader->interfaces);
-	*interface = (struct pcap_interface){ u16_at(reader, 0), u32_at(reader, 4), NSEC_PER_USEC };
+	*interface = (struct pcap_interface){ u16_at(reader, 0), u32_at(reader, 4),
+					      .tick = NSEC_PER_USEC };
 	while (next_option(reader, &option)) {
 		if (option.code == PCAPNG_IF_RESOLUTION && option.len)
 			interface->tick = NSEC_PER_SEC /
 					  powl(*option.value & 0x80 ? 2 : 10, *option.value & 0x7f);
+		if (option.code == PCAPNG_IF_FCS_LEN && option.len)
+			interface->fcs_len = fcs_bytes(*option.value);
 	}
 	return 0;
+}
+
+/* A packet's flags can give the length of its checksum, over what @interface says. */
+static void parse_packet_options(struct pcap_reader *reader, struct option_cursor option,
+				 struct pcap_interface *interface)
+{
+	size_t used = 0;
+
+	while (next_option(reader, &option)) {
+		if (option.code == PCAPNG_COMMENT && used < PCAP_COMMENT_MAX)
+			used += snprintf(reader->comment + used, PCAP_COMMENT_MAX - used, "%s%.*s",
+					 used ? " " : "", option.len, option.value);
+		if (option.code == PCAPNG_PACKET_FLAGS && option.len == sizeof(u32)) {
+			u32 flags = u32_at(reader, option.value - reader->block);
+
+			interface->fcs_len = (flags >> 5 & 0xf) ?: interface->fcs_len;
+		}
+	}
+	reader->long_comments += used >= PCAP_COMMENT_MAX;
 }
 
 static int parse_packet(struct pcap_reader *reader, size_t len, bool is_old)
 {
 	const size_t data_at = 20;
-	struct option_cursor option = { .end = len };
-	size_t used = 0;
-	u32 interface;
+	struct option_cursor options = { .end = len };
+	struct pcap_interface interface;
+	u32 index;
 
 	if (len < data_at || u32_at(reader, 12) > len - data_at)
 		return -EILSEQ;
-	interface = is_old ? u16_at(reader, 0) : u32_at(reader, 0);
-	if (interface >= reader->interfaces.nr)
+	index = is_old ? u16_at(reader, 0) : u32_at(reader, 0);
+	if (index >= reader->interfaces.nr)
 		return -EILSEQ;
-	option.next = data_at + roundup(u32_at(reader, 12), 4);
-	while (next_option(reader, &option) && used < PCAP_COMMENT_MAX) {
-		if (option.code == PCAPNG_COMMENT)
-			used += snprintf(reader->comment + used, PCAP_COMMENT_MAX - used, "%s%.*s",
-					 used ? " " : "", option.len, option.value);
-	}
-	return deliver(reader, &reader->interfaces.items[interface], reader->block + data_at,
-		       u32_at(reader, 12), u32_at(reader, 16),
-		       (u64)u32_at(reader, 4) << 32 | u32_at(reader, 8));
+	interface = reader->interfaces.items[index];
+	options.next = data_at + roundup(u32_at(reader, 12), 4);
+	parse_packet_options(reader, options, &interface);
+	return deliver(reader, &interface, reader->block + data_at, u32_at(reader, 12),
+		       u32_at(reader, 16), (u64)u32_at(reader, 4) << 32 | u32_at(reader, 8));
 }
 
 static int parse_simple_packet(struct pcap_reader *reader, size_t len)
@@ -327,25 +317,35 @@ static int read_next(struct pcap_reader *reader)
 	return reader->interfaces.nr ? read_pcap_packet(reader, u32_at(reader, 0)) : -EILSEQ;
 }
 
-static bool is_at_end(struct pcap_reader *reader)
+static int read_all(struct pcap_reader *reader)
 {
-	int next = gzgetc(reader->file);
+	while (!reader->stopped) {
+		int more = joined_file__has_more(reader->file);
+		int err = more > 0 ? read_next(reader) : more;
 
-	note_status(reader);
-	return next < 0 || gzungetc(next, reader->file) < 0;
+		if (err || !more)
+			return err;
+	}
+	return 0;
 }
 
 static int explain(const struct pcap_reader *reader, const char *path, int err)
 {
-	if (reader->status == Z_ERRNO)
-		return pr_errno("cannot read the capture '%s'", path);
+	if (err == -EFBIG)
+		return pr_err(
+			err,
+			"the capture '%s' has too much that is no packet to run: the limit is %lu MiB" HINT
+			"'tcpdump -r FILE -w PACKETS' keeps only the packets",
+			path, SKIPPED_MAX / MIB);
+	if (err && err != -EILSEQ)
+		return pr_err(-EIO, "cannot read the capture '%s': %s", path, strerror(-err));
 	if (err && !reader->is_ng && !reader->interfaces.nr)
 		return pr_err(-EINVAL,
 			      "'%s' is not a whole pcap or pcapng file" HINT
 			      "the raw bytes of one frame go with --data; of compressed files, "
 			      "only gzip's are read",
 			      path);
-	if (err || reader->status != Z_OK)
+	if (err)
 		return pr_err(-EINVAL,
 			      "the capture '%s' is cut short or damaged after %zu packets" HINT
 			      "'tcpdump -r FILE -w WHOLE' keeps those",
@@ -356,28 +356,41 @@ static int explain(const struct pcap_reader *reader, const char *path, int err)
 			"the capture '%s' has link type %u, which cannot be made into Ethernet" HINT
 			"capture on an Ethernet device, or with 'tcpdump -i any'",
 			path, reader->foreign_type);
-	if (reader->foreign)
-		pr_warn("%zu of the %zu packets of '%s' are left out: link type %u cannot be made into Ethernet",
-			reader->foreign, reader->seen, path, reader->foreign_type);
-	if (reader->misfits)
-		pr_warn("%zu of the %zu packets of '%s' are left out: they lack a header or have over %d bytes",
-			reader->misfits, reader->seen, path, PACKET_MAX_LEN);
 	return 0;
 }
 
-int pcap__read(const char *path, pcap_visit_t visit, void *ctx)
+static void add_doubts(const struct pcap_reader *reader, const char *path, struct doubts *doubts)
+{
+	if (reader->foreign)
+		doubts__add(
+			doubts, DOUBT_INPUT,
+			"%zu of the %zu packets of '%s' are left out: link type %u cannot be made into Ethernet",
+			reader->foreign, reader->seen, path, reader->foreign_type);
+	if (reader->misfits)
+		doubts__add(
+			doubts, DOUBT_INPUT,
+			"%zu of the %zu packets of '%s' are left out: they lack a header, hold nothing that Ethernet carries, or have over %d bytes",
+			reader->misfits, reader->seen, path, PACKET_MAX_LEN);
+	if (reader->long_comments)
+		doubts__add(
+			doubts, DOUBT_INPUT,
+			"%zu of the %zu packets of '%s' have over %d bytes of comments, and a context or verdict after those is not read",
+			reader->long_comments, reader->seen, path, PCAP_COMMENT_MAX - 1);
+}
+
+int pcap__read(const char *path, pcap_visit_t visit, void *ctx, struct doubts *doubts)
 {
 	__cleanup(pcap_reader__free_p) struct pcap_reader *reader = xcalloc(1, sizeof(*reader));
-	int err = 0;
+	int err;
 
 	if (files__note_input(path))
 		return -EINVAL;
 	reader->visit = visit;
 	reader->ctx = ctx;
-	reader->file = gzopen(path, "rbe");
+	reader->file = joined_file__open(path);
 	if (!reader->file)
 		return pr_errno("cannot read the capture '%s'", path);
-	while (!err && !reader->stopped && !is_at_end(reader))
-		err = read_next(reader);
+	err = read_all(reader);
+	add_doubts(reader, path, doubts);
 	return reader->stopped < 0 ? reader->stopped : explain(reader, path, err);
 }

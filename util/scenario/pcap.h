@@ -6,10 +6,10 @@
 #ifndef SCENARIO_PCAP_H
 #define SCENARIO_PCAP_H
 
-#include "base/base.h"
+#include "model/doubts.h"
+#include "scenario/link_layer.h"
 
-#define LINKTYPE_ETHERNET 1
-#define PCAP_COMMENT_MAX  1024
+#define PCAP_COMMENT_MAX 1024
 
 #define PCAPNG_BYTE_ORDER 0x1a2b3c4d
 
@@ -25,11 +25,13 @@ enum pcapng_option {
 	PCAPNG_END = 0,
 	PCAPNG_COMMENT = 1,
 	PCAPNG_IF_NAME = 2,
+	PCAPNG_PACKET_FLAGS = 2,
 	PCAPNG_APPLICATION = 4,
 	PCAPNG_IF_RESOLUTION = 9,
+	PCAPNG_IF_FCS_LEN = 13,
 };
 
-/* A packet of another link type has been given an Ethernet header. */
+/* A packet of another link type has been given an Ethernet header. None has a declared FCS. */
 struct pcap_packet {
 	size_t number; /* from 1, as Wireshark counts */
 	const u8 *frame;
@@ -42,7 +44,7 @@ struct pcap_packet {
 /* Returns 0 to go on, 1 to stop, or a negative errno that it has reported. */
 typedef int (*pcap_visit_t)(const struct pcap_packet *packet, void *ctx);
 
-/* Reports its errors, and warns of packets that it leaves out. It holds one packet at a time. */
-int pcap__read(const char *path, pcap_visit_t visit, void *ctx);
+/* Reports its errors, and adds a doubt for what it leaves out. It holds one packet at a time. */
+int pcap__read(const char *path, pcap_visit_t visit, void *ctx, struct doubts *doubts);
 
 #endif

@@ -5,22 +5,21 @@
 #include "scenario/input_reader.h"
 #include "scenario/prog_choice.h"
 #include "scenario/state_reader.h"
+#include "scenario/unused_input.h"
 
 #define NAME_MAX_LEN 200
 #define CPU_MAX	     65535
 #define CLOCK_MAX    (1ULL << 62)
 
+/* Each scenario gets a copy of the doubts that all share, and the results get one too. */
+#define DOUBT_MAX_LEN	2048
+#define DOUBT_MIN_SIZE	100 /* that a short one counts as */
+#define DOUBTS_MAX_SIZE (16 * MIB)
+
 #define INPUT_KEYS "prog", "data", "pcap", "packet", "ctx"
 #define SCENARIO_KEYS                                                                             \
 	INPUT_KEYS, "set", "map", "map-size", "setup", "cold", "clock", "expect", "max-increase", \
 		"max", "strict", "allow", "doubts", "optional"
-
-/* Where the keys of a scenario come from. A later one has the last word. */
-enum layer {
-	TOP,
-	OWN,
-	OPTIONS,
-};
 
 struct reader {
 	const struct suite_request *request;
@@ -29,8 +28,9 @@ struct reader {
 	struct input_reader inputs;
 	struct node *layers[NR_LAYERS]; /* each may be NULL */
 	struct state_summary summaries[NR_LAYERS];
-	struct doubts shared_doubts; /* from the state that all scenarios have */
-	size_t state_bytes;
+	struct doubts shared_doubts; /* from the top of the suite, and from the options */
+	struct input_users all_users;
+	size_t state_bytes, doubt_bytes;
 	int cpu;
 };
 
@@ -48,8 +48,9 @@ struct node *suite_file__load(struct document *document, const char *path)
 
 static struct node *last(const struct reader *reader, const char *key)
 {
-	return first_of(node__get(reader->layers[OPTIONS], key),
-			node__get(reader->layers[OWN], key), node__get(reader->layers[TOP], key));
+	return first_of(node__get(reader->layers[LAYER_OPTIONS], key),
+			node__get(reader->layers[LAYER_OWN], key),
+			node__get(reader->layers[LAYER_TOP], key));
 }
 
 static int read_flag(const struct reader *reader, const char *key, bool *value)
@@ -63,11 +64,13 @@ static int read_state(struct reader *reader, enum layer layer, struct state *sta
 		      struct doubts *doubts)
 {
 	struct state_reader state_reader = { &reader->objects, reader->cpu, .doubts = doubts,
-					     .state = state };
-	bool optional = false;
-	int err = layer == OPTIONS ? 0 : read_flag(reader, "optional", &optional);
+					     .layers = reader->layers, .state = state };
+	int err = 0;
 
-	state_reader.optional = optional ? doubts : NULL;
+	if (layer != LAYER_OWN)
+		state_reader.scenarios = node__get(reader->layers[LAYER_TOP], "scenarios");
+	if (layer != LAYER_OPTIONS)
+		err = read_flag(reader, "optional", &state_reader.optional);
 	err = err ?: state_reader__read(&state_reader, reader->layers[layer]);
 	reader->summaries[layer] = state_reader.summary;
 	reader->state_bytes += state_reader.summary.bytes;
@@ -106,7 +109,7 @@ static int read_rules(const struct reader *reader, struct scenario *scenario)
 	struct rules *rules = &scenario->rules;
 	int err = 0;
 
-	for (int layer = OWN; layer >= TOP && !err; layer--) {
+	for (int layer = LAYER_OWN; layer >= LAYER_TOP && !err; layer--) {
 		const struct node *mapping = reader->layers[layer];
 		__cleanup(rules__exit) struct rules more = {};
 
@@ -116,11 +119,6 @@ static int read_rules(const struct reader *reader, struct scenario *scenario)
 			read_rule(&more, node__get(mapping, "max"), "max", rules__add_budget),
 			read_rule(&more, node__get(mapping, "allow"), "allow", rules__allow));
 		rules__inherit(rules, &more);
-		node__for_each(node__get(mapping, "doubts"), doubt) {
-			err = err ?: node__expect(doubt, NODE_SCALAR, "a doubt");
-			if (!err)
-				doubts__add_text(&scenario->doubts, doubt->text, DOUBT_STATE);
-		}
 	}
 	scenario->static_events = reader->request->static_events;
 	vec__for_each(&rules->limits, limit)
@@ -131,13 +129,49 @@ static int read_rules(const struct reader *reader, struct scenario *scenario)
 	return err ?: read_flag(reader, "strict", &rules->strict);
 }
 
+static int read_doubts(const struct node *mapping, struct doubts *doubts)
+{
+	node__for_each(node__get(mapping, "doubts"), doubt) {
+		log__at_node(doubt);
+		if (node__expect(doubt, NODE_SCALAR, "a doubt"))
+			return -EINVAL;
+		if (doubt_index == DOUBTS_MAX || strlen(doubt->text) > DOUBT_MAX_LEN)
+			return pr_err(
+				-E2BIG,
+				"the doubts are too long: the limit is %d of them, of %d bytes each",
+				DOUBTS_MAX, DOUBT_MAX_LEN);
+		doubts__add_text(doubts, doubt->text, DOUBT_STATE);
+	}
+	return 0;
+}
+
+static size_t size_of_doubts(const struct doubts *doubts)
+{
+	size_t size = 0;
+
+	vec__for_each(&doubts->all, doubt)
+		size += MAX(strlen(doubt->text), DOUBT_MIN_SIZE);
+	return size;
+}
+
+static int count_doubts(struct reader *reader, size_t size)
+{
+	reader->doubt_bytes += size;
+	if (reader->doubt_bytes <= DOUBTS_MAX_SIZE)
+		return 0;
+	return pr_err(
+		-E2BIG,
+		"the scenarios have too many doubts: the limit is %lu MiB, with those at the top counted for each",
+		DOUBTS_MAX_SIZE / MIB);
+}
+
 static struct prog_choice choice_for(const struct reader *reader, const struct node *own)
 {
 	return (struct prog_choice){
 		.suite = reader->suite,
 		.objects = &reader->objects,
-		.named = node__get(own, "prog") ?: node__get(reader->layers[TOP], "prog"),
-		.selected = node__get(reader->layers[OPTIONS], "prog"),
+		.named = node__get(own, "prog") ?: node__get(reader->layers[LAYER_TOP], "prog"),
+		.selected = node__get(reader->layers[LAYER_OPTIONS], "prog"),
 		.static_only = reader->request->static_only,
 	};
 }
@@ -145,7 +179,7 @@ static struct prog_choice choice_for(const struct reader *reader, const struct n
 /* A packet at the top of the suite gives the keys that the others leave out. */
 static int read_packets(struct reader *reader, const struct node *mapping, struct input *input)
 {
-	struct node *defaults = node__get(reader->layers[TOP], "packet");
+	struct node *defaults = node__get(reader->layers[LAYER_TOP], "packet");
 
 	if (defaults && defaults->type != NODE_MAPPING)
 		defaults = NULL;
@@ -157,21 +191,18 @@ static int read_input(struct reader *reader, struct input *input)
 	const struct node *mapping = NULL;
 	int err = 0;
 
-	for (int layer = TOP; layer < NR_LAYERS; layer++) {
-		if (input__is_given(reader->layers[layer]))
+	for (int layer = LAYER_TOP; layer < NR_LAYERS; layer++) {
+		if (input__find(reader->layers[layer]))
 			mapping = reader->layers[layer];
 		err = err ?: input__add_context(input, node__get(reader->layers[layer], "ctx"));
 	}
 	return err ?: read_packets(reader, mapping, input);
 }
 
-static void check_whole(const struct packets *packets, struct doubts *doubts)
+static void add_input_doubts(struct scenario *scenario, const struct input *input)
 {
-	if (packets && packets->nr_cut)
-		doubts__add(
-			doubts, DOUBT_INPUT,
-			"%zu of the %zu packets were captured only in part, and run so; capture them without --snaplen, or with 'tcpdump -s 0'",
-			packets->nr_cut, packets->nr);
+	if (input->packets)
+		doubts__add_all(&scenario->doubts, &input->packets->doubts);
 }
 
 /* A name by itself is that of the program. */
@@ -192,9 +223,10 @@ static int read_setup(struct reader *reader, struct scenario *scenario, struct n
 	if (*fed)
 		setup->input.packets = NULL;
 	err = first_of(err, input__add_context(&setup->input, node__get(node, "ctx")),
-		       input__is_given(node) ? read_packets(reader, node, &setup->input) : 0,
+		       input__find(node) ? read_packets(reader, node, &setup->input) : 0,
 		       feed ? node__to_bool(feed, "feed", &setup->feed) : 0);
 	*fed |= setup->feed;
+	add_input_doubts(scenario, &setup->input);
 	if (err || !name)
 		return err;
 	prog = objects__find_named(&reader->objects, name);
@@ -207,18 +239,43 @@ static int read_setup(struct reader *reader, struct scenario *scenario, struct n
 	return 0;
 }
 
+/* Without @setup, @mapping is the scenario's. */
+static int check_input(const struct reader *reader, const struct scenario *scenario,
+		       const struct setup *setup, const struct node *mapping)
+{
+	__cleanup(input_users__exit) struct input_users users = {};
+
+	input_users__add(&users, &reader->objects, scenario, setup);
+	return input_users__check(&users, mapping);
+}
+
 static int read_setups(struct reader *reader, struct scenario *scenario)
 {
-	bool fed = false;
-	int err = 0;
+	const struct node *own_packets = input__find(reader->layers[LAYER_OWN]);
+	bool fed = false, packets_used = false;
 
-	for (int layer = TOP; layer < NR_LAYERS; layer++) {
-		node__for_each(node__get(reader->layers[layer], "setup"), setup)
-			err = err ?: read_setup(reader, scenario, setup, &fed);
+	for (int layer = LAYER_TOP; layer < NR_LAYERS; layer++) {
+		node__for_each(node__get(reader->layers[layer], "setup"), node) {
+			const struct setup *setup;
+
+			if (read_setup(reader, scenario, node, &fed))
+				return -EINVAL;
+			setup = &scenario->setups.items[scenario->setups.nr - 1];
+			packets_used |= setup->input.packets == scenario->input.packets;
+			if (check_input(reader, scenario, setup, node))
+				return -EINVAL;
+		}
+	}
+	if (fed && own_packets && !packets_used) {
+		log__at_node(own_packets);
+		return pr_err(
+			-EINVAL,
+			"no program gets these packets, since a set-up feeds its own to the scenario" HINT
+			"leave out these, or those of the set-up");
 	}
 	if (fed)
 		scenario->input.packets = NULL;
-	return err;
+	return 0;
 }
 
 static const struct prog_type_info *type_of(const struct reader *reader, const char *name)
@@ -254,53 +311,36 @@ static int read_expect(const struct reader *reader, struct scenario *scenario)
 	return 0;
 }
 
-/* The context at the top of a suite may be meant for the programs of other scenarios. */
-static int check_context(const struct reader *reader, const struct scenario *scenario,
-			 struct node *ctx)
-{
-	node__for_each(ctx, mapping) {
-		vec__for_each(&mapping->items, item) {
-			bool taken = !scenario->progs.nr || scenario->setups.nr;
-
-			vec__for_each(&scenario->progs, name)
-				taken |= prog_type_info__takes(type_of(reader, *name),
-							       item->key->text);
-			log__at_node(item->key);
-			if (!taken)
-				return pr_err(-EINVAL, "a test run of %s cannot be given '%.64s'",
-					      scenario->progs.items[0], item->key->text);
-		}
-	}
-	return 0;
-}
-
 static int read_scenario(struct reader *reader, const char *name, struct node *own)
 {
 	struct scenario *scenario = vec__push(&reader->suite->scenarios);
 	const struct node *clock;
 	int err;
 
-	reader->layers[OWN] = own;
+	reader->layers[LAYER_OWN] = own;
 	scenario->name = name ? text__utf8(name) : NULL;
 	doubts__add_all(&scenario->doubts, &reader->shared_doubts);
 	clock = last(reader, "clock");
 	scenario->has_clock = !!clock;
-	err = first_of(read_rules(reader, scenario), read_flag(reader, "cold", &scenario->cold),
+	err = first_of(read_rules(reader, scenario), read_doubts(own, &scenario->doubts),
+		       read_flag(reader, "cold", &scenario->cold),
 		       clock ? node__to_u64(clock, "clock", CLOCK_MAX, &scenario->clock) : 0,
 		       read_input(reader, &scenario->input));
-	check_whole(scenario->input.packets, &scenario->doubts);
+	add_input_doubts(scenario, &scenario->input);
 	if (reader->objects.all.nr)
 		err = first_of(
-			err, read_state(reader, OWN, &scenario->state, &scenario->doubts),
+			err, read_state(reader, LAYER_OWN, &scenario->state, &scenario->doubts),
 			layers__check(suite__layers(reader->suite, scenario), &reader->objects),
 			prog_choice__apply(choice_for(reader, own), scenario),
 			read_setups(reader, scenario));
 	scenario->state_description = reader->objects.all.nr ?
-					      state_summary__describe(reader->summaries) :
+					      state_summary__describe(reader->summaries, scenario) :
 					      xstrdup("live");
-	return first_of(err, read_expect(reader, scenario),
-			check_context(reader, scenario, node__get(own, "ctx")),
-			check_context(reader, scenario, node__get(reader->layers[OPTIONS], "ctx")));
+	if (err)
+		return err;
+	input_users__add(&reader->all_users, &reader->objects, scenario, NULL);
+	return first_of(read_expect(reader, scenario), check_input(reader, scenario, NULL, own),
+			count_doubts(reader, size_of_doubts(&scenario->doubts)));
 }
 
 /* A name that is misspelt must not take its scenario out of the gate. */
@@ -340,7 +380,30 @@ static int read_scenarios(struct reader *reader, const struct node *scenarios)
 		    prog_choice__is_wanted(choice_for(reader, item->value)))
 			err = read_scenario(reader, name, item->value);
 	}
+	/* The input at the top may be meant for the scenarios that have not been selected. */
+	if (!err && reader->suite->scenarios.nr == scenarios->items.nr &&
+	    !node__get(reader->layers[LAYER_OPTIONS], "prog"))
+		err = input_users__check(&reader->all_users, reader->layers[LAYER_TOP]);
 	return err ?: prog_choice__check_selected(choice_for(reader, NULL));
+}
+
+/* These keys at the top are read again for each scenario, like an alias. */
+static int check_repeats(const struct node *file, size_t nr_scenarios)
+{
+	static const char *const keys[] = { INPUT_KEYS, "setup", "max-increase", "max", "allow" };
+	u64 count = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
+		const struct node *node = node__get(file, keys[i]);
+
+		count += node ? node->count : 0;
+	}
+	if (count * nr_scenarios <= NODE_MAX_COUNT)
+		return 0;
+	return pr_err(
+		-E2BIG,
+		"there are too many values: the limit is %d, with the input and rules at the top counted for each scenario",
+		NODE_MAX_COUNT);
 }
 
 /* The version comes first, since a newer one may have keys that we do not know. */
@@ -371,43 +434,8 @@ static int check_file(struct reader *reader, const struct node *file)
 	if (scenarios->items.nr > SUITE_MAX_SCENARIOS)
 		return pr_err(-E2BIG, "the suite has too many scenarios: the limit is %d",
 			      SUITE_MAX_SCENARIOS);
-	return 0;
-}
-
-struct load_key {
-	struct blob bytes;
-	struct scenario scenario;
-};
-
-static int compare_loads(const struct load_key *a, const struct load_key *b)
-{
-	return compare(a->bytes.len, b->bytes.len) ?:
-		       memcmp(a->bytes.data, b->bytes.data, a->bytes.len);
-}
-
-static int by_load(const void *a, const void *b)
-{
-	const struct load_key *x = a, *y = b;
-
-	return compare_loads(x, y) ?: strcmp(x->scenario.name, y->scenario.name);
-}
-
-static void group_by_load(struct suite *suite)
-{
-	size_t nr = suite->scenarios.nr;
-	__free struct load_key *keys = xcalloc(nr, sizeof(*keys));
-	struct scenario *scenarios = suite->scenarios.items;
-
-	for (size_t i = 0; i < nr; i++)
-		keys[i] = (struct load_key){ state__pack_load(&scenarios[i].state), scenarios[i] };
-	qsort(keys, nr, sizeof(*keys), by_load);
-	for (size_t i = 0; i < nr; i++) {
-		scenarios[i] = keys[i].scenario;
-		scenarios[i].load =
-			i ? scenarios[i - 1].load + !!compare_loads(&keys[i - 1], &keys[i]) : 0;
-	}
-	for (size_t i = 0; i < nr; i++)
-		blob__exit(&keys[i].bytes);
+	return first_of(check_repeats(file, scenarios->items.nr),
+			read_doubts(file, &reader->shared_doubts));
 }
 
 static void reader__exit(struct reader *reader)
@@ -415,25 +443,29 @@ static void reader__exit(struct reader *reader)
 	objects__exit(&reader->objects);
 	input_reader__exit(&reader->inputs);
 	doubts__exit(&reader->shared_doubts);
+	input_users__exit(&reader->all_users);
 }
 
 int suite__read(struct suite *suite, const struct suite_request *request)
 {
 	__cleanup(reader__exit) struct reader reader = {
 		request, suite, .inputs.suite = suite,
-		.layers = { [TOP] = request->file, [OPTIONS] = request->options }
+		.layers = { [LAYER_TOP] = request->file, [LAYER_OPTIONS] = request->options }
 	};
-	int err = first_of(request->file ? check_file(&reader, request->file) : 0,
-			   objects__open(&reader.objects, &suite->objects),
-			   read_state(&reader, TOP, &suite->common, &reader.shared_doubts),
-			   read_state(&reader, OPTIONS, &suite->options, &reader.shared_doubts));
+	int err = first_of(
+		request->file ? check_file(&reader, request->file) : 0,
+		objects__open(&reader.objects, &suite->objects),
+		read_state(&reader, LAYER_TOP, &suite->common, &reader.shared_doubts),
+		read_state(&reader, LAYER_OPTIONS, &suite->options, &reader.shared_doubts));
 
 	if (err)
 		return err;
-	if (!request->file)
-		return read_scenario(&reader, NULL, NULL);
-	err = read_scenarios(&reader, node__get(request->file, "scenarios"));
-	if (!err)
-		group_by_load(suite);
+	if (request->file)
+		err = read_scenarios(&reader, node__get(request->file, "scenarios"));
+	else
+		err = read_scenario(&reader, NULL, NULL);
+	err = err ?: input_users__check(&reader.all_users, request->options);
+	if (!err && request->file)
+		suite__group_by_load(suite);
 	return err;
 }

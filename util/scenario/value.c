@@ -3,12 +3,12 @@
 
 #include <arpa/inet.h>
 #include <linux/if_ether.h>
+#include <strings.h>
 
 #include "base/log.h"
 #include "base/text.h"
 
-#define BLANKS	   " \t"
-#define HEX_DIGITS "0123456789abcdefABCDEF"
+#define BLANKS " \t"
 
 /* It counts what does not fit too, so that an error can give the size. */
 struct writer {
@@ -54,6 +54,18 @@ int value__to_integer(const char *text, u32 bits, u64 *value)
 		return err ?: -ERANGE;
 	*value = negative ? -*value : *value;
 	return 0;
+}
+
+bool value__to_bool(const char *text, bool *value)
+{
+	static const char *const words[] = { "false", "true", "no", "yes", "off", "on", "0", "1" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(words); i++) {
+		*value = i % 2;
+		if (!strcasecmp(text, words[i]))
+			return true;
+	}
+	return false;
 }
 
 static int put_integer(struct writer *writer, const char *text, size_t size, bool big_endian)

@@ -110,7 +110,7 @@ static struct blob print(const struct value_type *type, const void *bytes)
 
 static void assert_comes_back(const struct value_type *type, const u8 *bytes)
 {
-	const struct btf_target target = { type->btf, type->id, type->size, "the value", NULL };
+	const struct btf_target target = { type->btf, type->id, type->size, .what = "the value" };
 	const struct btf_place place = btf_target__whole(&target);
 	__cleanup(document__exit) struct document document = {};
 	__cleanup(blob__exit) struct blob text = print(type, bytes);

@@ -5,11 +5,13 @@
 #include <arpa/inet.h>
 
 #include "base/text.h"
+#include "scenario/btf_checksum.h"
 #include "tests/unit/scenario/sample_btf.h"
 #include "tests/unit/test.h"
 
 static struct btf *btf;
 static struct btf_target target;
+static struct doubts doubts;
 
 static int encode(const char *text, struct sample *sample)
 {
@@ -88,6 +90,92 @@ TEST(an_array_of_bytes_takes_an_address_or_a_word)
 	assert_int_equal(encode("{v6: sshd, name: abcdef}", &got), 0);
 	assert_string_equal((char *)got.v6, "sshd");
 	assert_memory_equal(got.name, "abcdef", sizeof(got.name));
+	assert_int_equal(encode("{v6: 'deadbeef', name: yes}", &got), 0);
+	assert_string_equal((char *)got.v6, "deadbeef");
+	assert_string_equal(got.name, "yes");
+}
+
+static u64 checksum_of(u32 type, const char *text)
+{
+	__cleanup(document__exit) struct document document = {};
+	struct btf_target typed = { btf, type, btf__resolve_size(btf, type), "it", &doubts, false };
+	struct btf_place whole = btf_target__whole(&typed);
+	struct node *node = document__parse_value(&document, text,
+						  (struct log_location){ "", 0, NULL });
+	__free u8 *bytes = xcalloc(typed.size, 1);
+
+	assert_int_equal(btf_target__encode(&typed, &whole, node, bytes), 0);
+	return btf_target__checksum(&typed, &whole, bytes);
+}
+
+/* The sample's members in another order and wider, with a new one and other enumerators. */
+static u32 add_changed_type(void)
+{
+	int byte = btf__add_int(btf, "u8", 1, 0), word = btf__add_int(btf, "u64", 8, 0);
+	int wide = btf__add_int(btf, "long", 8, BTF_INT_SIGNED);
+	int name = btf__add_array(btf, word, btf__add_int(btf, "char", 1, BTF_INT_SIGNED), 16);
+	int colour, pairs, changed;
+
+	colour = btf__add_enum(btf, NULL, 4);
+	btf__add_enum_value(btf, "GREEN", 1);
+	btf__add_enum_value(btf, "BELOW", 7);
+	pairs = btf__add_struct(btf, NULL, 16);
+	btf__add_field(btf, "b", word, 0, 0);
+	btf__add_field(btf, "a", byte, 64, 0);
+	pairs = btf__add_array(btf, word, pairs, 3);
+
+	changed = btf__add_struct(btf, "changed", 96);
+	btf__add_field(btf, "pairs", pairs, 0, 0);
+	btf__add_field(btf, "added", word, 8 * 48, 0);
+	btf__add_field(btf, "name", name, 8 * 56, 0);
+	btf__add_field(btf, "wide", wide, 8 * 72, 0);
+	btf__add_field(btf, "low", word, 8 * 80, 0);
+	btf__add_field(btf, "colour", colour, 8 * 88, 0);
+	return changed;
+}
+
+TEST(the_checksum_follows_the_values_and_not_the_layout)
+{
+	static const char *const values[] = {
+		"{}",
+		"{low: 1}",
+		"{wide: 1}",
+		"{wide: -1}",
+		"{low: 1, wide: 2}",
+		"{low: 2, wide: 1}",
+		"{colour: GREEN}",
+		"{colour: BELOW}",
+		"{name: ab}",
+		"{name: ba}",
+		"{pairs: [{a: 1}]}",
+		"{pairs: [{b: 1}]}",
+		"{pairs: [0, {a: 1}]}",
+		"{pairs: [{a: 1, b: 256}, {b: 7}], name: abcdef, wide: -1024}",
+	};
+	u32 changed = add_changed_type();
+
+	for (size_t i = 0; i < ARRAY_SIZE(values); i++) {
+		for (size_t j = 0; j < ARRAY_SIZE(values); j++)
+			assert_int_equal(checksum_of(target.type, values[i]) ==
+						 checksum_of(changed, values[j]),
+					 i == j);
+	}
+}
+
+TEST(a_bool_takes_the_words_of_yaml)
+{
+	static const char *const words[] = { "False", "True", "no", "yes", "OFF", "ON" };
+	int type = btf__add_typedef(btf, "bool", btf__add_int(btf, "_Bool", 1, BTF_INT_BOOL));
+	struct btf_target flag = { btf, type, 1, .what = "it" };
+	struct btf_place whole = btf_target__whole(&flag);
+
+	for (size_t i = 0; i < ARRAY_SIZE(words); i++) {
+		struct node node = { NODE_SCALAR, .text = (char *)words[i] };
+		u8 byte = 0;
+
+		assert_int_equal(btf_target__encode(&flag, &whole, &node, &byte), 0);
+		assert_int_equal(byte, i % 2);
+	}
 }
 
 TEST(a_mistake_shows_the_type)
@@ -104,6 +192,9 @@ TEST(a_mistake_shows_the_type)
 		{ "{pairs: [0, 0, 0]}", "an array of 2 elements" },
 		{ "{port: [1]}", "not an array" },
 		{ "{port: {a: 1}}", "takes a single value" },
+		{ "{v6: deadbeef}", "can be text or hexadecimal" },
+		{ "{v4: 10.0.0.1, v6: '::1'}", "only one member of a union" },
+		{ "{low: yes}", "a bit field of 3 bits" },
 		{ "{port: 1, port: 1}", "given twice" },
 	};
 	struct sample got;
@@ -119,11 +210,14 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(members_in_any_order_give_the_compiler_s_bytes),
 		cmocka_unit_test(an_array_of_bytes_takes_an_address_or_a_word),
+		cmocka_unit_test(the_checksum_follows_the_values_and_not_the_layout),
+		cmocka_unit_test(a_bool_takes_the_words_of_yaml),
 		cmocka_unit_test(a_mistake_shows_the_type),
 	};
 
 	btf = btf__new_empty();
-	target = (struct btf_target){ btf, add_sample_type(btf), sizeof(struct sample), "it",
-				      NULL };
+	target = (struct btf_target){
+		btf, add_sample_type(btf), sizeof(struct sample), "it", &doubts, false
+	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

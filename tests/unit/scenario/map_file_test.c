@@ -39,11 +39,13 @@ TEST(fields_give_their_bytes)
 	}
 }
 
+static struct doubts doubts;
+
 static struct map_shape shape_of(enum bpf_map_type type, size_t key_size, size_t value_size)
 {
 	return (struct map_shape){ "m",
 				   type,
-				   { .size = key_size, .what = "the key" },
+				   { .size = key_size, .what = "the key", .doubts = &doubts },
 				   .value = { .size = value_size, .what = "the value" } };
 }
 
@@ -96,6 +98,36 @@ TEST(an_address_in_an_lpm_trie_is_one_host)
 		       "\1");
 	assert_entries(shape_of(BPF_MAP_TYPE_LPM_TRIE, 20, 1), "::1 = 1",
 		       "\200\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\1", "\1");
+}
+
+TEST(the_bits_after_a_prefix_do_not_count)
+{
+	__cleanup(map_entries__free_p) struct map_entries *entries = NULL;
+	struct map_shape trie = shape_of(BPF_MAP_TYPE_LPM_TRIE, 8, 1);
+
+	assert_true(parse(trie, "10.0.0.0/8 = 1\n10.1.0.0/8 = 2", &entries) < 0);
+	assert_contains(messages, "line 2 repeats the key of line 1");
+	assert_entries(trie, "10.127.0.1/9 = 1\n10.255.0.1/9 = 2",
+		       "\11\0\0\0\12\0\0\0\11\0\0\0\12\200\0\0", "\1\2");
+}
+
+TEST(ranges_are_compared_with_the_map_before_they_are_written_out)
+{
+	__cleanup(map_entries__free_p) struct map_entries *entries = NULL;
+	struct map_shape shape = shape_of(BPF_MAP_TYPE_HASH, 4, 1);
+
+	shape.room = &(u32){ 1024 };
+	assert_true(parse(shape, "1..1024 = 1\n2000..16000000 = 1", &entries) < 0);
+	assert_contains(messages, "more than the 1024 entries");
+	assert_int_equal(entries->nr, 1024);
+}
+
+TEST(a_dump_may_have_numbers_of_64_bits)
+{
+	assert_entries(
+		shape_of(BPF_MAP_TYPE_HASH, 1, 1),
+		"[{\"key\": [\"0x01\"], \"value\": [\"0x02\"], \"formatted\": 18446744073709551615}]",
+		"\1", "\2");
 }
 
 TEST(of_the_values_for_each_cpu_one_is_taken)
@@ -180,6 +212,9 @@ int main(void)
 		cmocka_unit_test(fields_give_their_bytes),
 		cmocka_unit_test(a_range_gives_an_entry_for_each_value),
 		cmocka_unit_test(an_address_in_an_lpm_trie_is_one_host),
+		cmocka_unit_test(the_bits_after_a_prefix_do_not_count),
+		cmocka_unit_test(ranges_are_compared_with_the_map_before_they_are_written_out),
+		cmocka_unit_test(a_dump_may_have_numbers_of_64_bits),
 		cmocka_unit_test(of_the_values_for_each_cpu_one_is_taken),
 		cmocka_unit_test(nothing_is_guessed),
 		cmocka_unit_test(order_line_ends_and_encoding_mean_nothing),

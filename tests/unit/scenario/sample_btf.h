@@ -31,6 +31,7 @@ static inline u32 add_sample_type(struct btf *btf)
 {
 	int byte = btf__add_int(btf, "u8", 1, 0), word = btf__add_int(btf, "u32", 4, 0);
 	int port = btf__add_typedef(btf, "__be16", btf__add_int(btf, "u16", 2, 0));
+	int number = btf__add_int(btf, "int", 4, BTF_INT_SIGNED);
 	int name = btf__add_array(btf, word, btf__add_int(btf, "char", 1, BTF_INT_SIGNED), 6);
 	int v6 = btf__add_array(btf, word, byte, 16), colour, pairs, address, sample;
 
@@ -48,7 +49,7 @@ static inline u32 add_sample_type(struct btf *btf)
 	sample = btf__add_struct(btf, "sample", sizeof(struct sample));
 	btf__add_field(btf, "port", port, 0, 0);
 	btf__add_field(btf, "low", word, 16, 3);
-	btf__add_field(btf, "wide", word, 19, 11);
+	btf__add_field(btf, "wide", number, 19, 11);
 	btf__add_field(btf, "colour", colour, 8 * offsetof(struct sample, colour), 0);
 	btf__add_field(btf, "name", name, 8 * offsetof(struct sample, name), 0);
 	btf__add_field(btf, "pairs", pairs, 8 * offsetof(struct sample, pairs), 0);
