@@ -9,6 +9,9 @@
  * The kernel never enters a probe twice on one CPU, so plain stores suffice. But the program
  * between the probes can be preempted or re-entered, and then the run is counted and not measured.
  *
+ * A run can have the runs of other programs inside it, and with them their probes. So all exit probes
+ * count themselves for each CPU, and a run notes how many of them it has held.
+ *
  * Linux 5.10 does let a probe interrupt itself, and even recurse without end if its target is attached
  * to something that reading a counter passes. There, with PROBE_COMPAT, the probes keep their own guard.
  */
@@ -75,29 +78,36 @@ static __always_inline __u64 read_event(__u64 index)
 	return bpf_perf_event_read(patched_map(PROBE_EVENT_MAP, BPF_PSEUDO_MAP_FD), index);
 }
 
-/* Changes when the task is switched out, and when user space puts other events into the slots. */
-static __always_inline __u64 epoch(struct task_struct *task, __u64 base)
+static __always_inline struct probe_exits *exits_of(__u64 cpu)
 {
-	return task_field(task, u64, PROBE_TASK_NVCSW) + task_field(task, u64, PROBE_TASK_NIVCSW) +
-	       (base << 32);
+	struct probe_exits *exits = patched_map(PROBE_EXITS, BPF_PSEUDO_MAP_VALUE);
+
+	return exits + cpu;
+}
+
+static __always_inline __u64 switches(struct task_struct *task)
+{
+	return task_field(task, u64, PROBE_TASK_NVCSW) + task_field(task, u64, PROBE_TASK_NIVCSW);
+}
+
+/* While a task is in the kernel and keeps its CPU, only a tick adds to its system time. */
+static __always_inline __u64 stime(struct task_struct *task)
+{
+	return task_field(task, u64, PROBE_TASK_STIME);
 }
 
 /* Our own trampoline accounts for one level of each. */
-static __always_inline enum probe_context count_measured(struct probe_totals *totals,
-							 struct task_struct *task)
+static __always_inline __u64 context_of(struct task_struct *task)
 {
-	enum probe_context where = CONTEXT_MIGRATE_OFF;
-
 	if (patched_on(PROBE_TASK_MIGRATION) && task_field(task, u16, PROBE_TASK_MIGRATION) == 1)
-		where = CONTEXT_ATOMIC;
-	else if (patched_on(PROBE_TASK_RCU) && task_field(task, u32, PROBE_TASK_RCU) == 1)
-		where = CONTEXT_SLEEPABLE;
-	totals->measured[where]++;
-	return where;
+		return CONTEXT_ATOMIC;
+	if (patched_on(PROBE_TASK_RCU) && task_field(task, u32, PROBE_TASK_RCU) == 1)
+		return CONTEXT_SLEEPABLE;
+	return CONTEXT_MIGRATE_OFF;
 }
 
 static __always_inline void begin_run(struct probe_state *state, struct task_struct *task,
-				      void *ctx)
+				      __u64 cpu, void *ctx)
 {
 	__u64 base;
 
@@ -106,14 +116,17 @@ static __always_inline void begin_run(struct probe_state *state, struct task_str
 			return;
 		/* Random gaps, with which periodic traffic cannot fall into step. */
 		state->countdown = 1 + bpf_get_prandom_u32() % state->span;
-		state->totals.chosen++;
+		if (state->owner)
+			state->totals.disturbed++;
 	}
 
 	/* ctx points into the trampoline's stack frame, which no other open run shares. */
-	base = state->base;
 	state->owner = (__u64)ctx;
-	state->epoch = epoch(task, base);
-	state->tick = task_field(task, u64, PROBE_TASK_EXEC_START);
+	state->switches = switches(task);
+	state->stime = stime(task);
+	if (patched_on(PROBE_NESTS))
+		state->exits = exits_of(cpu)->nr;
+	base = state->base;
 
 	/* Slot 0 is read last here and first on exit, and so sees the least of the probes. */
 #define START(slot)       \
@@ -124,14 +137,25 @@ static __always_inline void begin_run(struct probe_state *state, struct task_str
 		state->start[PROBE_CLOCK] = bpf_ktime_get_ns();
 }
 
-static __always_inline void add_up(__u64 *sum, volatile __u64 *delta)
-{
 #define ADD(slot)         \
 	if (in_use(slot)) \
-		sum[slot] += delta[slot];
+		add(totals, delta[slot], slot, ticked);
+
+static __always_inline void add(struct probe_totals *totals, __u64 delta, int slot, bool ticked)
+{
+	totals->sum[slot] += delta;
+	if (ticked)
+		totals->ticked_sum[slot] += delta;
+	else
+		totals->squares[slot] += delta * delta;
+}
+
+static __always_inline void add_up(struct probe_totals *totals, volatile __u64 *delta, bool ticked)
+{
 	EACH_SLOT_UP(ADD)
 	if (patched_on(PROBE_TIMED))
-		sum[PROBE_CLOCK] += delta[PROBE_CLOCK];
+		add(totals, delta[PROBE_CLOCK], PROBE_CLOCK, ticked);
+	totals->ticked += ticked;
 }
 
 static __always_inline void record(__u32 index, __u64 value, __u64 bias)
@@ -163,42 +187,95 @@ static __always_inline __s64 stop(volatile __u64 *delta, const __u64 *start, __u
 	return end | begin;
 }
 
-static __always_inline void end_run(struct probe_state *state, struct task_struct *task, void *ctx)
+/* The barriers keep the compiler from merging the three into one with a slower, indexed address. */
+static __always_inline void count_measured(struct probe_totals *totals, __u64 where)
+{
+#define COUNT(context)                       \
+	if (where == (context)) {            \
+		totals->measured[context]++; \
+		asm volatile("# " #context); \
+	}
+	COUNT(CONTEXT_MIGRATE_OFF) COUNT(CONTEXT_ATOMIC) COUNT(CONTEXT_SLEEPABLE)
+}
+
+static __always_inline void count_unmeasured(struct probe_state *state)
+{
+	if (patched_on(PROBE_COMPAT))
+		__atomic_fetch_add(&state->totals.unmeasured, 1, __ATOMIC_RELAXED);
+	else
+		state->totals.unmeasured++;
+}
+
+/* Returns whether the run is measured. */
+static __always_inline bool measure_run(struct probe_state *state, struct task_struct *task,
+					void *ctx)
 {
 	volatile __u64 delta[PROBE_SLOTS];
-	enum probe_context where;
 	__s64 seen = 0;
-	__u64 base;
 
-	if (patched_on(PROBE_SAMPLED) && state->owner != (__u64)ctx)
-		return;
-
-	base = state->base;
 	if (patched_on(PROBE_TIMED))
 		delta[PROBE_CLOCK] = bpf_ktime_get_ns() - state->start[PROBE_CLOCK];
 #define STOP(slot)        \
 	if (in_use(slot)) \
-		seen |= stop(&delta[slot], &state->start[slot], base + (slot));
+		seen |= stop(&delta[slot], &state->start[slot], state->base + (slot));
 	EACH_SLOT_UP(STOP)
 
-	/* Only now: a run that interrupts us up to here overwrites the start values. */
-	barrier();
-	if (state->owner != (__u64)ctx || state->epoch != epoch(task, base))
-		return;
 	/* A failed read returns -errno. It is also shorter, which spoils the other slots. */
 	if (seen < 0) {
 		state->totals.unread++;
-		return;
+		return false;
+	}
+	/* Only now: a run that interrupts us up to here overwrites the start values. */
+	barrier();
+	if (state->owner != (__u64)ctx || state->switches != switches(task)) {
+		state->totals.disturbed++;
+		return false;
 	}
 
-	add_up(state->totals.sum, delta);
-	where = count_measured(&state->totals, task);
-	if (state->tick != task_field(task, u64, PROBE_TASK_EXEC_START)) {
-		add_up(state->totals.ticked_sum, delta);
-		state->totals.ticked++;
-	}
+	if (state->stime == stime(task))
+		add_up(&state->totals, delta, false);
+	else
+		add_up(&state->totals, delta, true);
+	count_measured(&state->totals, context_of(task));
 	if (patched_on(PROBE_HAS_HISTS))
-		record_all(state->bias[where], delta, base);
+		record_all(state->bias[context_of(task)], delta, state->base);
+	return true;
+}
+
+/* If several pairs have run inside, the last stands for all. They differ by a few instructions. */
+static __always_inline void count_exit(struct probe_state *state, struct task_struct *task,
+				       __u64 where, bool measured)
+{
+	__u64 cpu = this_cpu(task), nested, kind; /* again, which saves the reads a register */
+	struct probe_exits *exits;
+
+	if (cpu >= patched_value(PROBE_NR_CPUS))
+		return;
+	exits = exits_of(cpu);
+	nested = exits->nr++ - state->exits;
+	kind = exits->last_kind;
+	exits->last_kind = state->kind + where;
+	if (nested && measured && kind < PROBE_KINDS)
+		state->totals.nested[kind] += nested;
+}
+
+static __always_inline void end_run(struct probe_state *state, struct task_struct *task, void *ctx)
+{
+	bool measured;
+
+	if (patched_on(PROBE_SAMPLED) && state->owner != (__u64)ctx) {
+		count_unmeasured(state);
+		if (state->owner)
+			state->totals.disturbed++;
+		if (patched_on(PROBE_NESTS))
+			count_exit(state, task, PROBE_PASSED_OVER, false);
+		return;
+	}
+	measured = measure_run(state, task, ctx);
+	if (!measured)
+		count_unmeasured(state);
+	if (patched_on(PROBE_NESTS))
+		count_exit(state, task, context_of(task), measured);
 }
 
 static __always_inline bool enter_guard(struct probe_state *state)
@@ -230,7 +307,7 @@ int perf_bpf_entry(void *ctx)
 		return 0;
 	state = state_of(cpu);
 	if (enter_guard(state)) {
-		begin_run(state, task, ctx);
+		begin_run(state, task, cpu, ctx);
 		leave_guard(state);
 	}
 	return 0;
@@ -246,13 +323,11 @@ int perf_bpf_exit(void *ctx)
 	if (cpu >= patched_value(PROBE_NR_CPUS))
 		return 0;
 	state = state_of(cpu);
-	if (patched_on(PROBE_COMPAT))
-		__atomic_fetch_add(&state->totals.runs, 1, __ATOMIC_RELAXED);
-	else
-		state->totals.runs++;
 	if (enter_guard(state)) {
 		end_run(state, task, ctx);
 		leave_guard(state);
+	} else {
+		count_unmeasured(state);
 	}
 	/* Also when the open run is not ours: it has our work in it, and must not be measured. */
 	state->owner = 0;

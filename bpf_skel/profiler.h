@@ -21,10 +21,19 @@ enum probe_context {
 	PROBE_CONTEXTS
 };
 
+/*
+ * What a pair of probes costs as a whole depends on its number of arguments, and on its context
+ * unless sampling has passed the run over. Each combination is a kind.
+ */
+#define PROBE_MAX_ARGS		   5
+#define PROBE_PASSED_OVER	   PROBE_CONTEXTS
+#define PROBE_KIND(nr_args, where) ((nr_args) * (PROBE_PASSED_OVER + 1) + (where))
+#define PROBE_KINDS		   PROBE_KIND(PROBE_MAX_ARGS + 1, 0)
+
 /* Offsets into the running kernel's task_struct; 0 for a field that it lacks. */
 struct task_layout {
 	__u32 cpu;
-	__u32 exec_start;
+	__u32 stime;
 	__u32 nvcsw;
 	__u32 nivcsw;
 	__u32 migration_disabled;
@@ -39,11 +48,12 @@ enum probe_setting {
 	PROBE_TIMED,
 	PROBE_SAMPLED,
 	PROBE_HAS_HISTS,
+	PROBE_NESTS,
 	PROBE_COMPAT,
 
 	/* As in struct task_layout. */
 	PROBE_TASK_CPU,
-	PROBE_TASK_EXEC_START,
+	PROBE_TASK_STIME,
 	PROBE_TASK_NVCSW,
 	PROBE_TASK_NIVCSW,
 	PROBE_TASK_MIGRATION,
@@ -51,33 +61,45 @@ enum probe_setting {
 
 	/* Maps. Each probed program has the last two to itself. */
 	PROBE_EVENT_MAP,
+	PROBE_EXITS,  /* its one value is the probe_exits of all CPUs */
 	PROBE_STATES, /* its one value is the states of all CPUs */
 	PROBE_HISTS,
 	PROBE_SETTINGS
 };
 
-/* All of these only grow. */
+/* One for each CPU, which the probes of all programs share. */
+struct probe_exits {
+	__u64 nr;
+	__u64 last_kind;
+} __attribute__((aligned(128)));
+
+/* All of these only grow. A run is added once it is over. */
 struct probe_totals {
-	__u64 runs;
-	__u64 chosen; /* by sampling */
-	__u64 unread; /* a counter was off the PMU */
 	__u64 measured[PROBE_CONTEXTS];
-	__u64 sum[PROBE_SLOTS]; /* over the measured runs */
-	__u64 ticked;		/* those of them that the scheduler's tick interrupted */
+	__u64 sum[PROBE_SLOTS];	    /* over the measured runs */
+	__u64 squares[PROBE_SLOTS]; /* over those of them that no tick has interrupted */
+	__u64 ticked;		    /* the others */
 	__u64 ticked_sum[PROBE_SLOTS];
+	__u64 nested[PROBE_KINDS]; /* pairs of probes that ran inside the measured runs */
+
+	__u64 unmeasured;
+	__u64 unread;	 /* those of them in which a counter was off the PMU */
+	__u64 disturbed; /* those that were preempted, slept or overlapped another */
 };
 
 /* One for each program and CPU, in mmap-able memory. */
 struct probe_state {
 	/* Set by user space. */
 	__u32 base; /* index of slot 0 in the maps of events and histograms */
+	__u32 kind; /* in the first context */
 	__u32 span; /* a sampled run is 1 to span runs after the last */
 
 	/* The run that is in progress. */
 	__s64 countdown;
 	__u64 owner;
-	__u64 epoch;
-	__u64 tick;
+	__u64 switches;
+	__u64 stime;
+	__u64 exits;
 	__u64 start[PROBE_SLOTS];
 	__u64 in_probe; /* with PROBE_COMPAT */
 

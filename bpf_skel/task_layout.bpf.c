@@ -32,7 +32,7 @@ int perf_bpf_fields(void *ctx)
 
 	if (!layout)
 		return 0;
-	layout->exec_start = bpf_core_field_offset(struct task_struct, se.exec_start);
+	layout->stime = bpf_core_field_offset(struct task_struct, stime);
 	layout->nvcsw = bpf_core_field_offset(struct task_struct, nvcsw);
 	layout->nivcsw = bpf_core_field_offset(struct task_struct, nivcsw);
 	if (bpf_core_field_exists(struct task_struct, thread_info.cpu))

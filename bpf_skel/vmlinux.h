@@ -11,10 +11,6 @@
 
 #define __kernel_type __attribute__((preserve_access_index))
 
-struct sched_entity {
-	__u64 exec_start;
-} __kernel_type;
-
 struct kernfs_node {
 	__u64 id;
 } __kernel_type;
@@ -48,9 +44,9 @@ struct task_struct {
 	unsigned int __state;
 	unsigned int flags;
 	struct css_set *cgroups;
-	struct sched_entity se;
 	unsigned short migration_disabled;
 	int rcu_read_lock_nesting;
+	__u64 stime;
 	unsigned long nvcsw;
 	unsigned long nivcsw;
 } __kernel_type;

@@ -40,6 +40,9 @@ test_runs_that_sleep() {
 	assert_near "$(of run_time pcnt-running)" 75 2
 	assert_near "$(of run_time per-run)" 500 400 "the time of a run, without a millisecond of sleep"
 	assert_discards
+
+	run perf-bpf stat -b "$id" -e $EVENTS --save saved -- hook fire sleep "$id" 5
+	assert_contains "$(cat saved)" 'were discarded'
 }
 
 test_runs_that_nest_or_are_skipped() {

@@ -63,6 +63,35 @@ test_an_empty_program_ranks_below_an_expensive_one_that_runs_less() {
 	assert_near "$(of instructions counter-value costly)" 500000 2%
 }
 
+MIXED=/progs/mixed.bpf.o
+
+test_runs_that_wake_a_task_keep_their_cost() {
+	local light event
+
+	run perf-bpf stat -j -b light -e cycles,instructions -- mixed $MIXED 500 light
+	assert_eq "$stdout" 500 "the number of events"
+	light=$(of instructions counter-value)
+	[ "$light" -gt $((500 * 1000)) ] || fail "500 runs of over 1,000 instructions total $light"
+	run perf-bpf stat -j -b heavy -e cycles,instructions -- mixed $MIXED 500 heavy
+	for event in cycles instructions; do
+		assert_near "$(calc "($(of $event counter-value) - $light) / 500")" 5000 1% "the change in $event"
+	done
+}
+
+test_the_probes_of_a_program_inside_another_are_taken_off() {
+	local alone
+
+	needs_kernel 6.8 "probes on fentry programs"
+	run perf-bpf stat -j -b outer -e instructions -- mixed $MIXED 500 outer inner
+	alone=$(of instructions per-run)
+	run perf-bpf stat -j -b children --per-prog -e instructions -- mixed $MIXED 500 outer inner
+	assert_exact "$(of instructions per-run '"outer"')" "$alone"
+	assert_exact "$(of instructions per-run '"inner"')" 1000
+	assert_contains "$stderr" 'ran inside'
+	run perf-bpf stat -j -b children --per-prog --sample 4 -e instructions -- mixed $MIXED 1000 outer inner
+	assert_exact "$(of instructions per-run '"outer"')" "$alone"
+}
+
 test_raw_leaves_the_probes_in() {
 	local id net
 

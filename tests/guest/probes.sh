@@ -80,13 +80,22 @@ test_control_counts_only_the_runs_between_enable_and_disable() {
 	assert_contains "$stderr" '"hist": {"count": 2000,'
 }
 
-test_the_repeats_calibrate_once() {
+calibrations() { grep -c 'calibration (' "$stderr_file"; }
+
+test_calibration_goes_by_the_clock_and_not_by_repeats() {
 	local id
 
 	id=$(fixture adds xdp 1000)
 	run perf-bpf stat -vj -b "$id" -e cpu-clock -r 4 -- testrun run "$id" 500
 	assert_near "$(of cpu-clock per-run)" 1000 20
-	assert_eq "$(grep -c 'calibration (' "$stderr_file")" 1 "the number of calibrations"
+	[ "$(calibrations)" -lt 4 ] || fail "each repeat has calibrated"
+	refute_contains "$stderr" 'caches'
+
+	run perf-bpf stat -vj -b "$id" -e cpu-clock -- testrun pace "$id" 20 8 150
+	assert_near "$(of cpu-clock per-run)" 1000 20
+	[ "$(calibrations)" -ge 4 ] || fail "$(calibrations) calibrations in over a second"
+	assert_contains "$stderr" 'too rarely to stay in the caches'
+	wait_until has_no_own_progs
 }
 
 test_a_filter_applies_to_the_tracepoints_before_it() {

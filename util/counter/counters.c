@@ -6,6 +6,7 @@
 #include "base/privilege.h"
 #include "counter/shared/shared.h"
 #include "event/adjust.h"
+#include "model/doubts.h"
 
 #define REFRESH_PERIOD (100 * NSEC_PER_MSEC)
 
@@ -70,7 +71,8 @@ static int check_event(struct evsel *evsel, const struct target *target)
 		return 0;
 	}
 	if (target->kind == TARGET_PROGS && evsel->parts[0].attr.exclude_kernel)
-		pr_note("%s leaves out the kernel, which is where BPF programs run", name);
+		pr_doubt(NULL, DOUBT_OTHER,
+			 "%s leaves out the kernel, which is where BPF programs run", name);
 	if (target->kind == TARGET_PROGS)
 		evsel__exclude_guest(evsel);
 	return counter__check_event(evsel, target);

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "counter/bpf_counter.h"
+#include "model/doubts.h"
 
 /* More CPU time than this, beyond half of all, was not simply spent before the exec. */
 #define UNCOUNTED_LEAST (20 * NSEC_PER_MSEC)
@@ -198,7 +199,9 @@ static void plain__finish(struct counter_set *set)
 	for (int i = 0; i < EVSEL_MAX_PARTS; i++)
 		counted = MAX(counted, plain->slots.items[0].latest[i].enabled);
 	if (used > 2 * counted + UNCOUNTED_LEAST)
-		pr_warn("only %llu of the command's %llu ms on a CPU were counted: the kernel stops counting a task that runs a set-user-ID program such as sudo" HINT
+		pr_doubt(
+			NULL, DOUBT_OTHER,
+			"only %llu of the command's %llu ms on a CPU were counted: the kernel stops counting a task that runs a set-user-ID program such as sudo" HINT
 			"run perf-bpf itself as that user, or count with -a",
 			counted / NSEC_PER_MSEC, used / NSEC_PER_MSEC);
 }

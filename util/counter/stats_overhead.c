@@ -4,31 +4,23 @@
 #include <bpf/bpf.h>
 
 #include "base/log.h"
+#include "model/doubts.h"
+#include "os/clock_step.h"
 
 #define ROUNDS 16
 #define RUNS   128
 
-/*
- * The time can double from one moment to the next on a busy machine, and too high a value would wipe
- * out a small program's cost. So the lowest one of the session is what gets subtracted.
- */
 static int time_round(struct timed_prog *timed)
 {
 	int fd = timed->link_fd >= 0 ? timed->fentry_fd : timed->trigger.fd;
 	struct prog_stats before, after;
 	int err = first_of(prog__stats(fd, &before), empty_prog__run(&timed->trigger, RUNS),
 			   prog__stats(fd, &after));
-	double cost;
 
-	if (err)
-		return err;
-	cost = (double)(after.time - before.time) / RUNS;
-	if (!timed->lowest || cost < timed->lowest) {
-		timed->lowest = cost;
-		timed->nr_lowest = 0;
-	}
-	timed->nr_lowest += cost == timed->lowest;
-	return 0;
+	if (!err)
+		quiet_mean__add(&timed->time, (double)(after.time - before.time) / RUNS,
+				clock__step());
+	return err;
 }
 
 static int load(struct timed_prog *timed, enum prog_caller caller)
@@ -57,10 +49,13 @@ static void calibrate(struct timed_prog *timed, enum prog_caller caller)
 	err = load(timed, caller);
 	for (int i = 0; i < ROUNDS && !err; i++)
 		err = time_round(timed);
-	timed->exact = timed->nr_lowest >= ROUNDS / 2;
-	pr_debug("run statistics: an empty %s program reads %.1f ns", kinds[caller], timed->lowest);
+	timed->exact = timed->time.nr_lowest >= ROUNDS / 2;
+	pr_debug("run statistics: an empty %s program reads %.1f ns", kinds[caller],
+		 timed->time.mean);
 	if (err && caller == CALLER_KERNEL)
-		pr_warn("run_time includes the kernel's own clock reads, some tens of ns a run: an "
+		pr_doubt(
+			NULL, DOUBT_OTHER,
+			"run_time includes the kernel's own clock reads, some tens of ns a run: an "
 			"empty program to measure them on failed: %s",
 			strerror(-err));
 	else if (err)
@@ -82,13 +77,13 @@ double stats_overhead__of_run(struct stats_overhead *overhead, enum prog_caller 
 		calibrate(usual, CALLER_KERNEL);
 	if (!timed->tried && (caller != CALLER_XDP_DISPATCHER || usual->exact))
 		calibrate(timed, caller);
-	return timed->lowest ?: usual->lowest;
+	return timed->time.nr ? timed->time.mean : usual->time.mean;
 }
 
 void stats_overhead__refine(struct stats_overhead *overhead)
 {
 	for (int i = 0; i < NR_CALLERS; i++) {
-		if (overhead->progs[i].lowest)
+		if (overhead->progs[i].time.nr)
 			time_round(&overhead->progs[i]);
 	}
 }

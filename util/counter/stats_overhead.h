@@ -6,6 +6,7 @@
 #ifndef COUNTER_STATS_OVERHEAD_H
 #define COUNTER_STATS_OVERHEAD_H
 
+#include "counter/quiet_mean.h"
 #include "kernel/caller.h"
 #include "kernel/synthetic_prog.h"
 
@@ -14,8 +15,7 @@ struct timed_prog {
 	bool exact;		   /* its rounds agree to the nanosecond, as under an emulator */
 	struct empty_prog trigger; /* what is given test runs */
 	int fentry_fd, link_fd;	   /* if there is an fentry program on it, that is what is timed */
-	double lowest;
-	int nr_lowest; /* how many rounds have read just that */
+	struct quiet_mean time;
 };
 
 /* A zeroed one has measured nothing yet. Use it only while the statistics are on. */

@@ -1,12 +1,30 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The notes that explain the rows of a report. */
+#include "base/clock.h"
 #include "base/log.h"
 #include "report/report.h"
+
+/* Below this rate the probes are taken to run cold, which can make them this many times as slow. */
+#define WARM_RUNS_PER_SEC 1000
+#define COLD_FACTOR	  10
 
 struct explainer {
 	const struct report *report;
 	bool below_noise; /* it has been said for this report */
 };
+
+/* Whether cold probes could account for much of @row. Calibration sees only warm ones. */
+static bool may_be_cold(const struct report *report, const struct row_group *group,
+			const struct row *row)
+{
+	const struct event_info *event = row->event;
+
+	if (row->source != SOURCE_PROBE || report->layout->emulated ||
+	    event->id == HARDWARE_EVENT(INSTRUCTIONS))
+		return false;
+	return group->runs * NSEC_PER_SEC < WARM_RUNS_PER_SEC * report->elapsed &&
+	       row->value < COLD_FACTOR * (row->raw - row->value);
+}
 
 static void explain_row(const struct row_group *group, const struct row *row, void *ctx)
 {
@@ -25,6 +43,11 @@ static void explain_row(const struct row_group *group, const struct row *row, vo
 			name);
 	}
 
+	if (may_be_cold(explainer->report, group, row))
+		pr_note("a program that runs less than %d times a second runs too rarely to stay in "
+			"the caches, and so do its probes: times and cycles include what that adds to them" HINT
+			"instructions do not depend on the caches",
+			WARM_RUNS_PER_SEC);
 	if (row->repeats && row->repeats < explainer->report->repeats)
 		pr_note("some rows were not counted in every repeat, and show the mean of those in "
 			"which they were");

@@ -1,170 +1,140 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * An overhead moves with the CPU's clock rate and with what its neighbours do, so it is measured
+ * again while runs occur. That is done in the first context only, whose test runs take few system
+ * calls and so hardly show in a tracing program's runs. The others follow in proportion.
+ */
 #include "counter/profiler/calibration.h"
 
-#include <bpf/bpf.h>
 #include <math.h>
-#include <sched.h>
 
+#include "base/clock.h"
 #include "base/hash.h"
 #include "base/log.h"
-#include "event/pmu.h"
-#include "os/affinity.h"
+#include "base/vec.h"
 
-/* An overhead is the median of the rounds' means, so that interrupts do not get into it. */
-#define CALIBRATION_ROUNDS 15
-#define CALIBRATION_RUNS   24
-#define WARM_UP_RUNS	   8
+/* Calibration is repeated at most this often, and in at most this fraction of the time. */
+#define REPEAT_PERIOD (90 * NSEC_PER_MSEC)
+#define REPEAT_ONE_IN 500
 
-/* If the first rounds all agree, as counts of instructions do, more of them would add nothing. */
-#define FIRST_ROUNDS 3
-#define AGREEMENT    0.005
+#define COSTLY_RUN (3 * NSEC_PER_USEC)
 
-/* They last as long as the process, so that the repeats of a measurement calibrate once. */
-static VEC(struct probe_overhead) known;
+struct known_overhead {
+	struct probe_overhead overhead;
 
-/* For each context, a type of program that test runs call in that context. */
-static const enum bpf_prog_type empty_types[PROBE_CONTEXTS] = {
-	[CONTEXT_MIGRATE_OFF] = BPF_PROG_TYPE_SOCKET_FILTER,
-	[CONTEXT_ATOMIC] = BPF_PROG_TYPE_RAW_TRACEPOINT,
-	[CONTEXT_SLEEPABLE] = BPF_PROG_TYPE_SYSCALL,
+	/* Only of those that are measured again. */
+	u64 measured_at;
+	int nr_changes;
+	double squares[PROBE_SLOTS]; /* of the changes from one calibration to the next */
 };
 
-/* Moves to a CPU of the target, ours if possible, and returns its number. */
-static int pin_to_core_kind(struct affinity *affinity, const struct cpus *cpus, int core_kind)
+/* They last as long as the process, so that the repeats of a measurement share them. */
+static VEC(struct known_overhead) known;
+
+/* The key whose overhead is measured again on behalf of @key. */
+static struct overhead_key reference_of(struct overhead_key key)
 {
-	int first = MAX(sched_getcpu(), 0);
-
-	for (int i = 0; i < cpus->nr; i++) {
-		int cpu = (first + i) % cpus->nr;
-
-		if (cpus__active(cpus, cpu) && pmu__core_kind(cpu) == core_kind &&
-		    !affinity__pin(affinity, cpu))
-			return cpu;
-	}
-	return -ENODEV;
+	key.context = FIRST_CONTEXT;
+	key.whole = false;
+	return key;
 }
 
-static u64 nr_measured(const struct probe_totals *totals)
+static bool same_key(struct overhead_key a, struct overhead_key b)
 {
-	u64 nr = 0;
-
-	for (int i = 0; i < PROBE_CONTEXTS; i++)
-		nr += totals->measured[i];
-	return nr;
+	return a.nr_args == b.nr_args && a.is_main == b.is_main && a.stats_on == b.stats_on &&
+	       a.whole == b.whole && a.context == b.context && a.core_kind == b.core_kind &&
+	       a.batch == b.batch && a.slots == b.slots;
 }
 
-static struct run_cost run_cost__of(double *rounds, int nr)
-{
-	qsort(rounds, nr, sizeof(*rounds), compare_doubles);
-	return (struct run_cost){ rounds[nr / 2], (rounds[nr - 1 - nr / 4] - rounds[nr / 4]) / 2 };
-}
-
-static bool rounds_agree(double rounds[PROBE_SLOTS][CALIBRATION_ROUNDS], int nr)
-{
-	for (int slot = 0; slot < PROBE_SLOTS; slot++) {
-		for (int i = 1; i < nr; i++) {
-			if (fabs(rounds[slot][i] - rounds[slot][0]) > AGREEMENT * rounds[slot][0])
-				return false;
-		}
-	}
-	return true;
-}
-
-static int run_rounds(const struct empty_prog *empty, const struct probe *probe, int cpu,
-		      struct probe_overhead *overhead)
-{
-	double rounds[PROBE_SLOTS][CALIBRATION_ROUNDS];
-	struct probe_totals before, after;
-	int nr = 0, err = empty_prog__run(empty, WARM_UP_RUNS);
-	bool settled = false;
-
-	after = probe__totals(probe, cpu);
-	for (int round = 0; round < CALIBRATION_ROUNDS && !err && !settled; round++) {
-		u64 runs;
-
-		before = after;
-		err = empty_prog__run(empty, CALIBRATION_RUNS);
-		after = probe__totals(probe, cpu);
-		runs = nr_measured(&after) - nr_measured(&before);
-		for (int slot = 0; runs && slot < PROBE_SLOTS; slot++)
-			rounds[slot][nr] = (double)(after.sum[slot] - before.sum[slot]) /
-					   (double)runs;
-		nr += !!runs;
-		settled = nr == FIRST_ROUNDS && rounds_agree(rounds, nr);
-	}
-	if (err || (!settled && nr <= CALIBRATION_ROUNDS / 2))
-		return err ?: -EBUSY;
-	for (int slot = 0; slot < PROBE_SLOTS; slot++)
-		overhead->slots[slot] = run_cost__of(rounds[slot], nr);
-	return 0;
-}
-
-static int measure(const struct calibration *calibration, struct probe_overhead *overhead)
-{
-	const struct overhead_key *key = &overhead->key;
-	const struct prog_func func = { .nr_args = key->nr_args, .is_main = key->is_main };
-	__cleanup(affinity__restore) struct affinity affinity = {};
-	__cleanup(empty_prog__unload) struct empty_prog empty = { .fd = -1 };
-	__cleanup(probe__close) struct probe probe = {};
-	__close int stats_fd = key->stats_on ? bpf_enable_stats(BPF_STATS_RUN_TIME) : -1;
-	struct prog_stats stats;
-	int cpu, err;
-
-	if (key->stats_on && stats_fd < 0)
-		return stats_fd;
-	if (probe_template__stats_on(calibration->template) != key->stats_on)
-		return -EAGAIN;
-	cpu = pin_to_core_kind(&affinity, calibration->schedule->cpus, key->core_kind);
-	if (cpu < 0)
-		return cpu;
-	err = first_of(empty_prog__load(&empty, empty_types[key->context], &func),
-		       probe__load(&probe, calibration->template, empty.fd, empty.func_id, false));
-	if (err)
-		return err;
-
-	probe.states[cpu].base = schedule__base(calibration->schedule, cpu, key->batch);
-	probe.states[cpu].span = 1;
-	err = first_of(probe__attach(&probe), run_rounds(&empty, &probe, cpu, overhead),
-		       prog__stats(probe.prog_fds[PROBE_EXIT], &stats));
-	/* Someone may have switched the statistics on in the meantime. */
-	return err ?: !stats.runs == key->stats_on ? -EAGAIN : 0;
-}
-
-static bool same_key(const struct overhead_key *a, const struct overhead_key *b)
-{
-	return a->nr_args == b->nr_args && a->is_main == b->is_main && a->stats_on == b->stats_on &&
-	       a->context == b->context && a->core_kind == b->core_kind && a->batch == b->batch &&
-	       a->slots == b->slots;
-}
-
-static const struct probe_overhead *find(const struct overhead_key *key)
+static struct known_overhead *find(struct overhead_key key)
 {
 	vec__for_each(&known, it) {
-		if (same_key(&it->key, key))
+		if (same_key(it->overhead.key, key))
 			return it;
 	}
 	return NULL;
 }
 
-static int find_or_measure(const struct calibration *calibration, struct overhead_key key,
-			   struct probe_overhead *overhead)
+static int measure(const struct calibration *calibration, struct rig *rig, struct overhead_key key,
+		   struct probe_overhead *overhead)
 {
 	int err;
 
-	if (find(&key)) {
-		*overhead = *find(&key);
+	*overhead = (struct probe_overhead){ .key = key };
+	err = rig__measure(rig, calibration->template, calibration->schedule, overhead);
+	pr_debug("calibration (%scontext %d, %d arguments, statistics %s, batch %d): %s; "
+		 "slot 0 %.1f +- %.1f, clock %.1f +- %.1f",
+		 key.whole ? "a whole pair, " : "", key.context, key.nr_args,
+		 key.stats_on ? "on" : "off", key.batch, strerror(-err), overhead->slots[0].cost,
+		 overhead->slots[0].noise, overhead->slots[PROBE_CLOCK].cost,
+		 overhead->slots[PROBE_CLOCK].noise);
+	return err;
+}
+
+static void explain_cost(const struct calibration *calibration, double run_time)
+{
+	if (run_time < COSTLY_RUN || calibration->template->config.sampled || calibration->emulated)
+		return;
+	pr_note("the probes slow each run down by about %.1f us, which is not in the figures" HINT
+		"--sample 64 measures one run in 64; in a virtual machine, each read of a "
+		"hardware counter can leave the guest",
+		run_time / NSEC_PER_USEC);
+}
+
+static int find_or_measure(const struct calibration *calibration, struct overhead_key key,
+			   struct probe_overhead *overhead)
+{
+	__cleanup(rig__unload) struct rig rig = {};
+	const struct known_overhead *found = find(key);
+	int err;
+
+	if (found) {
+		*overhead = found->overhead;
 		return 0;
 	}
-	*overhead = (struct probe_overhead){ .key = key };
-	err = measure(calibration, overhead);
-	pr_debug("calibration (context %d, %d arguments, statistics %s, batch %d): %s; "
-		 "slot 0 %.1f +- %.1f, clock %.1f +- %.1f",
-		 key.context, key.nr_args, key.stats_on ? "on" : "off", key.batch, strerror(-err),
-		 overhead->slots[0].cost, overhead->slots[0].noise,
-		 overhead->slots[PROBE_CLOCK].cost, overhead->slots[PROBE_CLOCK].noise);
-	if (!err)
-		*vec__push(&known) = *overhead;
-	return err;
+	err = measure(calibration, &rig, key, overhead);
+	if (err)
+		return err;
+	if (!known.nr)
+		explain_cost(calibration, overhead->run_time);
+	*vec__push(&known) = (struct known_overhead){ *overhead, .measured_at = clock__now() };
+	return 0;
+}
+
+/* Moves a slot of @reference to @now, and that of the overheads that it stands for in proportion. */
+static void follow(struct known_overhead *reference, int slot, struct run_cost now)
+{
+	double before = reference->overhead.slots[slot].cost, noise;
+
+	if (!before || !now.cost)
+		return;
+	reference->squares[slot] += (now.cost - before) * (now.cost - before);
+	noise = MAX(now.noise, sqrt(reference->squares[slot] / reference->nr_changes));
+	vec__for_each(&known, it) {
+		struct run_cost *cost = &it->overhead.slots[slot];
+		double share = cost->cost / before;
+
+		if (same_key(reference_of(it->overhead.key), reference->overhead.key))
+			*cost = (struct run_cost){ share * now.cost, share * noise };
+	}
+}
+
+static void measure_again(struct calibration *calibration, struct overhead_key key)
+{
+	struct known_overhead *reference = find(key);
+	struct probe_overhead now;
+
+	if (!reference || calibration->emulated ||
+	    clock__now() - reference->measured_at <
+		    MAX(REPEAT_PERIOD, REPEAT_ONE_IN * reference->overhead.took))
+		return;
+	reference->measured_at = clock__now();
+	if (measure(calibration, &calibration->rigs[key.nr_args][key.is_main], key, &now))
+		return;
+	reference->overhead.took = now.took;
+	reference->nr_changes++;
+	for (int slot = 0; slot < PROBE_SLOTS; slot++)
+		follow(reference, slot, now.slots[slot]);
 }
 
 /*
@@ -191,20 +161,24 @@ static int derive(const struct calibration *calibration, struct overhead_key key
 		overhead.slots[slot].noise += first_with.slots[slot].noise +
 					      first.slots[slot].noise;
 	}
-	*vec__push(&known) = overhead;
+	vec__push(&known)->overhead = overhead;
 	return 0;
 }
 
-const struct probe_overhead *calibration__get(const struct calibration *calibration,
+const struct probe_overhead *calibration__get(struct calibration *calibration,
 					      struct overhead_key key)
 {
+	const struct known_overhead *found;
 	struct probe_overhead overhead;
 
 	key.slots = calibration->slots;
+	if (!find_or_measure(calibration, reference_of(key), &overhead))
+		measure_again(calibration, reference_of(key));
 	if (find_or_measure(calibration, key, &overhead) == -EAGAIN && !key.stats_on &&
 	    key.context != FIRST_CONTEXT)
 		derive(calibration, key);
-	return find(&key);
+	found = find(key);
+	return found ? &found->overhead : NULL;
 }
 
 bool calibration__has_context(const struct calibration *calibration, enum probe_context context)
@@ -217,10 +191,11 @@ bool calibration__has_context(const struct calibration *calibration, enum probe_
 }
 
 void calibration__init(struct calibration *calibration, const struct probe_template *template,
-		       const struct schedule *schedule)
+		       const struct schedule *schedule, bool emulated)
 {
 	const struct probe_config *config = &template->config;
-	u64 hash = HASH_START + (config->timed | config->sampled << 1 | config->hist << 2);
+	u64 hash = HASH_START +
+		   (config->timed | config->sampled << 1 | config->hist << 2 | config->nests << 3);
 
 	for (int i = 0; i < schedule->nr_events; i++) {
 		const struct schedule_event *event = &schedule->events[i];
@@ -230,5 +205,13 @@ void calibration__init(struct calibration *calibration, const struct probe_templ
 		hash = hash__add(hash, &event->evsel->parts[0].attr,
 				 sizeof(struct perf_event_attr));
 	}
-	*calibration = (struct calibration){ template, schedule, hash };
+	*calibration = (struct calibration){ template, schedule, hash, .emulated = emulated };
+}
+
+void calibration__exit(struct calibration *calibration)
+{
+	for (int nr_args = 0; nr_args <= PROBE_MAX_ARGS; nr_args++) {
+		rig__unload(&calibration->rigs[nr_args][false]);
+		rig__unload(&calibration->rigs[nr_args][true]);
+	}
 }

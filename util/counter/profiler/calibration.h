@@ -3,47 +3,28 @@
 #ifndef COUNTER_PROFILER_CALIBRATION_H
 #define COUNTER_PROFILER_CALIBRATION_H
 
-#include "base/vec.h"
-#include "counter/profiler/schedule.h"
+#include "counter/profiler/rig.h"
 
 /* It is measured before counting starts. The others can wait until runs occur in them. */
 #define FIRST_CONTEXT CONTEXT_MIGRATE_OFF
 
-/* Everything that the overhead depends on. */
-struct overhead_key {
-	int nr_args; /* that the trampoline passes on */
-	bool is_main;
-	bool stats_on;
-	enum probe_context context;
-	int core_kind;
-	int batch;
-	u64 slots; /* filled in by calibration__get() */
-};
-
-struct run_cost {
-	double cost;
-	double noise; /* half the distance between the quartiles of the rounds */
-};
-
-struct probe_overhead {
-	struct overhead_key key;
-	struct run_cost slots[PROBE_SLOTS];
-};
-
 struct calibration {
 	const struct probe_template *template;
 	const struct schedule *schedule;
-	u64 slots; /* a hash of the probes' settings, and of which event is in which slot */
+	u64 slots;     /* a hash of the probes' settings, and of which event is in which slot */
+	bool emulated; /* so that no overhead ever changes */
+	struct rig rigs[PROBE_MAX_ARGS + 1][2]; /* to measure again, by ->nr_args and ->is_main */
 };
 
 void calibration__init(struct calibration *calibration, const struct probe_template *template,
-		       const struct schedule *schedule);
+		       const struct schedule *schedule, bool emulated);
+void calibration__exit(struct calibration *calibration);
 
 /*
- * Returns a known overhead, or measures it, for which its batch must be switched on. Returns NULL
+ * Returns an overhead, which it measures unless it has done so lately, for which its batch must be switched on. Returns NULL
  * if it cannot be measured now. The result is valid until the next call.
  */
-const struct probe_overhead *calibration__get(const struct calibration *calibration,
+const struct probe_overhead *calibration__get(struct calibration *calibration,
 					      struct overhead_key key);
 
 /* Whether the probes can tell on this kernel that they run in @context. */

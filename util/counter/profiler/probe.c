@@ -10,7 +10,6 @@
 #include "bpf_skel/task_layout.skel.h"
 #include "kernel/patch.h"
 
-#define MAX_ARGS 5
 #define LOG_SIZE (1 << 20)
 
 static const struct prog_func main_func = { .nr_args = 1, .is_main = true };
@@ -64,14 +63,16 @@ static int make_insns(struct probe_template *template)
 		[PROBE_TIMED] = config->timed,
 		[PROBE_SAMPLED] = config->sampled,
 		[PROBE_HAS_HISTS] = config->hist,
+		[PROBE_NESTS] = config->nests,
 		[PROBE_COMPAT] = !kernel_guards_probes(template->empty.fd),
 		[PROBE_TASK_CPU] = (int)config->task.cpu,
-		[PROBE_TASK_EXEC_START] = (int)config->task.exec_start,
+		[PROBE_TASK_STIME] = (int)config->task.stime,
 		[PROBE_TASK_NVCSW] = (int)config->task.nvcsw,
 		[PROBE_TASK_NIVCSW] = (int)config->task.nivcsw,
 		[PROBE_TASK_MIGRATION] = (int)config->task.migration_disabled,
 		[PROBE_TASK_RCU] = (int)config->task.rcu_read_lock_nesting,
 		[PROBE_EVENT_MAP] = template->events_fd,
+		[PROBE_EXITS] = template->exits_fd,
 		[PROBE_STATES] = PATCH_LATER,
 		[PROBE_HISTS] = PATCH_LATER,
 	};
@@ -94,13 +95,30 @@ static int make_insns(struct probe_template *template)
 	return 0;
 }
 
+/* Returns the fd of a new array, and maps it at *@memory unless that is NULL. */
+static int map_array(const char *name, size_t value_size, int nr, void *memory)
+{
+	LIBBPF_OPTS(bpf_map_create_opts, opts, .map_flags = BPF_F_MMAPABLE);
+	__close int fd = bpf_map_create(BPF_MAP_TYPE_ARRAY, name, sizeof(u32), value_size, nr,
+					&opts);
+	void *mapped;
+
+	if (fd < 0 || !memory)
+		return take_fd(fd);
+	mapped = mmap(NULL, value_size * nr, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	if (mapped == MAP_FAILED)
+		return -errno;
+	*(void **)memory = mapped;
+	return take_fd(fd);
+}
+
 int probe_template__load(struct probe_template *template)
 {
 	static struct task_layout task; /* read once for all repeats */
 	int err;
 
 	template->loaded = true;
-	template->empty.fd = -1;
+	template->empty.fd = template->exits_fd = -1;
 	template->events_fd = bpf_map_create(BPF_MAP_TYPE_PERF_EVENT_ARRAY,
 					     OWN_PROG_PREFIX "events", sizeof(u32), sizeof(int),
 					     template->nr_indices, NULL);
@@ -108,7 +126,12 @@ int probe_template__load(struct probe_template *template)
 		       empty_prog__load(&template->empty, BPF_PROG_TYPE_SOCKET_FILTER, &main_func),
 		       probe__try(template->empty.fd,
 				  &(struct prog_func){ .type_id = template->empty.func_id }),
-		       task.exec_start ? 0 : read_task_layout(&task));
+		       task.stime ? 0 : read_task_layout(&task));
+	if (!err && template->config.nests) {
+		template->exits_fd = map_array(
+			"perf_bpf_exits", sizeof(struct probe_exits) * template->nr_cpus, 1, NULL);
+		err = MIN(template->exits_fd, 0);
+	}
 	template->config.task = task;
 	return err ?: make_insns(template);
 }
@@ -119,6 +142,7 @@ void probe_template__unload(struct probe_template *template)
 		return;
 	empty_prog__unload(&template->empty);
 	close_fd(&template->events_fd);
+	close_fd(&template->exits_fd);
 	for (int i = 0; i < PROBE_PAIR; i++)
 		free(take_ptr(template->insns[i]));
 }
@@ -140,23 +164,6 @@ bool probe_template__stats_on(const struct probe_template *template)
 
 	return !prog__stats(empty->fd, &before) && !empty_prog__run(empty, 1) &&
 	       !prog__stats(empty->fd, &after) && after.runs != before.runs;
-}
-
-/* Returns the fd of a new array, and maps it at *@memory unless that is NULL. */
-static int map_array(const char *name, size_t value_size, int nr, void *memory)
-{
-	LIBBPF_OPTS(bpf_map_create_opts, opts, .map_flags = BPF_F_MMAPABLE);
-	__close int fd = bpf_map_create(BPF_MAP_TYPE_ARRAY, name, sizeof(u32), value_size, nr,
-					&opts);
-	void *mapped;
-
-	if (fd < 0 || !memory)
-		return take_fd(fd);
-	mapped = mmap(NULL, value_size * nr, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-	if (mapped == MAP_FAILED)
-		return -errno;
-	*(void **)memory = mapped;
-	return take_fd(fd);
 }
 
 static int load_tracing(const char *name, const struct bpf_insn *insns, size_t nr,
@@ -203,22 +210,25 @@ static int check_target(int target_fd)
 }
 
 static int load_copy(struct probe *probe, int which, const int *settings, int target_fd,
-		     u32 func_id)
+		     u32 func_id, unsigned int flags)
 {
 	size_t nr = probe->template->nr_insns[which];
 	__free struct bpf_insn *insns = xmemdup(probe->template->insns[which], nr * sizeof(*insns));
 	bool entry = which == PROBE_ENTRY;
+	const char *name = entry ? OWN_PROG_PREFIX "entry" : OWN_PROG_PREFIX "exit";
 
+	if (flags & PROBE_FOR_CALIBRATION)
+		name = OWN_PROG_PREFIX "calib";
 	insns__patch(insns, nr, settings);
-	probe->prog_fds[which] =
-		load_tracing(entry ? OWN_PROG_PREFIX "entry" : OWN_PROG_PREFIX "exit", insns, nr,
-			     entry ? BPF_TRACE_FENTRY : BPF_TRACE_FEXIT, target_fd, func_id);
+	probe->prog_fds[which] = load_tracing(
+		name, insns, nr, entry ? BPF_TRACE_FENTRY : BPF_TRACE_FEXIT, target_fd, func_id);
 	return MIN(probe->prog_fds[which], 0);
 }
 
 int probe__load(struct probe *probe, const struct probe_template *template, int target_fd,
-		u32 func_id, bool hists)
+		u32 func_id, unsigned int flags)
 {
+	bool hists = flags & PROBE_WITH_HISTS;
 	int settings[PROBE_SETTINGS] = {};
 	__close int states_fd = -1;
 	__close int hists_fd = -1;
@@ -240,8 +250,8 @@ int probe__load(struct probe *probe, const struct probe_template *template, int 
 	}
 	settings[PROBE_STATES] = states_fd;
 	settings[PROBE_HISTS] = hists_fd;
-	return first_of(load_copy(probe, PROBE_ENTRY, settings, target_fd, func_id),
-			load_copy(probe, PROBE_EXIT, settings, target_fd, func_id));
+	return first_of(load_copy(probe, PROBE_ENTRY, settings, target_fd, func_id, flags),
+			load_copy(probe, PROBE_EXIT, settings, target_fd, func_id, flags));
 }
 
 /* The entry goes first, so that every run that the exit counts has been through both. */
@@ -292,8 +302,16 @@ struct probe_totals probe__totals(const struct probe *probe, int cpu)
 	return copy;
 }
 
+void probe_totals__subtract(struct probe_totals *totals, const struct probe_totals *earlier)
+{
+	for (size_t i = 0; i < sizeof(*totals) / sizeof(u64); i++)
+		((u64 *)totals)[i] -= ((const u64 *)earlier)[i];
+}
+
 static const struct bpf_insn read_last_arg[] = {
-	{ .code = BPF_LDX | BPF_MEM | BPF_DW, .src_reg = BPF_REG_1, .off = (MAX_ARGS - 1) * 8 },
+	{ .code = BPF_LDX | BPF_MEM | BPF_DW,
+	  .src_reg = BPF_REG_1,
+	  .off = (PROBE_MAX_ARGS - 1) * 8 },
 	{ .code = BPF_ALU64 | BPF_MOV | BPF_K },
 	{ .code = BPF_JMP | BPF_EXIT },
 };
@@ -319,5 +337,5 @@ int probe__try(int target_fd, const struct prog_func *func)
  */
 int probe__nr_trampoline_args(int target_fd, const struct prog_func *func)
 {
-	return try_fentry(target_fd, func, 0) ? MIN(func->nr_args, MAX_ARGS) : MAX_ARGS;
+	return try_fentry(target_fd, func, 0) ? MIN(func->nr_args, PROBE_MAX_ARGS) : PROBE_MAX_ARGS;
 }

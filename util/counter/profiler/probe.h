@@ -16,11 +16,16 @@ enum {
 	PROBE_PAIR
 };
 
+/* Flags of probe__load(). */
+#define PROBE_WITH_HISTS      1 /* if the template has them */
+#define PROBE_FOR_CALIBRATION 2 /* named so that nobody takes them for probes on a real program */
+
 struct probe_config {
 	int nr_events;
 	bool timed;
 	bool sampled;
 	bool hist;
+	bool nests; /* there can be several probed programs, one running inside another */
 	struct task_layout task;
 };
 
@@ -33,6 +38,7 @@ struct probe_template {
 	bool loaded;
 	struct empty_prog empty;
 	int events_fd;
+	int exits_fd;
 	struct bpf_insn *insns[PROBE_PAIR];
 	size_t nr_insns[PROBE_PAIR];
 };
@@ -57,7 +63,7 @@ bool probe_template__stats_on(const struct probe_template *template);
 
 /* Loads a pair for function @func_id of the program @target_fd. Close it also on failure. */
 int probe__load(struct probe *probe, const struct probe_template *template, int target_fd,
-		u32 func_id, bool hists);
+		u32 func_id, unsigned int flags);
 int probe__attach(struct probe *probe);
 
 /* Takes the pair off its target. The states stay readable. */
@@ -66,6 +72,22 @@ void probe__close(struct probe *probe);
 
 /* The totals of a CPU, on which the probes may be running. */
 struct probe_totals probe__totals(const struct probe *probe, int cpu);
+
+static inline u64 probe_totals__measured(const struct probe_totals *totals)
+{
+	u64 nr = 0;
+
+	for (int context = 0; context < PROBE_CONTEXTS; context++)
+		nr += totals->measured[context];
+	return nr;
+}
+
+static inline u64 probe_totals__runs(const struct probe_totals *totals)
+{
+	return probe_totals__measured(totals) + totals->unmeasured;
+}
+
+void probe_totals__subtract(struct probe_totals *totals, const struct probe_totals *earlier);
 
 /* Whether the kernel would load a probe for @func. */
 int probe__try(int target_fd, const struct prog_func *func);

@@ -27,6 +27,14 @@ static u32 prog_id(int fd)
 	return info.id;
 }
 
+static void init_state(struct probe_state *state, int nr_args, long sample)
+{
+	state->kind = PROBE_KIND(nr_args, 0);
+	state->span = 2 * MAX(sample, 1) - 1;
+	/* A first run is often unlike the others, and must not be surer to be chosen than they are. */
+	state->countdown = 1 + MIN(random() % state->span, random() % state->span);
+}
+
 int probed_prog__init(struct probed_prog *probed, struct prog *prog, const char *func_name,
 		      const struct probe_template *template, long sample)
 {
@@ -38,10 +46,9 @@ int probed_prog__init(struct probed_prog *probed, struct prog *prog, const char 
 	*probed = (struct probed_prog){ .prog = prog };
 	if (fd < 0)
 		return fd == -ENOENT ? -ESRCH : fd;
-	err = first_of(
-		prog__find_func(prog, func_name, &func), prog__stats(fd, &stats),
-		tail_calls__check(fd, &func),
-		probe__load(&probed->probe, template, fd, func.type_id, template->config.hist));
+	err = first_of(prog__find_func(prog, func_name, &func), prog__stats(fd, &stats),
+		       tail_calls__check(fd, &func),
+		       probe__load(&probed->probe, template, fd, func.type_id, PROBE_WITH_HISTS));
 	if (err)
 		return err;
 
@@ -50,7 +57,7 @@ int probed_prog__init(struct probed_prog *probed, struct prog *prog, const char 
 	probed->skipped_at_start = stats.skipped;
 	probed->cpus = xcalloc(template->nr_cpus, sizeof(*probed->cpus));
 	for (int cpu = 0; cpu < template->nr_cpus; cpu++)
-		probed->probe.states[cpu].span = 2 * MAX(sample, 1) - 1;
+		init_state(&probed->probe.states[cpu], probed->key.nr_args, sample);
 	for (int i = 0; i < PROBE_PAIR; i++)
 		prog__state(prog)->probe_ids[i] = prog_id(probed->probe.prog_fds[i]);
 	return 0;
@@ -122,10 +129,14 @@ void probed_prog__select_batch(struct probed_prog *probed, struct calibration *c
 	const struct schedule *schedule = calibration->schedule;
 
 	for (int cpu = 0; cpu < schedule->cpus->nr; cpu++) {
+		struct probe_state *state = &probed->probe.states[cpu];
+
 		if (probed->probe.hists && subtract && cpus__active(schedule->cpus, cpu))
 			set_bias(probed, calibration, cpu, stats_on);
-		__atomic_store_n(&probed->probe.states[cpu].base,
-				 schedule__base(schedule, cpu, schedule->current),
+		/* A run that has lasted since before the pause has read other events. */
+		if (state->base == PAUSED_BASE)
+			state->owner = 0;
+		__atomic_store_n(&state->base, schedule__base(schedule, cpu, schedule->current),
 				 __ATOMIC_RELEASE);
 	}
 }
@@ -139,55 +150,95 @@ void probed_prog__pause(struct probed_prog *probed)
 /* The runs of one CPU since they were last gathered. */
 struct new_runs {
 	int cpu;
-	struct probe_totals before, after;
+	struct probe_totals totals;
 	double with_stats; /* the part of them that ran while run statistics were on */
 	struct run_cost overhead[PROBE_SLOTS]; /* of all of them */
 };
 
-static bool add_overhead(const struct probed_prog *probed, struct calibration *calibration,
-			 struct new_runs *new, enum probe_context context, bool stats_on)
+/* Adds the overhead of @nr pairs of probes. Returns false if it is not known. */
+static bool add_overhead(struct calibration *calibration, struct new_runs *new,
+			 struct overhead_key key, u64 nr)
 {
-	double runs = (double)(new->after.measured[context] - new->before.measured[context]);
-	const struct probe_overhead *overhead;
+	key.core_kind = pmu__core_kind(new->cpu);
+	key.batch = calibration->schedule->current;
+	for (int stats_on = 0; stats_on < 2; stats_on++) {
+		double pairs = (double)nr * (stats_on ? new->with_stats : 1 - new->with_stats);
+		const struct probe_overhead *overhead;
 
-	runs *= stats_on ? new->with_stats : 1 - new->with_stats;
-	if (!runs)
-		return true;
-	overhead = overhead_of(probed, calibration, new->cpu, calibration->schedule->current,
-			       context, stats_on);
-	for (int slot = 0; overhead && slot < PROBE_SLOTS; slot++) {
-		new->overhead[slot].cost += runs * overhead->slots[slot].cost;
-		new->overhead[slot].noise += runs * overhead->slots[slot].noise;
+		if (!pairs)
+			continue;
+		key.stats_on = stats_on;
+		overhead = calibration__get(calibration, key);
+		if (!overhead)
+			return false;
+		for (int slot = 0; slot < PROBE_SLOTS; slot++) {
+			new->overhead[slot].cost += pairs * overhead->slots[slot].cost;
+			new->overhead[slot].noise += pairs * overhead->slots[slot].noise;
+		}
 	}
-	return overhead;
+	return true;
+}
+
+static bool add_own_probes(const struct probed_prog *probed, struct calibration *calibration,
+			   struct new_runs *new)
+{
+	struct overhead_key key = probed->key;
+
+	for (key.context = 0; key.context < PROBE_CONTEXTS; key.context++) {
+		if (!add_overhead(calibration, new, key, new->totals.measured[key.context]))
+			return false;
+	}
+	return true;
+}
+
+static void add_nested_probes(struct probed_prog *probed, struct calibration *calibration,
+			      struct new_runs *new)
+{
+	struct overhead_key key = { .is_main = probed->key.is_main, .whole = true };
+
+	for (key.nr_args = 0; key.nr_args <= PROBE_MAX_ARGS; key.nr_args++) {
+		for (key.context = 0; key.context <= PROBE_PASSED_OVER; key.context++) {
+			u64 nr = new->totals.nested[PROBE_KIND(key.nr_args, key.context)];
+
+			if (!nr)
+				continue;
+			probed->losses.nested = true;
+			probed->losses.holds_probes |= !add_overhead(calibration, new, key, nr);
+		}
+	}
 }
 
 /*
  * A timer tick that lands between two reads is counted too, and one is enough to spoil a short
- * measurement. The excess of the interrupted runs over the others is taken as the ticks' cost. But
- * a run may have been interrupted because it was long, so that cost is limited for each tick.
+ * measurement. What it has cost cannot be seen apart from the run, and is estimated. Ticks come by
+ * the clock, so they hit a run in proportion to its cost: the run that one hits costs, on average,
+ * the sum of the squares of all costs over their sum, whatever the mix. The rest is the tick's, up to
+ * what a tick can cost. So no run loses more than that, and none loses anything without a tick.
  */
-static double cost_of_ticks(const struct new_runs *new, int slot, u64 runs)
+static struct run_cost cost_of_ticks(const struct new_runs *new, int slot, u64 runs)
 {
-	const struct probe_totals *before = &new->before, *after = &new->after;
-	double ticked = (double)(after->ticked - before->ticked), calm = (double)runs - ticked;
-	double ticked_sum = (double)(after->ticked_sum[slot] - before->ticked_sum[slot]);
-	double calm_sum = (double)(after->sum[slot] - before->sum[slot]) - ticked_sum;
-	double excess, most;
+	const struct probe_totals *totals = &new->totals;
+	double ticked = (double)totals->ticked, calm = (double)runs - ticked;
+	double calm_sum = (double)(totals->sum[slot] - totals->ticked_sum[slot]);
+	double hit, excess, spread, most;
 
-	if (!ticked || calm < ticked)
-		return 0;
-	excess = ticked_sum - ticked * calm_sum / calm;
+	if (!ticked || calm < ticked || !calm_sum)
+		return (struct run_cost){};
+	hit = (double)totals->squares[slot] / calm_sum;
+	excess = MAX((double)totals->ticked_sum[slot] / ticked - hit, 0);
+	spread = MAX(hit - calm_sum / calm, 0);
 	most = MIN(TICK_PROBES_MAX * new->overhead[slot].cost / (double)runs, TICK_COST_MAX);
-	return MIN(MAX(excess, 0), ticked * most);
+	return (struct run_cost){ ticked * MIN(excess, most), ticked * MIN(spread, most) };
 }
 
 static void add_to_tally(struct counts *tally, const struct new_runs *new, int slot, u64 runs)
 {
-	tally->value += new->after.sum[slot] - new->before.sum[slot];
+	struct run_cost ticks = cost_of_ticks(new, slot, runs);
+
+	tally->value += new->totals.sum[slot];
 	tally->running += runs;
-	tally->overhead += new->overhead[slot].cost + cost_of_ticks(new, slot, runs);
-	tally->noise += new->overhead[slot].noise;
+	tally->overhead += new->overhead[slot].cost + ticks.cost;
+	tally->noise += new->overhead[slot].noise + ticks.noise;
 }
 
 /*
@@ -203,8 +254,7 @@ static bool pmu_was_stopped(const struct probed_prog *probed, const struct sched
 		const struct schedule_event *event = &schedule->events[i];
 
 		if (event->evsel->class == EVSEL_CORE &&
-		    schedule__in_batch(event, schedule->current) &&
-		    new->after.sum[event->slot] != new->before.sum[event->slot])
+		    schedule__in_batch(event, schedule->current) && new->totals.sum[event->slot])
 			return false;
 	}
 	return true;
@@ -213,26 +263,20 @@ static bool pmu_was_stopped(const struct probed_prog *probed, const struct sched
 static void gather_cpu(struct probed_prog *probed, struct calibration *calibration,
 		       struct new_runs *new, bool subtract)
 {
-	const struct probe_totals *before = &new->before, *after = &new->after;
 	struct counts *tallies = probed->cpus[new->cpu].tallies;
 	const struct schedule *schedule = calibration->schedule;
-	u64 measured = 0, unread = after->unread - before->unread;
-	bool calibrated = true, stopped;
+	u64 measured = probe_totals__measured(&new->totals);
+	bool stopped;
 
-	for (int context = 0; context < PROBE_CONTEXTS; context++) {
-		measured += after->measured[context] - before->measured[context];
-		for (int stats_on = 0; subtract && stats_on < 2; stats_on++)
-			calibrated &= add_overhead(probed, calibration, new, context, stats_on);
-	}
-	probed->losses.unread += unread;
-	probed->losses.disturbed += (probed->probe.template->config.sampled ?
-					     after->chosen - before->chosen :
-					     after->runs - before->runs) -
-				    measured - unread;
-	if (!calibrated) {
+	probed->losses.runs += measured + new->totals.unread + new->totals.disturbed;
+	probed->losses.unread += new->totals.unread;
+	probed->losses.disturbed += new->totals.disturbed;
+	if (subtract && !add_own_probes(probed, calibration, new)) {
 		probed->losses.uncalibrated += measured;
 		return;
 	}
+	if (subtract)
+		add_nested_probes(probed, calibration, new);
 
 	stopped = measured && pmu_was_stopped(probed, schedule, new);
 	for (int i = 0; i < schedule->nr_events; i++) {
@@ -255,7 +299,7 @@ static double part_with_stats(struct probed_prog *probed)
 	u64 runs = 0, counted = probed->exit_stats.runs;
 
 	for (int cpu = 0; cpu < probed->probe.template->nr_cpus; cpu++)
-		runs += __atomic_load_n(&probed->probe.states[cpu].totals.runs, __ATOMIC_RELAXED);
+		runs += probe_totals__runs(&probed->probe.states[cpu].totals);
 	prog__stats(probed->probe.prog_fds[PROBE_EXIT], &probed->exit_stats);
 	counted = probed->exit_stats.runs - counted;
 	runs -= probed->runs;
@@ -283,10 +327,13 @@ void probed_prog__gather(struct probed_prog *probed, struct calibration *calibra
 	for (int cpu = 0; cpu < cpus->nr; cpu++) {
 		struct probe_totals *gathered = &probed->cpus[cpu].gathered;
 
-		if (cpus->at[cpu].wanted && memcmp(gathered, &now[cpu], sizeof(*now)) != 0)
-			gather_cpu(probed, calibration,
-				   &(struct new_runs){ cpu, *gathered, now[cpu], with_stats, {} },
+		if (cpus->at[cpu].wanted && memcmp(gathered, &now[cpu], sizeof(*now)) != 0) {
+			struct new_runs new = { cpu, now[cpu], with_stats, {} };
+
+			probe_totals__subtract(&new.totals, gathered);
+			gather_cpu(probed, calibration, &new,
 				   subtract && measures_anything(probed));
+		}
 		*gathered = now[cpu];
 	}
 }

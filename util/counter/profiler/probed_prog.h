@@ -10,15 +10,18 @@
 /* There is a tally for each event of the schedule, and the clock's comes last. */
 struct probed_cpu {
 	struct probe_totals gathered;
-	struct counts tallies[PROBE_SLOTS]; /* ->enabled is unused: see ->gathered.runs */
+	struct counts tallies[PROBE_SLOTS]; /* ->enabled is unused: ->gathered has the runs */
 };
 
-/* Runs that were to be measured and were not. */
+/* Runs that were to be measured and were not, or not by themselves. */
 struct probed_losses {
-	s64 disturbed; /* preempted, asleep or re-entered; off by one while a run is open */
+	u64 runs;      /* all that were to be measured */
+	u64 disturbed; /* preempted, asleep or re-entered */
 	u64 unread;
 	u64 uncalibrated;
-	bool pmu_stopped; /* during some, so that only hardware events lack them */
+	bool pmu_stopped;  /* during some, so that only hardware events lack them */
+	bool nested;	   /* other probed programs have run inside some */
+	bool holds_probes; /* whose probes could not be taken off */
 };
 
 struct probed_prog {

@@ -59,6 +59,11 @@ static int check_func(const struct progs *progs, const char *name)
 		      name, names);
 }
 
+static bool is_one_prog(const struct selectors *selectors)
+{
+	return selectors->all.nr == 1 && selectors__have(selectors, SELECT_ID);
+}
+
 static int profiler__prepare(struct counter_set *set)
 {
 	struct profiler *profiler = to_profiler(set);
@@ -77,6 +82,7 @@ static int profiler__prepare(struct counter_set *set)
 		.timed = profiler->timed,
 		.sampled = set->config->sample > 1,
 		.hist = set->config->hist,
+		.nests = subtracts(profiler) && !is_one_prog(target->progs.selectors),
 	};
 	template->nr_cpus = target->cpus.nr;
 	template->nr_indices = (int)schedule__base(schedule, target->cpus.nr, 0);
@@ -88,7 +94,7 @@ static int profiler__prepare(struct counter_set *set)
 	}
 
 	profiler->usable = true;
-	calibration__init(&profiler->calibration, template, schedule);
+	calibration__init(&profiler->calibration, template, schedule, set->config->emulated);
 	profiler->reopened = xcalloc(target->cpus.nr, sizeof(*profiler->reopened));
 	set->scope = OPEN_ON_CPUS;
 	if (schedule->nr_batches > 1) {
@@ -373,6 +379,7 @@ static void profiler__free(struct counter_set *set)
 	vec__for_each(&profiler->probed_progs, probed)
 		probed_prog__exit(probed);
 	vec__free(&profiler->probed_progs);
+	calibration__exit(&profiler->calibration);
 	probe_template__unload(&profiler->template);
 	schedule__exit(&profiler->schedule);
 	free(profiler->reopened);

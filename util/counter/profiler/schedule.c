@@ -170,8 +170,7 @@ void schedule__make(struct schedule *schedule)
 	}
 }
 
-/* A slot with no event of its own reads another's, since a read must not fail. */
-static int fd_for_slot(const struct schedule *schedule, int cpu, int batch, int slot)
+int schedule__fd(const struct schedule *schedule, int cpu, int batch, int slot)
 {
 	int filler = -1;
 
@@ -194,7 +193,7 @@ int schedule__install(const struct schedule *schedule, const struct probe_templa
 		for (int slot = 0; slot < schedule->nr_slots; slot++) {
 			int err = probe_template__set_event(
 				template, schedule__base(schedule, cpu, batch) + slot,
-				fd_for_slot(schedule, cpu, batch, slot));
+				schedule__fd(schedule, cpu, batch, slot));
 
 			if (err)
 				return pr_err(system_error(err),

@@ -48,6 +48,9 @@ static inline u32 schedule__base(const struct schedule *schedule, int cpu, int b
 	return (cpu * schedule->nr_batches + batch) * (schedule->nr_slots + 1);
 }
 
+/* A slot with no event of its own reads another's, since a read must not fail. */
+int schedule__fd(const struct schedule *schedule, int cpu, int batch, int slot);
+
 /* Puts the fds of @cpu into the map of events. */
 int schedule__install(const struct schedule *schedule, const struct probe_template *template,
 		      int cpu);

@@ -96,10 +96,11 @@ struct probe_support probe_support__on_machine(void)
 									     .nr_indices = 1 };
 	__cleanup(probe__close) struct probe probe = {};
 
-	return from_machine_error(first_of(
-		probe_template__load(&template),
-		probe__load(&probe, &template, template.empty.fd, template.empty.func_id, false),
-		probe__attach(&probe)));
+	return from_machine_error(
+		first_of(probe_template__load(&template),
+			 probe__load(&probe, &template, template.empty.fd, template.empty.func_id,
+				     PROBE_FOR_CALIBRATION),
+			 probe__attach(&probe)));
 }
 
 /* The kernel would tell us only if we attached, and that would disturb the program. */
