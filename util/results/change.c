@@ -1,4 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * An exact figure is held to its limit as it is. A noisy one has to pass a test of its samples too,
+ * but for test runs that is not enough: their samples are taken within a second, and share whatever
+ * state the machine is in. Two measurements of one program can differ by 20% with p < 0.001. So
+ * such a figure regresses only if it is past its limit by more than the machine can account for.
+ */
 #include "results/change.h"
 
 #include <math.h>
@@ -8,6 +14,18 @@
 
 /* The factor by which the time of an empty program can differ between two quiet moments. */
 #define NOISE_TO_REPORT 1.2
+
+/*
+ * How many percent a program may slow down for each that the program of known cost has changed, and
+ * for each that the empty one has slowed down beyond that. The first follows the clock rate, which
+ * need not matter to a program that waits for memory. The second feels a neighbour on the same core,
+ * but less than most programs do.
+ */
+#define PER_DRIFT     2
+#define PER_NEIGHBOUR 4
+
+/* By this fraction a program may slow down while all other CPUs are busy, though those two do not. */
+#define AT_FULL_LOAD 0.3
 
 double limit__allowance(const struct limit *limit, const struct event_result *old)
 {
@@ -43,11 +61,25 @@ static void blame_noise(struct change *change, struct doubts *doubts, double noi
 		advice);
 }
 
+/* Returns the growth that the state of the machine can account for, between two test runs. */
+static double machine_noise(const struct change *change, const struct samples *old,
+			    const struct samples *new)
+{
+	const struct event_result *before = change->old, *now = change->new;
+	double fraction = PER_DRIFT * fabs(change->drift - 1) + AT_FULL_LOAD * now->load;
+	double spread = (samples__iqr(old) + samples__iqr(new)) / 2;
+
+	if (before->overhead > 0)
+		fraction += PER_NEIGHBOUR *
+			    MAX(now->overhead / change->drift / before->overhead - 1, 0);
+	return fraction * before->value + spread + MAX(before->floor, now->floor);
+}
+
 static void judge_noisy(struct change *change, struct doubts *doubts, double reference_time)
 {
 	__cleanup(samples__exit) struct samples old = {};
 	__cleanup(samples__exit) struct samples new = {};
-	double floor = MAX(change->old->floor, change->new->floor), noise;
+	double floor = MAX(change->old->floor, change->new->floor), noise, allowance;
 	bool enough;
 
 	gather(&old, change->old, reference_time);
@@ -71,18 +103,32 @@ static void judge_noisy(struct change *change, struct doubts *doubts, double ref
 			change->outcome = OUTCOME_UNJUDGED;
 		return;
 	}
-	if (change->outcome == OUTCOME_REGRESSED ?
-		    !change->significant :
-		    noise > limit__allowance(change->limit, change->old))
+	allowance = limit__allowance(change->limit, change->old);
+	if (change->outcome != OUTCOME_REGRESSED) {
+		if (noise > allowance)
+			blame_noise(change, doubts, noise);
+	} else if (!change->significant) {
 		blame_noise(change, doubts, noise);
+	} else if (change->new->source == SOURCE_TEST_RUN) {
+		noise = machine_noise(change, &old, &new);
+		if (change->delta <= allowance + noise)
+			blame_noise(change, doubts, noise);
+	}
 }
 
-/* A busy sibling CPU slows most programs and the empty one, but hardly the reference program. */
-static void check_noise(const struct change *change, struct doubts *doubts)
+/*
+ * A busy sibling CPU slows most programs and the empty one, but hardly the reference program. A
+ * time without a limit raises no doubt, which would fail the gate of the program's other events.
+ */
+static void check_noise(struct change *change, struct doubts *doubts)
 {
 	double old = change->old->overhead, new = change->new->overhead / change->drift;
 
-	if (MAX(old, new) > NOISE_TO_REPORT * MIN(old, new))
+	if (MAX(old, new) <= NOISE_TO_REPORT * MIN(old, new))
+		return;
+	if (!change->limit)
+		change->remark = "the machine was disturbed";
+	else
 		doubts__add(
 			doubts, DOUBT_NOISE,
 			"the machine was disturbed while %s was measured: an empty program took %.0f ns and now takes %.0f; measure again, or use 'bench --emulate'",
@@ -132,6 +178,16 @@ void change__judge_costs(struct change *change, struct doubts *doubts)
 	check_first_pass(change, doubts);
 }
 
+/* Only the emulator knows the cost of a packet exactly. That of a lone packet is the figure. */
+static bool has_packet_over_budget(const struct change *change)
+{
+	const struct result *result = change->new_result;
+
+	return change->new->source == SOURCE_EMULATED && change->new == result->events.items &&
+	       result->packets.nr > 1 &&
+	       (double)result->packets.costliest[0].cost > change->budget->amount + EPSILON;
+}
+
 void change__judge_budget(struct change *change, struct doubts *doubts)
 {
 	const struct event_result *new = change->new;
@@ -142,6 +198,10 @@ void change__judge_budget(struct change *change, struct doubts *doubts)
 	} else if (new->value > change->budget->amount + EPSILON) {
 		change->outcome = OUTCOME_REGRESSED;
 		change->remark = "over the budget";
+	} else if (has_packet_over_budget(change)) {
+		change->outcome = OUTCOME_REGRESSED;
+		change->remark = "over the budget";
+		change->packet = change->new_result->packets.costliest;
 	} else {
 		change->outcome = MAX(change->outcome, OUTCOME_PASSED);
 		if (!new->exact &&new->value + samples__spread(&new->samples) >

@@ -21,6 +21,7 @@ struct change {
 	const struct event_result *old, *new;	      /* NULL where there is no result */
 	const struct limit *limit, *budget;	      /* the tightest of each, or NULL */
 	const struct doubts *doubts;		      /* about the program, for all of its events */
+	const struct packet_cost *packet; /* is over the budget, where the mean is not */
 	enum outcome outcome;
 	const char *remark; /* why there is no judgement, or what to know about it; may be NULL */
 

@@ -15,6 +15,15 @@ static double *sorted(const struct samples *samples)
 	return values;
 }
 
+double samples__mean(const struct samples *samples)
+{
+	double sum = 0;
+
+	vec__for_each(&samples->all, value)
+		sum += *value;
+	return sum / (double)MAX(samples->all.nr, 1);
+}
+
 double samples__median(const struct samples *samples)
 {
 	size_t nr = samples->all.nr;
@@ -35,6 +44,11 @@ static double width(const struct samples *samples, size_t outer)
 double samples__range(const struct samples *samples)
 {
 	return width(samples, 0);
+}
+
+double samples__iqr(const struct samples *samples)
+{
+	return width(samples, samples->all.nr / 4);
 }
 
 static double log_choose(double n, double k)

@@ -26,7 +26,11 @@ static inline void samples__exit(struct samples *samples)
 	vec__free(&samples->all);
 }
 
+double samples__mean(const struct samples *samples);
 double samples__median(const struct samples *samples);
+
+/* The distance from the first quartile to the third. */
+double samples__iqr(const struct samples *samples);
 
 /* The distance from the least sample to the greatest. */
 double samples__range(const struct samples *samples);
