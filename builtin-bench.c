@@ -16,7 +16,6 @@
 #define DEFAULT_DURATION 500
 #define DEFAULT_TIMEOUT	 60
 #define PROFILE_ROWS	 10 /* that are shown if the rest is saved */
-#define DEFAULT_MEMORY	 512
 
 struct bench_opts {
 	struct bench_config bench;
@@ -42,8 +41,8 @@ static const struct opt bench_opts[] = {
 	OPT_STRING(0, "suite", O, suite, "FILE", "the named scenarios of this YAML file"),
 	OPT_LIST(0, "scenario", O, scenarios, "GLOB", "only these scenarios of the suite"),
 	OPT_LIST(0, "prog", O, progs, "NAME", "only this program of the file; may be repeated"),
-	OPT_LIST('b', "bpf-prog", O, loaded, "LIST",
-		 "loaded programs, as for stat; test runs change their live maps"),
+	OPT_LIST('b', "bpf-prog", O, loaded, "LIST", "loaded programs, as for stat"),
+	OPT_FLAG(0, "force", O, bench.force, "with -b, let test runs change maps that are in use"),
 	OPT_LIST('e', "event", O, events, "EVENTS",
 		 "as for stat, or verified_insns, jit_bytes and map_bytes"),
 	OPT_NUMBER(0, "duration", O, bench.duration_ms, "MS", 1, 600000,
@@ -73,9 +72,9 @@ static const struct opt bench_opts[] = {
 	OPT_FLAG(0, "profile", O, bench.suite.profile,
 		 "charge each instruction to its line, helper and map"),
 	MIN_COVERAGE_OPT(O, gate.min_coverage),
-	OPT_STRING(0, "kernel", O, EMULATOR.kernel, "VMLINUZ", "the guest's (default: from /boot)"),
+	OPT_ONCE(0, "kernel", O, EMULATOR.kernel, "VMLINUZ", "the guest's (default: from /boot)"),
 	OPT_NUMBER(0, "memory", O, EMULATOR.memory, "MIB", 256, 1048576,
-		   "the guest's (default: 512)"),
+		   "the guest's (default: enough for the maps)"),
 	OPT_NUMBER(0, "timeout", O, EMULATOR.timeout, "SECONDS", 1, 86400,
 		   "give up on a guest that is silent for so long (default: 60)"),
 
@@ -99,6 +98,7 @@ static int check_options(const struct bench_opts *opts, int nr_operands)
 		{ !nr_operands == !loaded, "bench takes one object file or more, or else -b LIST" },
 		{ loaded && (opts->suite || opts->progs.nr || has_state),
 		  "--suite, --prog and the options for state need an object file, and do not go with -b" },
+		{ opts->bench.force && !loaded, "--force needs -b" },
 		{ opts->scenarios.nr && !opts->suite, "--scenario needs --suite" },
 		{ opts->clock && !opts->bench.emulate, "--clock needs --emulate" },
 		{ opts->bench.suite.profile && !opts->bench.emulate,
@@ -215,7 +215,6 @@ static int configure(struct bench_opts *opts, int argc, char **argv)
 
 	opts->bench.duration_ms = opts->bench.duration_ms ?: DEFAULT_DURATION;
 	emulator->timeout = emulator->timeout ?: DEFAULT_TIMEOUT;
-	emulator->memory = emulator->memory ?: DEFAULT_MEMORY;
 	vec__for_each(&opts->loaded, list)
 		err = err ?: selectors__parse(&opts->bench.loaded, *list);
 	return first_of(err, add_events(opts), add_keys(opts));
@@ -320,6 +319,8 @@ static int run(struct bench_opts *opts, char **objects, struct printer *printer,
 		print_err = print_results(opts, &results, clock__now() - start, printer);
 	if (err)
 		return STATUS_FAILED;
+	vec__for_each(&opts->events, text)
+		text__append(&results.environment[ENV_EVENTS], ",", "%s", *text);
 	err = gate__judge(gate, &results) ?: print_err;
 	return gate_status(gate->outcome, err ? -EIO : 0);
 }
@@ -351,9 +352,10 @@ const struct command bench_command = {
 	.summary = "Measure what a run of a program costs, by test runs",
 	.usage = "[--emulate] FILE.o... [--suite FILE.yaml] [OPTIONS]\n"
 		 "-b LIST [OPTIONS]",
-	.details = "With -b, the test runs change the program's live maps, as real packets would.\n"
-		   "Example: perf-bpf bench --emulate filter.bpf.o --suite cost.yaml "
-		   "--baseline main.json",
+	.details =
+		"With -b, test runs change the program's live maps; if those are in use, that takes --force.\n"
+		"Example: perf-bpf bench --emulate filter.bpf.o --suite cost.yaml "
+		"--baseline main.json",
 	.opts = bench_opts,
 	.run = cmd_bench,
 };

@@ -22,6 +22,11 @@ returns_in() {
 			map("\(.key)=\(.value / $runs)") | join(" ")'
 }
 
+# try ID [OPTION...]
+try() {
+	perf-bpf bench -e run_time --duration 1 -o /dev/null -b "$@"
+}
+
 # refuses STATUS TEXT ARGS...
 refuses() {
 	run "-$1" perf-bpf bench "${@:3}"
@@ -175,6 +180,56 @@ refuses() {
 	run -0 perf-bpf bench -b "$id" --duration 1 -e run_time
 	contains "$output" "can flood its buffer ring"
 	contains "$output" "runs returned XDP_DROP"
+}
+
+@test "-b refuses a program that can write to maps which are in use" {
+	names=(reads by_{variable,helper,atomic,function,callback,buffer,tail_call,ring})
+	mapfile -t ids < <(fixture load "$PROGS/bench_live.bpf.o" "${names[@]}" | xargs -n 1)
+	export -f try
+	try "${ids[1]}"
+	# shellcheck disable=SC2016 # for the inner shell
+	run -0 unshare --net bash -c 'traffic attach xdp "$1" lo
+		for id; do try "$id" >>log 2>&1; printf "%s " $?; done
+		traffic attach xdp "$8" lo
+		try "$8"; try "$3"; try "$8" --force' - "${ids[@]}"
+	[[ $output == "0 255 255 255 255 255 255 255 0 "* ]]
+	contains "$(cat log)" "it shares the map table with program ${ids[0]}, which is attached to xdp"
+	contains "$output" "(by_tail_call) could write to live maps: it is attached to xdp"
+	contains "$output" "(by_helper) could write to live maps: it is called by program ${ids[7]}"
+	refuses 129 "--force needs -b" "$STATE" --force
+}
+
+@test "packets of any receive queue are run, and a program that asks for the queue has a doubt" {
+	mkcapture ether 4 >plain
+	editcap -a '2:ingress_ifindex=1 rx_queue_index=7' -a '3:rx_queue_index=2' \
+		-a '4:ingress_ifindex=999999 rx_queue_index=1' plain packets
+	echo 'be16:2 = 1' >ports
+	run -0 --separate-stderr returns by_port --pcap packets --map bench_verdicts=ports
+	[[ $output == "XDP_PASS=0.75 XDP_DROP=0.25" ]]
+	lacks "$stderr" queue
+	run -0 returns_in "$PROGS/bench_uneven.bpf.o" by_queue --pcap packets
+	contains "$output" "there is no receive queue 7, so by_queue has run on queue 0"
+	lacks "$output" "left out"
+}
+
+@test "on a hybrid CPU it takes the fastest kind of core, and saves which" {
+	mapfile -t cpus < <(taskset -cp $$ | sed 's/.*: //' | grep -o '[0-9]*')
+	((${#cpus[@]} > 1)) || skip "it takes two CPUs"
+	kind_with() {
+		PERF_BPF_SYSFS=$PWD/$1 "${@:2}" perf-bpf bench "$STATE" --prog hop -e run_time --duration 1 --save saved
+		jq -r .environment.cpu saved
+	}
+	for pair in "cpu_core 1024 ${cpus[1]}" "cpu_atom 446 ${cpus[0]}"; do
+		read -r pmu capacity cpu <<<"$pair"
+		mkdir -p "intel/bus/event_source/devices/$pmu" "arm/devices/system/cpu/cpu$cpu"
+		echo "$cpu" >"intel/bus/event_source/devices/$pmu/cpus"
+		echo "$capacity" >"intel/bus/event_source/devices/$pmu/type"
+		echo "$capacity" >"arm/devices/system/cpu/cpu$cpu/cpu_capacity"
+	done
+	[[ $(kind_with intel) == *", on cpu_core" ]]
+	[[ $(kind_with intel taskset -c "${cpus[0]}") == *", on cpu_atom" ]]
+	[[ $(kind_with arm) == *", on a core of capacity 1024" ]]
+	[[ $(kind_with plain) != *", on "* ]]
 }
 
 @test "a terminal shows progress" {

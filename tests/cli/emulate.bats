@@ -79,6 +79,7 @@ teardown() {
 			loop_{100,101,900} first_stage)
 	contains "$output" "runs of loop_900 outlast"
 	lacks "$output" "runs of loop_10"
+	lacks "$output" "the first pass of ring"
 	jq -e '.programs | map_values(.events.instructions."per-run") |
 		(.binary_1088 - .binary_64 - 1 | fabs) < 0.00001 and
 		(.decimal_264 - .decimal_64 - 1 | fabs) < 0.00001 and .port_500 - .port_100 == 100 and
@@ -86,6 +87,25 @@ teardown() {
 		.loop_101 - .loop_100 == 10000 and (.loop_900 - .loop_100 - 8000000 | fabs) < 4000 and
 		.first_stage > 1000 and .first_stage < 1050' saved
 	jq -e '.programs | .binary_64.events.instructions.exact and .decimal_64.events.instructions.exact' saved
+}
+
+@test "uneven runs: a costly packet, a rare long run, several queues, and a map that needs memory" {
+	mkcapture ether 4 >plain
+	editcap -a '1:ingress_ifindex=2' -a '2:ingress_ifindex=2 rx_queue_index=7' \
+		-a '3:ingress_ifindex=2 rx_queue_index=1' -a '4:ingress_ifindex=3 rx_queue_index=2' plain queues
+	cat >suite.yaml <<-EOF
+		map-size: {ballast: 600}
+		scenarios:
+		  budget: {prog: port_200, packet: {dport: 0..9}, max: instructions=1000000}
+		  queues: {prog: by_queue, pcap: queues}
+		  rare: {prog: sweep_600, packet: {dport: 1..512}}
+	EOF
+	run -1 emulate 6.12 "$PROGS/bench_uneven.bpf.o" --suite suite.yaml --save saved
+	contains "$output" "over the budget"
+	jq -e '.scenarios | map_values(.programs[]) |
+		.budget.events.instructions."per-run" < 210000 and .budget.packets."most-expensive"[0][0] == 2 and
+		.queues.verdicts.XDP_TX == 3 * .queues.verdicts.XDP_PASS and .queues.doubts == null and
+		(.rare.events.instructions."per-run" * 1024 / 6000000 - 1 | fabs) < 0.01' saved
 }
 
 @test "it is exact on arm64" {

@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "base/log.h"
 #include "base/privilege.h"
+#include "bench/core_kind.h"
 #include "bench/live_progs.h"
 #include "bench/native.h"
 #include "bench/scenarios.h"
@@ -21,13 +22,18 @@ static int measure_here(struct bench_config *config, struct watcher *watcher,
 	__cleanup(native__exit) struct native native = {};
 	struct bench bench = { &config->suite, config->evlist.evsels.nr ? &native.method : NULL,
 			       SOURCE_TEST_RUN, watcher, .results = results };
+	__free char *kind = NULL;
 	int err;
 
 	privilege__raise_fd_limit();
 	err = first_of(native__init(&native, &config->evlist, config->duration_ms * NSEC_PER_MSEC),
-		       config->suite.objects.nr ? scenarios__measure(&bench) :
-						  live_progs__measure(&bench, &config->loaded));
+		       config->suite.objects.nr ?
+			       scenarios__measure(&bench) :
+			       live_progs__measure(&bench, &config->loaded, config->force));
 	results__describe_machine(results);
+	kind = core_kind__describe(native.cpu);
+	if (kind)
+		text__append(&results->environment[ENV_CPU], ", ", "%s", kind);
 	return err;
 }
 

@@ -12,6 +12,7 @@ struct bench_config {
 	struct selectors loaded; /* if the suite has no objects */
 	struct evlist evlist;	 /* with run_cnt; empty if only static events are wanted */
 	long duration_ms;	 /* for each program, natively */
+	bool force;		 /* run loaded programs even if that changes maps that are in use */
 	bool emulate;
 	struct vm_config emulator;
 };

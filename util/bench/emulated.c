@@ -190,7 +190,8 @@ static int sample(struct method *method __maybe_unused, struct trial *trial, str
 	if (!err) {
 		settle(&sampler, result);
 		result->runs = runner__take_verdicts(&trial->prog, &result->verdicts);
-		outcomes__add_hist(&trial->outcomes, false, (u64)sampler.cost->overhead, result);
+		outcomes__add_packets(&trial->outcomes, sampler.cost->overhead,
+				      trial->bench->suite->hist, result);
 	}
 	passes__exit(&sampler.passes);
 	return err || !trial->bench->suite->profile ? err :

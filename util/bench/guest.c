@@ -3,6 +3,7 @@
 
 #include "base/log.h"
 #include "bench/emulated.h"
+#include "bench/guest_memory.h"
 #include "bench/profiler.h"
 #include "bench/scenarios.h"
 #include "results/saved.h"
@@ -107,8 +108,10 @@ int guest__run(const struct vm_config *config, const struct suite *suite, struct
 {
 	struct receiver receiver = { { .watcher = watcher, .receive = take_data },
 				     .results = results };
+	struct vm_config sized = *config;
 	__cleanup(vm__exit) struct vm vm = {};
-	int err = first_of(vm__init(&vm, config),
+	int err = first_of(config->memory ? 0 : guest_memory__estimate(suite, &sized.memory),
+			   vm__init(&vm, &sized),
 			   suite->profile ? start_profiler(&receiver, suite) : 0,
 			   add_suite(&vm, suite),
 			   vm__run(&vm, (const char *[]){ "perf-bpf", GUEST_COMMAND, NULL },

@@ -2,6 +2,7 @@
 #include "bench/live_progs.h"
 
 #include "base/log.h"
+#include "bench/in_use.h"
 #include "bench/static_events.h"
 #include "scenario/map_doubts.h"
 #include "target/progs.h"
@@ -52,7 +53,7 @@ static int measure(struct bench *bench, const struct progs *progs, const struct 
 				      reason, left_out);
 	if (bench->results->progs.nr > before) {
 		result = &bench->results->progs.items[before];
-		map_doubts__check_live(label, fd, &result->doubts);
+		map_doubts__check_live(label, bench_prog.id, &result->doubts);
 	}
 	if (err || !scenario->static_events)
 		return err;
@@ -62,12 +63,14 @@ static int measure(struct bench *bench, const struct progs *progs, const struct 
 	return 0;
 }
 
-int live_progs__measure(struct bench *bench, struct selectors *selectors)
+int live_progs__measure(struct bench *bench, struct selectors *selectors, bool force)
 {
 	__cleanup(doubts__exit) struct doubts left_out = {};
 	__cleanup(progs__exit) struct progs progs = {};
 	int err = progs__init(&progs, selectors);
 
+	if (!err && bench->method && !force)
+		err = progs__check_not_in_use(&progs);
 	vec__for_each(&progs.all, prog)
 		err = err ?: measure(bench, &progs, *prog, &left_out);
 	vec__for_each(&bench->results->progs, result)

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "bench/native.h"
 
-#include <sched.h>
-
+#include "base/fs.h"
 #include "base/log.h"
+#include "bench/core_kind.h"
 #include "bench/rounds.h"
 #include "event/check.h"
 
@@ -43,6 +43,7 @@ struct sampler {
 	bool counting;	   /* there are events beside the time */
 	double fraction;   /* of the trial that is done */
 	double empty_time; /* at the end of the last round */
+	double load;	   /* the share of the other CPUs that was busy */
 	struct rounds rounds;
 };
 
@@ -103,13 +104,9 @@ static int take_turn(const struct sampler *sampler, struct runner *runner, u64 r
 	}
 }
 
-/* A run that met a tick has the interrupt in it, and maybe another task. Long runs all do. */
 static double mean_time(const struct batch *batch)
 {
-	if (2 * batch->ticked_runs > batch->runs)
-		return (double)batch->time / (double)batch->runs;
-	return (double)(batch->time - batch->ticked_time) /
-	       (double)(batch->runs - batch->ticked_runs);
+	return (double)batch->time / (double)batch->runs;
 }
 
 static bool find_cost(const struct side *side, const struct evsel *evsel, double *cost)
@@ -226,6 +223,28 @@ static int run_rounds(struct sampler *sampler)
 	}
 }
 
+/* Returns the CPU time that was idle or ours, in seconds since some moment. */
+static double spare_time(void)
+{
+	__free char *uptime = fs__read("/proc/uptime");
+	const char *idle = uptime ? strchr(uptime, ' ') : NULL;
+
+	return strtod(idle ?: "", NULL) +
+	       (double)clock__read(CLOCK_THREAD_CPUTIME_ID) / NSEC_PER_SEC;
+}
+
+/* Work on other CPUs can slow a program through caches and memory, where ours feel nothing. */
+static int run_and_watch_load(struct sampler *sampler)
+{
+	double cpus = (double)sysconf(_SC_NPROCESSORS_ONLN), spare = spare_time(), busy_cpus;
+	u64 start = clock__now();
+	int err = run_rounds(sampler);
+
+	busy_cpus = cpus - (spare_time() - spare) * NSEC_PER_SEC / (double)(clock__now() - start);
+	sampler->load = MIN(MAX(busy_cpus / MAX(cpus - 1, 1), 0), 1);
+	return err;
+}
+
 static void add_event(const struct sampler *sampler, const struct event_info *event,
 		      struct result *result)
 {
@@ -234,7 +253,9 @@ static void add_event(const struct sampler *sampler, const struct event_info *ev
 	bool is_time = event->id == TOOL_EVENT(RUN_TIME) || event_info__is_clock(event);
 
 	rounds__sample(&sampler->rounds, event->index, is_time, cost);
-	if (!is_time && event->id != HARDWARE_EVENT(CPU_CYCLES))
+	if (is_time || event->id == HARDWARE_EVENT(CPU_CYCLES))
+		cost->load = sampler->load;
+	else
 		cost->floor = 0;
 	event_result__settle(cost, event->id);
 	if (event->unsupported)
@@ -245,9 +266,9 @@ static void add_event(const struct sampler *sampler, const struct event_info *ev
 			event->name);
 }
 
-static void check_drift(const struct sampler *sampler, struct result *result)
+static void check_drift(const struct sampler *sampler, const struct evsel *time,
+			struct result *result)
 {
-	const struct evsel *time = evlist__find(sampler->native->evlist, TOOL_EVENT(RUN_TIME));
 	const struct retvals *first = &sampler->trial->first_verdicts;
 	__free char *before = retvals__describe(first);
 	__free char *after = retvals__describe(&result->verdicts);
@@ -269,6 +290,7 @@ static void check_drift(const struct sampler *sampler, struct result *result)
 static int sample(struct method *method, struct trial *trial, struct result *result)
 {
 	const struct native *native = container_of(method, struct native, method);
+	const struct evsel *time = evlist__find(native->evlist, TOOL_EVENT(RUN_TIME));
 	struct sampler sampler = { .native = native,
 				   .trial = trial,
 				   .nr_events = native->evlist->evsels.nr,
@@ -284,23 +306,25 @@ static int sample(struct method *method, struct trial *trial, struct result *res
 		runs /= 2;
 	sampler.round_runs = trial__whole_passes(trial, runs);
 
-	err = run_rounds(&sampler) ?: trial__catch_up(trial);
+	err = run_and_watch_load(&sampler) ?: trial__catch_up(trial);
 	evlist__for_each(native->evlist, evsel) {
 		if (!err && evsel->info.id != TOOL_EVENT(RUN_CNT))
 			add_event(&sampler, &evsel->info, result);
 	}
 	if (!err) {
 		result->runs = runner__take_verdicts(&trial->prog, &result->verdicts);
-		outcomes__add_hist(&trial->outcomes, true, trial->empty.shortest, result);
-		check_drift(&sampler, result);
+		outcomes__add_packets(&trial->outcomes,
+				      result__find(result, time->info.name)->overhead,
+				      trial->bench->suite->hist, result);
+		check_drift(&sampler, time, result);
 	}
 	rounds__exit(&sampler.rounds);
 	return err;
 }
 
-static int open_event(struct native *native, struct evsel *evsel, int cpu)
+static int open_event(struct native *native, struct evsel *evsel)
 {
-	struct event_site site = event_site(MAX(evsel__part_on(evsel, cpu), 0), -1, 0);
+	struct event_site site = event_site(MAX(evsel__part_on(evsel, native->cpu), 0), -1, 0);
 	int *fd = &native->fds[evsel->info.index];
 	int err;
 
@@ -321,7 +345,7 @@ static int open_event(struct native *native, struct evsel *evsel, int cpu)
 int native__init(struct native *native, struct evlist *evlist, u64 duration)
 {
 	size_t nr = evlist->evsels.nr;
-	int cpu = sched_getcpu(), err = 0;
+	int err = 0;
 
 	*native = (struct native){ .method = { sample, .hooks = HOOKS_FAILURES },
 				   .evlist = evlist,
@@ -329,12 +353,13 @@ int native__init(struct native *native, struct evlist *evlist, u64 duration)
 	native->fds = memset(xcalloc(nr, sizeof(int)), -1, nr * sizeof(int));
 
 	/* Another CPU has other caches, other per-CPU values, and maybe another kind of core. */
-	if (affinity__pin(&native->affinity, cpu))
-		pr_debug("cannot stay on CPU %d: %m", cpu);
+	native->cpu = core_kind__choose_cpu();
+	if (affinity__pin(&native->affinity, native->cpu))
+		pr_debug("cannot stay on CPU %d: %m", native->cpu);
 
 	evlist__for_each(evlist, evsel) {
 		if (evsel->class != EVSEL_TOOL)
-			err = err ?: open_event(native, evsel, cpu);
+			err = err ?: open_event(native, evsel);
 	}
 	for (size_t i = 0; i < nr && !err; i++) {
 		if (native->fds[i] >= 0 && event_fd__enable(native->fds[i]))

@@ -12,12 +12,13 @@
 struct native {
 	struct method method;
 	struct affinity affinity;
+	int cpu;
 	struct evlist *evlist;
 	u64 duration; /* of a trial on a quiet machine */
 	int *fds;     /* by event index; -1 for those that are not opened */
 };
 
-/* Binds the process to its CPU, and opens the events. Exit it also on failure. */
+/* Binds the process to one CPU, and opens the events. Exit it also on failure. */
 int native__init(struct native *native, struct evlist *evlist, u64 duration);
 void native__exit(struct native *native);
 

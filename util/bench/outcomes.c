@@ -1,16 +1,39 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "bench/outcomes.h"
 
+#include <math.h>
+
 #include "base/log.h"
 #include "base/text.h"
 #include "model/hist.h"
 
-int outcomes__init(struct outcomes *outcomes, const struct prog_type_info *type_info,
-		   const char *expect, u64 pass, bool hist)
+/* In ns. That is more than the step of any CPU's clock, and less than an interrupt takes. */
+#define DISTURBANCE 500
+
+static void packet_times__add(struct packet_times *times, u64 time)
 {
-	*outcomes = (struct outcomes){ type_info, pass, .has_expected = expect };
-	if (hist)
-		outcomes->times = xcalloc(pass, sizeof(*outcomes->times));
+	times->runs++;
+	times->sum += time;
+}
+
+/*
+ * Leaves out a run that took so much longer than the quickest that it was interrupted. The least
+ * time itself would not do: a clock of 25 MHz reads 20 ns as 0 or 40.
+ */
+static void packet_times__add_undisturbed(struct packet_times *times, u64 time)
+{
+	if (!times->runs || time + DISTURBANCE < times->least)
+		*times = (struct packet_times){ times->number, .least = time };
+	times->least = MIN(times->least, time);
+	if (time <= times->least + DISTURBANCE)
+		packet_times__add(times, time);
+}
+
+int outcomes__init(struct outcomes *outcomes, const struct prog_type_info *type_info,
+		   const char *expect, u64 pass, bool exact)
+{
+	*outcomes = (struct outcomes){ type_info, pass, .has_expected = expect, .exact = exact };
+	outcomes->times = xcalloc(pass, sizeof(*outcomes->times));
 	if (expect && prog_type_info__parse_verdict(type_info, expect, &outcomes->expected))
 		return pr_err(-EINVAL, "'%.64s' is not a verdict of this type of program", expect);
 	return 0;
@@ -40,24 +63,24 @@ void outcomes__add(struct outcomes *outcomes, const struct packet *packet, u64 p
 {
 	/* Only where there are several captures is a packet's own number less than its position. */
 	u64 number = MAX(packet->number, position + 1);
+	struct packet_times *times = &outcomes->times[position];
 
 	if (outcomes->has_expected)
 		check(&outcomes->unexpected, number, run->verdict, outcomes->expected);
 	if (packet->has_verdict && first_pass && outcomes->type_info->input != INPUT_ZEROES)
 		check(&outcomes->unrecorded, number, run->verdict, packet->verdict);
-	if (outcomes->times) {
-		struct packet_times *times = &outcomes->times[position];
-
-		times->number = number;
-		times->least = times->runs++ ? MIN(times->least, run->time) : run->time;
-		times->sum += run->time;
-	}
+	outcomes->missing_device = outcomes->missing_device ?: run->missing_device;
+	outcomes->missing_queue = outcomes->missing_queue ?: run->missing_queue;
+	times->number = number;
+	if (outcomes->exact)
+		packet_times__add(times, run->time);
+	else
+		packet_times__add_undisturbed(times, run->time);
 }
 
 void outcomes__forget_times(struct outcomes *outcomes)
 {
-	if (outcomes->times)
-		memset(outcomes->times, 0, outcomes->pass * sizeof(*outcomes->times));
+	memset(outcomes->times, 0, outcomes->pass * sizeof(*outcomes->times));
 }
 
 void outcomes__add_doubts(const struct outcomes *outcomes, struct result *result)
@@ -102,21 +125,20 @@ static void offer_costliest(struct packet_costs *costs, struct packet_cost cost)
 	costs->nr = MIN(costs->nr + 1, COSTLIEST_PACKETS);
 }
 
-void outcomes__add_hist(const struct outcomes *outcomes, bool least, u64 overhead,
-			struct result *result)
+void outcomes__add_packets(const struct outcomes *outcomes, double overhead, bool hist,
+			   struct result *result)
 {
-	if (!outcomes->times)
-		return;
-	result->packets.hist = xcalloc(1, sizeof(*result->packets.hist));
+	if (hist)
+		result->packets.hist = xcalloc(1, sizeof(*result->packets.hist));
 	for (u64 i = 0; i < outcomes->pass; i++) {
 		const struct packet_times *times = &outcomes->times[i];
 		u64 cost;
 
 		if (!times->runs)
 			continue;
-		cost = least ? times->least : (times->sum + times->runs / 2) / times->runs;
-		cost -= MIN(cost, overhead);
-		hist__record(result->packets.hist, cost);
+		cost = llround(MAX((double)times->sum / (double)times->runs - overhead, 0));
+		if (hist)
+			hist__record(result->packets.hist, cost);
 		offer_costliest(&result->packets, (struct packet_cost){ times->number, cost });
 	}
 }

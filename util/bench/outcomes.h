@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Follows the single runs of a trial: their verdicts against the wanted ones, and --hist. */
+/* Follows the single runs of a trial: their verdicts against the wanted ones, and their costs. */
 #ifndef BENCH_OUTCOMES_H
 #define BENCH_OUTCOMES_H
 
@@ -26,12 +26,14 @@ struct outcomes {
 	bool has_expected;
 	u32 expected;
 	struct mismatches unexpected, unrecorded;
-	struct packet_times *times; /* by position in the pass; NULL without --hist */
+	u32 missing_device, missing_queue; /* the first that a run has lacked, or 0 */
+	struct packet_times *times;	   /* by position in the pass */
+	bool exact;			   /* no time has an interrupt in it */
 };
 
 /* Reports an expected verdict that such a program does not have. */
 int outcomes__init(struct outcomes *outcomes, const struct prog_type_info *type_info,
-		   const char *expect, u64 pass, bool hist);
+		   const char *expect, u64 pass, bool exact);
 void outcomes__exit(struct outcomes *outcomes);
 
 void outcomes__add(struct outcomes *outcomes, const struct packet *packet, u64 position,
@@ -40,8 +42,8 @@ void outcomes__forget_times(struct outcomes *outcomes);
 
 void outcomes__add_doubts(const struct outcomes *outcomes, struct result *result);
 
-/* Each packet costs the mean of its times, or with @least the least, less the @overhead. */
-void outcomes__add_hist(const struct outcomes *outcomes, bool least, u64 overhead,
-			struct result *result);
+/* Names the costliest packets. Each costs the mean of its times, less the @overhead. */
+void outcomes__add_packets(const struct outcomes *outcomes, double overhead, bool hist,
+			   struct result *result);
 
 #endif

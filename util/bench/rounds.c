@@ -11,6 +11,17 @@
 #define DRIFT_FACTOR 1.3
 #define DRIFT_ROUNDS 5UL
 
+/* Samples of the program's net cost, and of the second empty program's. */
+struct estimate {
+	struct samples net, noise;
+};
+
+static void estimate__exit(struct estimate *estimate)
+{
+	samples__exit(&estimate->net);
+	samples__exit(&estimate->noise);
+}
+
 /* Returns the greatest empty_time that counts as quiet, such that @least rounds or more do. */
 static double find_threshold(const struct rounds *rounds, size_t least)
 {
@@ -33,23 +44,43 @@ double rounds__quiet_fraction(const struct rounds *rounds)
 	return quiet ? quiet / (double)rounds->all.nr : 0;
 }
 
-/* A sample is the median of some rounds in a row. */
-static void add_sample(const struct round *const *rounds, size_t nr, int event, bool is_time,
-		       struct event_result *cost, struct samples *noises)
+/* Sums up some rounds in a row with @centre, which is the mean or the median. */
+static void add_sample(const struct round *const *rounds, size_t nr, int event,
+		       double (*centre)(const struct samples *), struct estimate *estimate)
 {
 	__cleanup(samples__exit) struct samples net = {};
 	__cleanup(samples__exit) struct samples noise = {};
-	__cleanup(samples__exit) struct samples reference_time = {};
 
 	for (size_t i = 0; i < nr; i++) {
 		samples__add(&net, rounds[i]->costs[event].net);
 		samples__add(&noise, rounds[i]->costs[event].noise);
-		samples__add(&reference_time, rounds[i]->reference_time);
 	}
-	samples__add(&cost->samples, samples__median(&net));
-	samples__add(noises, samples__median(&noise));
-	if (is_time)
-		samples__add(&cost->reference_time, samples__median(&reference_time));
+	samples__add(&estimate->net, centre(&net));
+	samples__add(&estimate->noise, centre(&noise));
+}
+
+static double find_reference_time(const struct round *const *rounds, size_t nr)
+{
+	__cleanup(samples__exit) struct samples times = {};
+
+	for (size_t i = 0; i < nr; i++)
+		samples__add(&times, rounds[i]->reference_time);
+	return samples__median(&times);
+}
+
+/*
+ * Medians are steadier, but they miss work that is done in a minority of the rounds. Such work
+ * shows in the program's means, and not in those of the second empty program.
+ */
+static void choose(struct estimate *medians, struct estimate *means, struct event_result *cost)
+{
+	double rare_work = samples__median(&means->net) - samples__median(&medians->net);
+	double noise = fabs(samples__median(&means->noise)) + samples__spread(&means->noise) +
+		       samples__spread(&means->net);
+	struct estimate *best = fabs(rare_work) > noise ? means : medians;
+
+	cost->samples = take(best->net, (struct samples){});
+	cost->floor = fabs(samples__median(&medians->noise)) + samples__range(&medians->noise) / 2;
 }
 
 /* Keeps only the rounds without a tick, if there are enough. Returns how many are left. */
@@ -70,7 +101,8 @@ void rounds__sample(const struct rounds *rounds, int event, bool is_time, struct
 {
 	__free const struct round **quiet = xcalloc(rounds->all.nr + 1, sizeof(void *));
 	__cleanup(samples__exit) struct samples overhead = {};
-	__cleanup(samples__exit) struct samples noises = {};
+	__cleanup(estimate__exit) struct estimate medians = {};
+	__cleanup(estimate__exit) struct estimate means = {};
 	double threshold = find_threshold(rounds, ROUNDS_MIN_SAMPLES);
 	size_t nr = 0, nr_samples;
 
@@ -86,9 +118,13 @@ void rounds__sample(const struct rounds *rounds, int event, bool is_time, struct
 	for (size_t i = 0; i < nr_samples; i++) {
 		size_t start = i * nr / nr_samples, end = (i + 1) * nr / nr_samples;
 
-		add_sample(quiet + start, end - start, event, is_time, cost, &noises);
+		add_sample(quiet + start, end - start, event, samples__median, &medians);
+		add_sample(quiet + start, end - start, event, samples__mean, &means);
+		if (is_time)
+			samples__add(&cost->reference_time,
+				     find_reference_time(quiet + start, end - start));
 	}
-	cost->floor = fabs(samples__median(&noises)) + samples__range(&noises) / 2;
+	choose(&medians, &means, cost);
 }
 
 /* The time of some rounds, relative to that of the program of known cost. */

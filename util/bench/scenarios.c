@@ -166,9 +166,12 @@ static int start(struct group *group, const struct scenario *scenario, struct do
 static void add_doubts(const struct group *group, const struct bench_prog *prog,
 		       const struct bpf_program *bpf, struct doubts *doubts)
 {
+	__cleanup(reach__exit) struct reach reach = {};
+
+	reach__add(&reach, prog->id);
 	call_hooks__take_failures(prog->name, doubts);
-	map_doubts__check(&group->loaded, bpf, doubts);
-	context_doubts__check(&group->loaded, bpf, &prog->input, doubts);
+	map_doubts__check(&group->loaded, prog->name, &reach, doubts);
+	context_doubts__check(&group->loaded, bpf, &reach, &prog->input, doubts);
 	if (prog->scenario->cold && group->loaded.one_way)
 		doubts__add(doubts, DOUBT_STATE,
 			    "the map %s cannot be put back, so what runs add to it stays",

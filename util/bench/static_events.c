@@ -5,7 +5,8 @@
 
 #include "base/fs.h"
 #include "base/log.h"
-#include "scenario/map_doubts.h"
+#include "kernel/prog.h"
+#include "kernel/reach.h"
 
 #define MEMLOCK "\nmemlock:"
 

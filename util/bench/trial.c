@@ -1,4 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Every run is a system call of its own, which the kernel times. A trial warms the program up, and
+ * then leaves it to a method to decide which runs to make and what they add up to.
+ *
+ * The longer a run is, the likelier it is to meet the timer's interrupt. To leave such runs out, or
+ * to make them again, would lose just the expensive ones. So they are kept: natively without the time
+ * in which another task had the CPU, and in the emulator without an estimate of the interrupt.
+ */
 #include "bench/trial.h"
 
 #include "base/log.h"
@@ -55,26 +63,46 @@ static int run_packet(struct trial *trial, struct runner *runner, struct run_res
 	return 0;
 }
 
+static int run_natively(struct trial *trial, struct runner *runner, struct run_result *result,
+			u64 *ticked)
+{
+	u64 away;
+	int err;
+
+	time_away__take(&trial->away);
+	err = run_packet(trial, runner, result, ticked);
+	away = time_away__take(&trial->away);
+	/* Otherwise the other task has run before or after the program. */
+	if (!err && away < result->time)
+		result->time -= away;
+	return err;
+}
+
 /*
- * A run that has met a tick is made again, unless runs have proved too long to avoid one, or
- * it would not find the same state.
+ * There was room for a run as long as any before. If such a run has met a tick all the same, other
+ * work has delayed it, and it is made again, unless it would not find the same state.
  */
 static int run_between_ticks(struct trial *trial, struct runner *runner, struct run_result *result,
 			     u64 *ticked)
 {
 	bool only_once = runner == &trial->prog && trial->bench_prog->scenario->cold;
+	u64 room = runner->longest + SETUP_TIME;
 	int err;
 
 	for (int tries = 1;; tries++) {
 		err = run_packet(trial, runner, result, ticked);
-		if (err || !*ticked)
+		if (err)
 			return err;
-		runner->ticks->clear_until = 0;
-		if (only_once || tries == MAX_TRIES ||
-		    MIN(runner->longest, result->time) > runner->ticks->period)
+		if (!*ticked)
 			break;
+		runner->ticks->clear_until = 0;
+		if (only_once || tries == MAX_TRIES || result->time > room) {
+			result->time -= MIN(result->time, ticks__cost(runner->ticks, *ticked));
+			break;
+		}
 	}
-	result->time -= MIN(result->time, ticks__cost(runner->ticks, *ticked));
+	if (result->time < runner->ticks->period)
+		runner->longest = MAX(runner->longest, result->time);
 	return 0;
 }
 
@@ -125,7 +153,7 @@ static int run_once(struct trial *trial, struct runner *runner, struct batch *ba
 	runner->packet = packets__next(runner->input->packets, runner->packet);
 	if (trial->bench->method->hooks == HOOKS_ALL && measured)
 		advance_clock(trial);
-	err = (runner->ticks ? run_between_ticks : run_packet)(trial, runner, &result, &ticked);
+	err = (runner->ticks ? run_between_ticks : run_natively)(trial, runner, &result, &ticked);
 	runner->position = (position + 1) % runner__pass(runner);
 	runner->number++;
 	trial->rewind_due = measured & trial->bench_prog->scenario->cold & !runner->position;
@@ -133,14 +161,9 @@ static int run_once(struct trial *trial, struct runner *runner, struct batch *ba
 	if (err)
 		return err == -EINVAL ? 0 : err;
 
-	if (ticked) {
-		batch->ticked_runs++;
-		batch->ticked_time += result.time;
-	}
+	batch->ticked_runs += ticked > 0;
 	batch->runs++;
 	batch->time += result.time;
-	runner->shortest = MIN(runner->shortest ?: result.time, result.time);
-	runner->longest = MAX(runner->longest, result.time);
 	tally(runner, result.verdict);
 	trial->pending[trial->nr_pending] = (struct pending_run){ runner->packet, position, result,
 								  batch == &trial->first_pass };
@@ -229,19 +252,25 @@ static int warm_up(struct trial *trial)
 	return true;
 }
 
-/* The loopback device stands in for one that is not there. */
+/* A device or a queue that has stood in for another matters only to a program that asks. */
 static void check_device(const struct trial *trial, struct doubts *doubts)
 {
 	const struct bench_prog *prog = trial->bench_prog;
-	u32 missing = 0;
+	u32 device = trial->outcomes.missing_device, queue = trial->outcomes.missing_queue;
+	u32 reads = 0;
 
-	if (prog->type_info->input == INPUT_FRAME)
-		missing = devices__find_missing(&prog->input, prog->type_info->load.type, prog->fd);
-	if (missing)
+	if (device || queue)
+		reads = devices__find_reads(prog->id, prog->type_info->load.type);
+	if (device && reads & READS_DEVICE)
 		doubts__add(
 			doubts, DOUBT_CONTEXT,
 			"there is no device %u, so %s has run on device 1; --emulate creates devices from Linux 6.7 on",
-			missing, prog->name);
+			device, prog->name);
+	else if (queue && reads & READS_QUEUE)
+		doubts__add(
+			doubts, DOUBT_CONTEXT,
+			"there is no receive queue %u, so %s has run on queue 0; from Linux 6.7 on, --emulate creates the queues of an ingress_ifindex above 1",
+			queue, prog->name);
 }
 
 static void add_doubts(const struct trial *trial, struct result *result)
@@ -328,7 +357,7 @@ int trial__measure(struct bench *bench, const struct bench_prog *bench_prog)
 
 	if (!references ||
 	    outcomes__init(&trial.outcomes, runner.type_info, bench_prog->scenario->expect,
-			   runner__pass(&runner), bench->suite->hist))
+			   runner__pass(&runner), bench->source == SOURCE_EMULATED))
 		return -EIO;
 	trial.empty.fd = references->empty;
 	trial.twin.fd = references->twin;

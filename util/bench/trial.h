@@ -31,8 +31,8 @@ struct bench_prog {
 /* The sums over some runs. A zeroed batch has none. */
 struct batch {
 	u64 runs, time;
-	u64 ticked_runs, ticked_time; /* the part of those in which the timer interrupted */
-	u64 refused;		      /* packets that the kernel would not run it on */
+	u64 ticked_runs; /* those in which the timer interrupted */
+	u64 refused;	 /* packets that the kernel would not run it on */
 };
 
 /* Runs one program on one packet after the other, and keeps the time and the verdicts. */
@@ -42,7 +42,7 @@ struct runner {
 	const struct input *input;
 	const struct packet *packet; /* of the last run */
 	struct ticks *ticks;	     /* if set, ticks are avoided, or else taken off the time */
-	u64 shortest, longest;
+	u64 longest;		     /* of the runs that can fit between two ticks */
 
 	struct {
 		u32 verdict;
@@ -87,6 +87,7 @@ struct trial {
 	u64 rewind_time;	       /* of putting the state back, the last time */
 	bool rewind_due;
 	bool drew_random;
+	struct time_away away;
 	struct pending_run pending[RUNS_AT_ONCE];
 	size_t nr_pending;
 };

@@ -233,8 +233,24 @@ static int make_context(const struct prog_type_info *type_info, const struct run
 	return sizeof(context->skb);
 }
 
+/* The kernel takes only a device and a queue that exist. Returns false if there is nothing to try. */
+static bool use_stand_in(bool is_xdp, int err, union kernel_context *context,
+			 struct run_result *result)
+{
+	if (is_xdp && err == -ENODEV) {
+		result->missing_device = take(context->xdp.ingress_ifindex, 0);
+		result->missing_queue = take(context->xdp.rx_queue_index, 0);
+	} else if (is_xdp && err == -EINVAL) {
+		result->missing_queue = take(context->xdp.rx_queue_index, 0);
+	} else if (err == -ENODEV) {
+		result->missing_device = take(context->skb.ifindex, 0);
+	}
+	return result->missing_device || result->missing_queue;
+}
+
 static int run_on_packet(const struct prog_type_info *type_info, int fd,
-			 const struct run_input *input, struct bpf_test_run_opts *opts)
+			 const struct run_input *input, struct bpf_test_run_opts *opts,
+			 struct run_result *result)
 {
 	u32 skip = type_info->input == INPUT_IP ? ETH_HLEN : 0;
 	union kernel_context context;
@@ -249,13 +265,11 @@ static int run_on_packet(const struct prog_type_info *type_info, int fd,
 		opts->data_size_in = input->len - skip;
 	}
 	err = bpf_prog_test_run_opts(fd, opts);
-	if (err == -ENODEV && size) {
-		if (type_info->load.type == BPF_PROG_TYPE_XDP)
-			context.xdp = (struct xdp_md){ .data_end = input->len };
-		else
-			context.skb.ifindex = 0;
+	if (err && size && type_info->input == INPUT_FRAME &&
+	    use_stand_in(type_info->load.type == BPF_PROG_TYPE_XDP, err, &context, result))
 		err = bpf_prog_test_run_opts(fd, opts);
-	}
+	result->verdict = opts->retval;
+	result->time = opts->duration;
 	opts->ctx_in = NULL;
 	return err;
 }
@@ -264,20 +278,18 @@ int test_run__once(const struct prog_type_info *type_info, int fd, const struct 
 		   struct run_result *result)
 {
 	LIBBPF_OPTS(bpf_test_run_opts, opts, .repeat = 1);
-	int err;
 
+	*result = (struct run_result){};
 	if (type_info->input == INPUT_ZEROES)
 		return run_on_args(type_info, fd, input->context, result);
-	err = run_on_packet(type_info, fd, input, &opts);
-	*result = (struct run_result){ opts.retval, opts.duration };
-	return err;
+	return run_on_packet(type_info, fd, input, &opts, result);
 }
 
 int test_run__output(const struct prog_type_info *type_info, int fd, const struct run_input *input,
 		     u8 *out, u32 *len)
 {
 	LIBBPF_OPTS(bpf_test_run_opts, opts, .repeat = 1, .data_out = out, .data_size_out = *len);
-	int err = run_on_packet(type_info, fd, input, &opts);
+	int err = run_on_packet(type_info, fd, input, &opts, &(struct run_result){});
 
 	*len = opts.data_size_out;
 	return err;

@@ -68,13 +68,15 @@ struct run_input {
 
 struct run_result {
 	u32 verdict;
-	u64 time; /* in nanoseconds, with a share of the kernel's work around the run */
+	u64 time;	    /* in nanoseconds, with a share of the kernel's work around the run */
+	u32 missing_device; /* that the loopback device has stood in for, or 0 */
+	u32 missing_queue;  /* that queue 0 has stood in for, or 0 */
 };
 
 /*
  * Runs a program once. Repeating in the kernel would be quicker, but that leaves each run with the
  * packet as the one before has changed it. -EINVAL means that it takes no such packet.
- * The loopback device stands in for a device of the context that does not exist. It reports no error.
+ * It reports no error.
  */
 int test_run__once(const struct prog_type_info *type_info, int fd, const struct run_input *input,
 		   struct run_result *result);

@@ -22,6 +22,21 @@ u64 ticks__period(void)
 	return period.tv_nsec;
 }
 
+u64 time_away__take(struct time_away *away)
+{
+	u64 before = away->total;
+
+	/* Reading the thread's clock can end its turn on the CPU, and with that the tick. */
+	while (away->tick != ticks__last()) {
+		u64 had_cpu;
+
+		away->tick = ticks__last();
+		had_cpu = clock__read(CLOCK_THREAD_CPUTIME_ID);
+		away->total = clock__now() - had_cpu;
+	}
+	return away->total - MIN(before, away->total);
+}
+
 /* The emulator skips the time in which the guest sleeps, so this costs next to nothing. */
 void ticks__make_room(struct ticks *ticks, u64 duration)
 {

@@ -22,6 +22,14 @@ static inline u64 ticks__last(void)
 
 u64 ticks__period(void);
 
+/* The time in which this thread has not had its CPU. A zeroed one is ready, after a first take. */
+struct time_away {
+	u64 tick, total;
+};
+
+/* Returns what has been added to it. That takes a system call, so it looks only once in a tick. */
+u64 time_away__take(struct time_away *away);
+
 /* Returns once there is time for a run of @duration before the next tick, or as much as can be. */
 void ticks__make_room(struct ticks *ticks, u64 duration);
 

@@ -3,10 +3,12 @@
 #ifndef SCENARIO_CONTEXT_DOUBTS_H
 #define SCENARIO_CONTEXT_DOUBTS_H
 
+#include "kernel/reach.h"
 #include "scenario/loaded.h"
 
 /* @prog is one of @loaded, and has been run on @input. */
 void context_doubts__check(const struct loaded *loaded, const struct bpf_program *prog,
-			   const struct input *input, struct doubts *doubts);
+			   const struct reach *reach, const struct input *input,
+			   struct doubts *doubts);
 
 #endif

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "scenario/devices.h"
 
-#include <bpf/bpf.h>
 #include <linux/rtnetlink.h>
 #include <net/if.h>
 #include <net/if_arp.h>
@@ -9,8 +8,7 @@
 #include <sys/socket.h>
 
 #include "base/hashmap.h"
-#include "kernel/prog.h"
-#include "scenario/map_doubts.h"
+#include "kernel/reach.h"
 
 #define LOOPBACK_IFINDEX 1
 #define DEVICES_MAX	 4096
@@ -201,7 +199,7 @@ static bool is_load(const struct bpf_insn *insn, int size, int offset)
  * pointers in one register, with or without a check for NULL.
  * The first members of those structs have kept their places for years.
  */
-static bool is_device_read(const struct bpf_insn insn[3], bool is_xdp)
+static u32 find_read(const struct bpf_insn insn[3], bool is_xdp)
 {
 	const int xdp_buff_rxq = 32, rxq_dev = 0, rxq_queue_index = 8, sk_buff_dev = 16;
 	const struct bpf_insn *next = insn + 1 + (insn[1].code == (BPF_JMP | BPF_JEQ | BPF_K));
@@ -209,10 +207,12 @@ static bool is_device_read(const struct bpf_insn insn[3], bool is_xdp)
 	if (!is_load(insn, BPF_DW, is_xdp ? xdp_buff_rxq : sk_buff_dev) ||
 	    insn->src_reg == BPF_REG_10 || next->src_reg != insn->dst_reg ||
 	    next->dst_reg != insn->dst_reg)
-		return false;
+		return 0;
+	if (is_xdp && is_load(next, BPF_W, rxq_queue_index))
+		return READS_QUEUE;
 	if (is_xdp)
-		return is_load(next, BPF_DW, rxq_dev) || is_load(next, BPF_W, rxq_queue_index);
-	return is_load(next, BPF_W, -1);
+		return is_load(next, BPF_DW, rxq_dev) ? READS_DEVICE : 0;
+	return is_load(next, BPF_W, -1) ? READS_DEVICE : 0;
 }
 
 /* skb->pkt_type is the low three bits of a byte that comes after skb->cb and the lengths. */
@@ -222,72 +222,30 @@ static bool is_pkt_type_read(const struct bpf_insn insn[2])
 	       insn[1].code == (BPF_ALU | BPF_AND | BPF_K) && insn[1].imm == 7;
 }
 
-/* If the kernel keeps the instructions from us, the program may. */
-static bool reads_device(int prog_fd, bool is_xdp)
+/* If the kernel keeps the instructions from us, the program may read both. */
+static u32 find_reads(u32 prog_id, bool is_xdp)
 {
-	struct bpf_prog_info info = {};
-	__free struct bpf_insn *insns = NULL;
 	size_t nr;
+	__free struct bpf_insn *insns = prog__read_insns(prog_id, &nr);
+	u32 reads = 0;
 
-	if (prog__info(prog_fd, &info) || !info.xlated_prog_len)
-		return true;
-	nr = info.xlated_prog_len / sizeof(*insns);
-	insns = xcalloc(nr, sizeof(*insns));
-	info = (struct bpf_prog_info){ .xlated_prog_len = nr * sizeof(*insns),
-				       .xlated_prog_insns = ptr_to_u64(insns) };
-	if (prog__info(prog_fd, &info) || !info.xlated_prog_insns)
-		return true;
+	if (!insns)
+		return READS_DEVICE | READS_QUEUE;
 	for (size_t i = 0; i + 2 < nr; i++) {
-		if (is_device_read(insns + i, is_xdp) || (!is_xdp && is_pkt_type_read(insns + i)))
-			return true;
+		reads |= find_read(insns + i, is_xdp);
+		if (!is_xdp && is_pkt_type_read(insns + i))
+			reads |= READS_DEVICE;
 	}
-	return false;
+	return reads;
 }
 
-static bool chain_reads_device(int prog_fd, bool is_xdp, struct hashmap *seen);
-
-static bool callee_reads_device(u32 map_id, bool is_xdp, struct hashmap *seen)
+u32 devices__find_reads(u32 prog_id, enum bpf_prog_type type)
 {
-	__close int fd = bpf_map_get_fd_by_id(map_id);
-	struct bpf_map_info info = {};
+	__cleanup(reach__exit) struct reach reach = {};
+	u32 reads = 0;
 
-	if (fd < 0 || bpf_obj_get_info_by_fd(fd, &info, &(u32){ sizeof(info) }))
-		return true;
-	if (info.type != BPF_MAP_TYPE_PROG_ARRAY || hashmap__find(seen, map_id) != HASHMAP_NONE)
-		return false;
-	hashmap__add(seen, map_id, 0);
-	for (u32 slot = 0, id; slot < info.max_entries; slot++) {
-		__close int callee = bpf_map_lookup_elem(fd, &slot, &id) ? -1 : prog__open(id);
-
-		if (callee >= 0 && chain_reads_device(callee, is_xdp, seen))
-			return true;
-	}
-	return false;
-}
-
-/* @seen has the program arrays that have been looked into. */
-static bool chain_reads_device(int prog_fd, bool is_xdp, struct hashmap *seen)
-{
-	struct used_maps maps = prog__used_maps(prog_fd);
-
-	for (u32 i = 0; i < maps.nr; i++) {
-		if (callee_reads_device(maps.ids[i], is_xdp, seen))
-			return true;
-	}
-	return reads_device(prog_fd, is_xdp);
-}
-
-u32 devices__find_missing(const struct input *input, enum bpf_prog_type type, int prog_fd)
-{
-	__cleanup(wanted_devices__exit) struct wanted_devices wanted = {};
-	__cleanup(hashmap__exit) struct hashmap seen = {};
-	bool is_xdp = type == BPF_PROG_TYPE_XDP;
-	char name[IF_NAMESIZE];
-
-	want_input(&wanted, input, is_xdp);
-	vec__for_each(&wanted.all, device) {
-		if (!if_indextoname(device->ifindex, name))
-			return chain_reads_device(prog_fd, is_xdp, &seen) ? device->ifindex : 0;
-	}
-	return 0;
+	reach__add(&reach, prog_id);
+	vec__for_each(&reach.progs, id)
+		reads |= find_reads(*id, type == BPF_PROG_TYPE_XDP);
+	return reach.partial ? READS_DEVICE | READS_QUEUE : reads;
 }

@@ -100,12 +100,12 @@ static u32 seed_flag(const struct bpf_map *map)
 	}
 }
 
-static u32 size_of(const struct loader *loader, const struct bpf_map *map)
+u32 layers__max_entries(const struct layers *layers, const struct bpf_map *map)
 {
 	u32 max_entries = bpf_map__max_entries(map);
 
 	for (int i = 0; i < NR_LAYERS; i++) {
-		vec__for_each(&loader->layers.at[i]->sizes, size) {
+		vec__for_each(&layers->at[i]->sizes, size) {
 			if (streq(size->map, bpf_map__name(map)))
 				max_entries = size->max_entries;
 		}
@@ -128,7 +128,7 @@ static void plan_inner_maps(const struct loader *loader, struct map_plan *plan,
 		.type = bpf_map__type(inner),
 		.key_size = bpf_map__key_size(inner),
 		.value_size = bpf_map__value_size(inner),
-		.max_entries = size_of(loader, inner),
+		.max_entries = layers__max_entries(&loader->layers, inner),
 		.map_flags = bpf_map__map_flags(inner),
 		.btf_key_type_id = bpf_map__btf_key_type_id(inner),
 		.btf_value_type_id = bpf_map__btf_value_type_id(inner),
@@ -157,8 +157,8 @@ static void plan_map(struct loader *loader, const struct object *object, struct 
 	struct map_plan plan = { .map = map, .object = object, .pattern_fd = -1 };
 
 	bpf_map__set_pin_path(map, NULL);
-	if (size_of(loader, map) != bpf_map__max_entries(map))
-		bpf_map__set_max_entries(map, size_of(loader, map));
+	if (layers__max_entries(&loader->layers, map) != bpf_map__max_entries(map))
+		bpf_map__set_max_entries(map, layers__max_entries(&loader->layers, map));
 	if (inner)
 		plan_inner_maps(loader, &plan, inner);
 	vec__for_each(&loader->plans, other) {

@@ -34,6 +34,9 @@ struct loaded {
 	const char *one_way; /* the name of a map that cannot be put back, or NULL */
 };
 
+/* Returns the size that a scenario gives @map. */
+u32 layers__max_entries(const struct layers *layers, const struct bpf_map *map);
+
 /* All of these report their errors. A program that the kernel is too old for gets no fd. */
 int loaded__init(struct loaded *loaded, const struct load_request *request);
 void loaded__exit(struct loaded *loaded);
