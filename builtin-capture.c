@@ -29,6 +29,8 @@ static const struct opt capture_opts[] = {
 		   "keep only so much of each packet"),
 	OPT_STRING(0, "pcap", O, capture.pcap, "FILE",
 		   "take the packets from this capture, and attach no probe"),
+	OPT_LIST(0, "skip-map", O, capture.skipped, "GLOB",
+		 "leave these maps out; may be repeated"),
 	OPT_END(),
 };
 
@@ -100,13 +102,19 @@ static void summarize(const char *directory, const struct capture_result *result
 		counted(texts[1], result->nr_maps, "map", "maps"),
 		counted(texts[2], result->nr_entries, "entry", "entries"),
 		counted(texts[3], result->nr_variables, "variable", "variables"), directory);
+	pr_note("the files hold the packets, and any secrets in the maps and variables; read them before you share them");
+}
+
+static void capture_opts__exit(struct capture_opts *opts)
+{
+	command__free_values(&capture_command, opts);
 }
 
 static int cmd_capture(int argc, char **argv)
 {
 	__cleanup(selectors__exit) struct selectors selectors = {};
 	__cleanup(progs__exit) struct progs progs = {};
-	struct capture_opts opts = {};
+	__cleanup(capture_opts__exit) struct capture_opts opts = {};
 	struct capture_config *config = &opts.capture;
 	struct capture_result result;
 	bool recordable;

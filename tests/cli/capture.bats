@@ -88,7 +88,8 @@ replays_as_live() {
 	live_old=$(live_cost "$1.old") live_new=$(live_cost "$1.new")
 	emulate 6.1 "$DATAPATH" --suite "$LIVE/$1/suite.yaml"
 	old=$(cost)
-	emulate 6.1 "$CHANGED" --suite "$LIVE/$1/suite.yaml"
+	mv saved.json old.json
+	run -1 emulate 6.1 "$CHANGED" --suite "$LIVE/$1/suite.yaml" --baseline old.json
 	new=$(cost)
 	echo "live: $live_old, then $live_new; replayed: $old, then $new"
 	[[ $(saved .verdicts) == '{"XDP_PASS":1344,"XDP_DROP":531,"XDP_ABORTED":125}' ]]
@@ -267,4 +268,28 @@ fields() {
 		run -0 perf-bpf capture -b "$id" -o $dir --pcap packets
 		grep -q "backlog is a map of type queue, whose contents cannot be saved" $dir/suite.yaml
 	done
+}
+
+@test "--skip-map keeps maps and variables out of the files, which is a doubt" {
+	mapfile -t ids < <(fixture load "$STATE" fill check)
+	testrun run "${ids[0]}" 1
+	mkcapture ether 1 >packets
+	run -255 perf-bpf capture -b "${ids[1]}" -o out --pcap packets --skip-map rootes
+	[[ $output == *"'rootes' matches no map"*routes* && ! -e out ]]
+
+	run -0 perf-bpf capture -b "${ids[1]}" -o out --pcap packets --skip-map 'records_*' --skip-map '*.bss' --skip-map outer
+	contains "${lines[-1]}" "hold the packets, and any secrets"
+	[[ $(cd out && echo *.map) == "routes.map sparse.map" ]]
+	run -1 grep -r -e web-1 -e chosen out
+	natively "$STATE" --suite out/suite.yaml
+	[[ $(saved '.doubts | map(select(contains("--skip-map"))) | length') == 4 ]]
+}
+
+@test "a large map is named before it is copied, and a terminal shows the progress" {
+	id=$(fixture only "$PROGS/capture_vast.bpf.o" set_last)
+	testrun run "$id" 1
+	mkcapture ether 1 >packets
+	run -0 env TERM=xterm script -qec "perf-bpf capture -b $id -o out --pcap packets" /dev/null
+	[[ $output == *"4,000,000 slots; --skip-map vast"*"% vast"* ]]
+	[[ $(cat out/vast.map) == "3999999 = 7" ]]
 }

@@ -190,6 +190,7 @@ test_the_status_is_the_command_s() {
 	id=$(fixture adds socket 10)
 	run perf-bpf capture -b "$id" -o out -- sh -c "testrun run $id 1; exit 3"
 	assert_status 3
+	assert_contains "$(cat out/suite.yaml)" "the command failed with status 3"
 	run perf-bpf capture -b "$id" -o ended -c 1 -- sh -c "testrun run $id 1; exec sleep 1000"
 	assert_status 0
 }

@@ -338,6 +338,11 @@ static int save(struct capture *capture, struct capture_result *result)
 	int err;
 
 	doubt_packets(capture);
+	if (result->status)
+		snapshot__doubt(
+			&capture->snapshot,
+			"the command failed with status %d, so its traffic may not be whole",
+			result->status);
 	vec__for_each(&capture->snapshot.maps, map) {
 		if (recording->by_cpu.nr && map->copied && map->nr)
 			doubt_cpus(capture, map);
@@ -369,7 +374,10 @@ static void capture__exit(struct capture *capture)
 
 int capture__run(const struct capture_config *config, struct capture_result *result)
 {
-	__cleanup(capture__exit) struct capture capture = { .config = config };
+	__cleanup(capture__exit) struct capture capture = {
+		.config = config,
+		.snapshot.skipped = &config->skipped,
+	};
 
 	*result = (struct capture_result){};
 	return first_of(prepare(&capture), snapshot__copy(&capture.snapshot),

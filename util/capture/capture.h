@@ -3,6 +3,7 @@
 #ifndef CAPTURE_CAPTURE_H
 #define CAPTURE_CAPTURE_H
 
+#include "base/vec.h"
 #include "kernel/prog.h"
 #include "kernel/test_run.h"
 
@@ -10,6 +11,7 @@ struct capture_config {
 	const struct prog *prog;
 	const char *directory;
 	char *const *command;		 /* or NULL */
+	str_list_t skipped;		 /* patterns for the names of maps */
 	long count, timeout_ms, snaplen; /* 0 for no limit */
 
 	bool probes;	  /* they record the packets */

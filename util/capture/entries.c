@@ -16,6 +16,8 @@ struct entry_copy {
 	const struct bpf_map_info *map;
 	size_t values_size;
 	FILE *out;
+	struct watcher *watcher;
+	const char *name;
 	u64 nr;
 };
 
@@ -66,12 +68,19 @@ static void put_entry(struct entry_copy *copy, const u8 *key, const u8 *values)
 	copy->nr++;
 }
 
+static int show_progress(const struct entry_copy *copy, u64 slots)
+{
+	double fraction = (double)slots / MAX(copy->map->max_entries, 1);
+
+	return copy->watcher->progress(copy->watcher, copy->name, MIN(fraction, 1));
+}
+
 /* A hash map gives whole buckets, so no key comes twice however the program changes the map. */
 static int copy_batches(struct entry_copy *copy)
 {
 	size_t key_size = copy->map->key_size;
 	u32 room = MAX(BATCH_SIZE / (key_size + copy->values_size), 1);
-	__free u8 *position = xcalloc(1, key_size + sizeof(u32));
+	__free u32 *position = xcalloc(1, key_size + sizeof(u32));
 	__free u8 *keys = NULL;
 	__free u8 *values = NULL;
 	bool started = false;
@@ -89,6 +98,9 @@ static int copy_batches(struct entry_copy *copy)
 		started |= !err;
 		if (err == -ENOSPC)
 			room *= 2;
+		/* The position is an array's key or a hash map's bucket. */
+		else if (!err)
+			err = show_progress(copy, *position);
 	} while (!err || err == -ENOSPC);
 	return err == -ENOENT ? 0 : err;
 }
@@ -140,14 +152,20 @@ static int copy_by_walk(struct entry_copy *copy)
 			continue;
 		put_entry(copy, key, value);
 		memcpy(last, key, copy->map->key_size);
+		err = show_progress(copy, copy->nr);
+		if (err)
+			return err;
 	}
 	return err == -ENOENT ? 0 : err;
 }
 
-int entries__copy(int fd, const struct bpf_map_info *map, FILE *out, u64 *nr)
+int entries__copy(int fd, const struct bpf_map_info *map, FILE *out, u64 *nr,
+		  struct watcher *watcher, const char *name)
 {
 	struct entry_layout layout = entry_layout__of(map);
-	struct entry_copy copy = { fd, map, layout.stride * layout.nr_values, out, 0 };
+	struct entry_copy copy = {
+		fd, map, layout.stride * layout.nr_values, out, watcher, name, 0
+	};
 	int err;
 
 	if (layout.nr_values < 1)

@@ -5,7 +5,7 @@
 
 #include <linux/bpf.h>
 
-#include "base/base.h"
+#include "os/progress.h"
 
 /* Whether a map of this type holds data, or the ids of programs, maps or devices. */
 bool entries__can_be_read(enum bpf_map_type type);
@@ -25,8 +25,9 @@ static inline size_t entry_layout__size(const struct entry_layout *layout)
 
 /*
  * Writes each key once, with its values after it, and counts them in *@nr. The zeroes of an array
- * are left out. It reports no error, and does not check @out.
+ * are left out. It reports no error, and does not check @out. @watcher hears of it as @name.
  */
-int entries__copy(int fd, const struct bpf_map_info *map, FILE *out, u64 *nr);
+int entries__copy(int fd, const struct bpf_map_info *map, FILE *out, u64 *nr,
+		  struct watcher *watcher, const char *name);
 
 #endif

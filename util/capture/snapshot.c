@@ -3,6 +3,7 @@
 
 #include <bpf/bpf.h>
 #include <bpf/libbpf.h>
+#include <fnmatch.h>
 #include <stdarg.h>
 
 #include "base/log.h"
@@ -12,6 +13,9 @@
 
 /* The verifier's limit. BPF_PROG_BIND_MAP can add more, but those are never read. */
 #define PROG_MAPS_MAX 64
+
+/* So many slots take seconds to read. */
+#define MANY_SLOTS 4000000
 
 void snapshot__doubt(struct snapshot *snapshot, const char *fmt, ...)
 {
@@ -165,8 +169,11 @@ static void add_prog(struct snapshot *snapshot, u32 id)
 	hashmap__add(&snapshot->prog_by_id, id, snapshot->progs.nr);
 	*vec__push(&snapshot->progs) = (struct saved_prog){ id, name_in_object(id) };
 	fd = prog__open(id);
-	if (fd < 0 || prog__info(fd, &info))
+	if (fd < 0 || prog__info(fd, &info)) {
+		snapshot__doubt(snapshot, "the maps of program %u are not saved, since it has gone",
+				id);
 		return;
+	}
 	for (u32 i = 0; i < MIN(info.nr_map_ids, PROG_MAPS_MAX); i++) {
 		struct saved_map *map = get_map(snapshot, map_ids[i]);
 
@@ -198,11 +205,56 @@ static bool is_empty_queue(int fd, const struct bpf_map_info *info)
 	       bpf_map_lookup_elem(fd, NULL, value) == -ENOENT;
 }
 
+/* Other tools show the kernel's name, which is cut short. */
+static bool matches(const struct saved_map *map, const char *pattern)
+{
+	return !fnmatch(pattern, map->name, 0) || !fnmatch(pattern, map->info.name, 0);
+}
+
+static bool is_skipped(const struct snapshot *snapshot, const struct saved_map *map)
+{
+	vec__for_each(snapshot->skipped, pattern) {
+		if (matches(map, *pattern))
+			return true;
+	}
+	return false;
+}
+
+/* With a mistake in a pattern, the files would hold what the user means to keep out of them. */
+static int check_pattern(const struct snapshot *snapshot, const char *pattern)
+{
+	__free char *names = NULL;
+
+	vec__for_each(&snapshot->maps, map) {
+		if (matches(map, pattern))
+			return 0;
+		if (map->role == MAP_NAMED || map->role == MAP_VARIABLES)
+			text__append(&names, ", ", "%s", map->name);
+	}
+	return pr_err(-ENOENT, "--skip-map '%s' matches no map" HINT "the programs have %s",
+		      pattern, names ?: "none");
+}
+
+static int copy_entries(struct snapshot *snapshot, struct saved_map *map, int fd)
+{
+	__cleanup(progress__exit) struct progress progress = {};
+	char number[NUMBER_MAX];
+
+	/* There is no progress line in a log. */
+	if (map->info.max_entries >= MANY_SLOTS)
+		pr_note("copying %s, which has %s slots; --skip-map %s would leave it out",
+			map->name, text__number(number, map->info.max_entries, 0, true), map->name);
+	progress__init(&progress);
+	map->offset = ftello(snapshot->spool);
+	return entries__copy(fd, &map->info, snapshot->spool, &map->nr, &progress.watcher,
+			     map->name);
+}
+
 static int copy_map(struct snapshot *snapshot, struct saved_map *map)
 {
 	const struct bpf_map_info *info = &map->info;
 	__close int fd = bpf_map_get_fd_by_id(info->id);
-	int err = MIN(fd, 0);
+	int err;
 
 	if (!entries__can_be_read(info->type)) {
 		if (!is_output(info->type) && !is_empty_queue(fd, info))
@@ -211,13 +263,17 @@ static int copy_map(struct snapshot *snapshot, struct saved_map *map)
 				map->name, libbpf_bpf_map_type_str(info->type) ?: "unknown");
 		return 0;
 	}
-	map->offset = ftello(snapshot->spool);
-	err = err ?: entries__copy(fd, info, snapshot->spool, &map->nr);
+	if (is_skipped(snapshot, map)) {
+		snapshot__doubt(snapshot, "the map %s is not saved, because of --skip-map",
+				map->name);
+		return 0;
+	}
+	err = fd < 0 ? fd : copy_entries(snapshot, map, fd);
 	map->copied = !err;
-	if (err)
-		snapshot__doubt(snapshot, "the map %s is not saved: %s", map->name, strerror(-err));
 	if (signals__pending())
 		return pr_err(-EINTR, "interrupted before the first packet, so nothing is saved");
+	if (err)
+		snapshot__doubt(snapshot, "the map %s is not saved: %s", map->name, strerror(-err));
 	return directory__check(snapshot->directory, snapshot->spool);
 }
 
@@ -281,6 +337,8 @@ int snapshot__find(struct snapshot *snapshot, struct directory *directory, u32 p
 		map = snapshot->maps.items[i];
 		err = err ?: snapshot__for_each_entry(snapshot, &map, follow_id, snapshot);
 	}
+	vec__for_each(snapshot->skipped, pattern)
+		err = err ?: check_pattern(snapshot, *pattern);
 	return err;
 }
 

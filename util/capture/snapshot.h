@@ -36,8 +36,9 @@ struct saved_prog {
 	char *name; /* as in its object file; NULL if it has gone */
 };
 
-/* A zeroed snapshot is empty. */
+/* Set ->skipped in a zeroed snapshot. */
 struct snapshot {
+	const str_list_t *skipped; /* patterns for the names of maps to leave out */
 	struct directory *directory;
 	FILE *spool;		      /* the entries, as entries__copy() writes them */
 	VEC(struct saved_prog) progs; /* the captured program is the first */

@@ -18,6 +18,8 @@
 struct map_writer {
 	struct snapshot *snapshot;
 	FILE *out;
+	struct progress progress;
+	u64 nr_written;
 };
 
 static bool has_file(const struct saved_map *map)
@@ -118,11 +120,22 @@ static entry_visit_t printer_of(const struct saved_map *map)
 	return saved_map__holds_maps(map) ? print_inner_map : print_data;
 }
 
+/* A signal does not end this, since the user has waited for the packets. */
+static int write_entry(const struct saved_map *map, const u8 *key, const u8 *values, void *ctx)
+{
+	struct map_writer *writer = ctx;
+	struct watcher *watcher = &writer->progress.watcher;
+
+	watcher->progress(watcher, map->name, (double)writer->nr_written++ / map->nr);
+	return printer_of(map)(map, key, values, writer);
+}
+
 static int write_map_file(struct suite_writer *suite, const struct saved_map *map)
 {
 	struct snapshot *snapshot = suite->snapshot;
 	__free char *name = xasprintf(MAP_FILE_FMT, map->name);
-	struct map_writer writer = { snapshot, directory__create(snapshot->directory, name) };
+	struct map_writer writer = { snapshot,
+				     .out = directory__create(snapshot->directory, name) };
 	int err;
 
 	if (!writer.out)
@@ -131,7 +144,9 @@ static int write_map_file(struct suite_writer *suite, const struct saved_map *ma
 		snapshot__doubt(snapshot,
 				"the timers, lists or kernel pointers in %s cannot be saved",
 				map->name);
-	err = snapshot__for_each_entry(snapshot, map, printer_of(map), &writer);
+	progress__init(&writer.progress);
+	err = snapshot__for_each_entry(snapshot, map, write_entry, &writer);
+	progress__exit(&writer.progress);
 	suite->nr_maps++;
 	suite->nr_entries += map->nr;
 	return directory__finish(snapshot->directory, writer.out) ?: err;
@@ -295,6 +310,7 @@ static void print_heading(const struct suite_writer *suite, FILE *out)
 	fprintf(out, "\nversion: 1\noptional: true\nclock: %llu\n", suite->clock);
 	if (suite->cpu)
 		fprintf(out, "cpu: %u\n", suite->cpu);
+	fputs("max-increase: instructions=1%\n", out);
 
 	fputs("\nscenarios:\n  captured:\n", out);
 	if (name && *name)
