@@ -8,8 +8,6 @@
 
 #include "base/hash.h"
 
-#define MAX_DEPTH 16
-
 struct checksum_walk {
 	const struct btf *btf;
 	const u8 *bytes;
@@ -65,7 +63,7 @@ static u64 sum_members(struct checksum_walk *walk, const struct btf_type *type,
 
 	for (u32 i = 0; i < btf_vlen(type); i++) {
 		const struct btf_member *member = &btf_members(type)[i];
-		const char *name = btf__name_by_offset(walk->btf, member->name_off) ?: "";
+		const char *name = btf__name_at(walk->btf, member->name_off);
 		u64 offset = btf_member_bit_offset(type, i);
 		u64 size = btf_member_bitfield_size(type, i) ?: btf__bits(walk->btf, member->type);
 		struct btf_place place = { member->type, whole.offset + offset, size, true };
@@ -99,8 +97,8 @@ static u64 sum_part(struct checksum_walk *walk, struct btf_place place, u64 path
 {
 	const struct btf_type *type = NULL;
 
-	if (place.type && depth <= MAX_DEPTH && walk->visits_left-- > 0)
-		type = btf__plain_type(walk->btf, place.type);
+	if (place.type && depth <= BTF_MAX_DEPTH && walk->visits_left-- > 0)
+		type = btf__plain_type(walk->btf, place.type).type;
 	if (type && btf_is_composite(type))
 		return sum_members(walk, type, place, path, depth);
 	if (type && btf_is_array(type))
@@ -111,7 +109,8 @@ static u64 sum_part(struct checksum_walk *walk, struct btf_place place, u64 path
 u64 btf_target__checksum(const struct btf_target *target, const struct btf_place *place,
 			 const u8 *bytes)
 {
-	struct checksum_walk walk = { target->btf, bytes, 1000 + MAX_DEPTH * (s64)target->size };
+	struct checksum_walk walk = { target->btf, bytes,
+				      1000 + BTF_MAX_DEPTH * (s64)target->size };
 
 	return sum_part(&walk, *place, HASH_START, 0);
 }

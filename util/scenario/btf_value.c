@@ -2,102 +2,12 @@
 #include "scenario/btf_value.h"
 
 #include <ctype.h>
+#include <stdint.h>
 
 #include "base/text.h"
 #include "scenario/value.h"
 
-#define MAX_DEPTH   16
-#define MAX_VISITS  100000 /* of members in one search */
 #define LISTING_MAX 600
-
-/* What a type comes to without its typedefs and qualifiers. */
-struct plain_type {
-	const struct btf_type *type; /* NULL if there is none */
-	const char *name;	     /* the outermost */
-	bool big_endian;
-};
-
-static const char *name_at(const struct btf *btf, u32 offset)
-{
-	return btf__name_by_offset(btf, offset) ?: "";
-}
-
-const char *btf__name_of(const struct btf *btf, u32 id)
-{
-	const struct btf_type *type = btf__type_by_id(btf, id);
-
-	return type ? name_at(btf, type->name_off) : "";
-}
-
-static struct plain_type resolve(const struct btf *btf, u32 id)
-{
-	struct plain_type plain = { .name = "" };
-
-	for (int depth = 0; id && depth < 2 * MAX_DEPTH; depth++) {
-		const struct btf_type *type = btf__type_by_id(btf, id);
-		const char *name;
-
-		if (!type)
-			break;
-		name = btf_is_var(type) || btf_is_mod(type) ? "" : name_at(btf, type->name_off);
-		plain.name = *plain.name ? plain.name : name;
-		plain.big_endian |= streq(name, "__be16") || streq(name, "__be32") ||
-				    streq(name, "__be64");
-		if (!btf_is_var(type) && !btf_is_mod(type) && !btf_is_typedef(type)) {
-			plain.type = type;
-			break;
-		}
-		id = type->type;
-	}
-	return plain;
-}
-
-const struct btf_type *btf__plain_type(const struct btf *btf, u32 id)
-{
-	return resolve(btf, id).type;
-}
-
-#define is_a(plain, is_kind) ((plain).type && is_kind((plain).type))
-
-u64 btf__bits(const struct btf *btf, u32 id)
-{
-	s64 size = btf__resolve_size(btf, id);
-
-	return size < 0 ? 0 : 8 * (u64)size;
-}
-
-/* Visits the members that can be named, and so those of anonymous members too. */
-struct member_walk {
-	const struct btf *btf;
-	bool (*visit)(struct member_walk *walk, const char *name, struct btf_place member);
-	int visits;
-	const char *wanted;
-	struct btf_place found;
-	struct nearest *nearest;
-	char *listing;
-};
-
-/* Returns true if a visit has. */
-static bool walk_members(struct member_walk *walk, const struct btf_place *place, int depth)
-{
-	struct plain_type plain = resolve(walk->btf, place->type);
-
-	if (!is_a(plain, btf_is_composite) || depth > MAX_DEPTH)
-		return false;
-	for (u32 i = 0; i < btf_vlen(plain.type) && walk->visits++ < MAX_VISITS; i++) {
-		const struct btf_member *member = &btf_members(plain.type)[i];
-		const char *name = name_at(walk->btf, member->name_off);
-		struct btf_place inner = { member->type,
-					   place->offset + btf_member_bit_offset(plain.type, i),
-					   btf_member_bitfield_size(plain.type, i) ?:
-						   btf__bits(walk->btf, member->type),
-					   true };
-
-		if (*name ? walk->visit(walk, name, inner) : walk_members(walk, &inner, depth + 1))
-			return true;
-	}
-	return false;
-}
 
 static bool match_member(struct member_walk *walk, const char *name, struct btf_place member)
 {
@@ -107,10 +17,10 @@ static bool match_member(struct member_walk *walk, const char *name, struct btf_
 
 static char *describe_type(const struct btf *btf, u32 id)
 {
-	struct plain_type plain = resolve(btf, id);
+	struct plain_type plain = btf__plain_type(btf, id);
 
 	if (!*plain.name && is_a(plain, btf_is_array))
-		return xasprintf("%s[%u]", resolve(btf, btf_array(plain.type)->type).name,
+		return xasprintf("%s[%u]", btf__plain_type(btf, btf_array(plain.type)->type).name,
 				 btf_array(plain.type)->nelems);
 	if (*plain.name)
 		return xstrdup(plain.name);
@@ -139,18 +49,18 @@ static bool list_member(struct member_walk *walk, const char *name, struct btf_p
 static char *advise(const struct btf_target *target, const struct btf_place *place,
 		    const char *word)
 {
-	struct plain_type plain = resolve(target->btf, place->type);
+	struct plain_type plain = btf__plain_type(target->btf, place->type);
 	struct nearest nearest = { .word = word ?: "" };
 	struct member_walk walk = { target->btf, list_member, .nearest = word ? &nearest : NULL };
 	__free char *listing = NULL;
 	char *advice = NULL;
 
-	walk_members(&walk, place, 0);
+	member_walk__run(&walk, place, 0);
 	listing = walk.listing;
 	for (int i = 0; is_a(plain, btf_is_any_enum) && i < btf_vlen(plain.type); i++) {
-		const char *name = name_at(target->btf, btf_is_enum(plain.type) ?
-								btf_enum(plain.type)[i].name_off :
-								btf_enum64(plain.type)[i].name_off);
+		const char *name = btf__name_at(
+			target->btf, btf_is_enum(plain.type) ? btf_enum(plain.type)[i].name_off :
+							       btf_enum64(plain.type)[i].name_off);
 
 		nearest__offer(&nearest, name);
 		add_to_listing(&listing, name, "");
@@ -174,7 +84,7 @@ static int enter_member(const struct btf_target *target, const char *name, struc
 	struct member_walk walk = { target->btf, match_member, .wanted = name };
 	__free char *advice = NULL;
 
-	if (walk_members(&walk, place, 0)) {
+	if (member_walk__run(&walk, place, 0)) {
 		*place = walk.found;
 		return 0;
 	}
@@ -194,7 +104,7 @@ static int enter_member(const struct btf_target *target, const char *name, struc
 
 static int enter_element(const struct btf_target *target, u64 index, struct btf_place *place)
 {
-	struct plain_type plain = resolve(target->btf, place->type);
+	struct plain_type plain = btf__plain_type(target->btf, place->type);
 	__free char *advice = NULL;
 	u64 size;
 
@@ -262,8 +172,8 @@ static bool find_enumerator(const struct btf *btf, struct plain_type plain, cons
 
 		*value = wide ? btf_enum64_value(&btf_enum64(plain.type)[i]) :
 				(u64)btf_enum(plain.type)[i].val;
-		if (streq(name, name_at(btf, wide ? btf_enum64(plain.type)[i].name_off :
-						    btf_enum(plain.type)[i].name_off)))
+		if (streq(name, btf__name_at(btf, wide ? btf_enum64(plain.type)[i].name_off :
+							 btf_enum(plain.type)[i].name_off)))
 			return true;
 	}
 	return false;
@@ -290,7 +200,7 @@ static bool is_string(const struct btf *btf, struct plain_type plain, const stru
 
 	if (!is_a(plain, btf_is_array))
 		return false;
-	element = resolve(btf, btf_array(plain.type)->type);
+	element = btf__plain_type(btf, btf_array(plain.type)->type);
 	if (!is_a(element, btf_is_int) || element.type->size != 1 || text__after(text, "hex:"))
 		return false;
 	if (node->quoted && streq(element.name, "char"))
@@ -306,7 +216,7 @@ static bool may_be_hex(const struct btf *btf, struct plain_type array, const str
 {
 	size_t len = strlen(node->text);
 
-	if (node->quoted || streq(resolve(btf, btf_array(array.type)->type).name, "char"))
+	if (node->quoted || streq(btf__plain_type(btf, btf_array(array.type)->type).name, "char"))
 		return false;
 	return len && len % 2 == 0 && strspn(node->text, HEX_DIGITS) == len;
 }
@@ -339,7 +249,7 @@ static int put_bit_field(const struct btf_target *target, const struct btf_place
 static int put_scalar(const struct btf_target *target, const struct btf_place *place,
 		      const struct node *node, u8 *all)
 {
-	struct plain_type plain = resolve(target->btf, place->type);
+	struct plain_type plain = btf__plain_type(target->btf, place->type);
 	size_t size = place->size / 8;
 	u8 *bytes = all + place->offset / 8;
 	const char *text = node->text;
@@ -390,6 +300,31 @@ static int put_scalar(const struct btf_target *target, const struct btf_place *p
 	return value__parse(text, bytes, size, target->what, advice);
 }
 
+/* The numbers go to the bytes that have padding, in their order. Another layout may have fewer. */
+static int put_padding(const struct btf_target *target, const struct btf_place *place,
+		       const struct node *list, u8 *bytes)
+{
+	__free u8 *mask = NULL;
+	size_t used = 0;
+	u64 byte;
+
+	if (node__expect(list, NODE_LIST, PADDING_KEY))
+		return -EINVAL;
+	if (!is_a(btf__plain_type(target->btf, place->type), btf_is_composite) ||
+	    btf__bits(target->btf, place->type) != place->size)
+		return pr_err(-EINVAL, "%s is not a struct there, and has no padding",
+			      target->what);
+	mask = btf__padding(target->btf, place->type);
+	for (u64 at = 0; at < place->size / 8 && used < list->items.nr; at++) {
+		if (!mask[at])
+			continue;
+		if (node__to_u64(list->items.items[used++].value, PADDING_KEY, UINT8_MAX, &byte))
+			return -EINVAL;
+		bytes[place->offset / 8 + at] |= byte & mask[at];
+	}
+	return 0;
+}
+
 static bool is_set(const u8 *bytes, const struct btf_place *place)
 {
 	for (u64 at = place->offset; at < place->offset + place->size; at++) {
@@ -417,32 +352,13 @@ int btf_target__encode(const struct btf_target *target, const struct btf_place *
 		struct btf_place inner = *place;
 
 		log__locate((item->key ?: item->value)->at);
+		if (item->key && streq(item->key->text, PADDING_KEY)) {
+			err = put_padding(target, place, item->value, bytes);
+			continue;
+		}
 		err = item->key ? btf_target__follow(target, item->key->text, &inner) :
 				  enter_element(target, i, &inner);
 		err = err ?: btf_target__encode(target, &inner, item->value, bytes);
 	}
 	return MIN(err, 0);
-}
-
-/* What is too deep or too large to tell counts as having some. */
-static bool has_kernel_fields(const struct btf *btf, u32 id, int depth, int *visits)
-{
-	struct plain_type plain = resolve(btf, id);
-
-	if (depth > MAX_DEPTH || ++*visits > MAX_VISITS || is_a(plain, btf_is_ptr))
-		return true;
-	if (is_a(plain, btf_is_array))
-		return has_kernel_fields(btf, btf_array(plain.type)->type, depth + 1, visits);
-	if (!is_a(plain, btf_is_composite))
-		return false;
-	for (int i = 0; i < btf_vlen(plain.type); i++) {
-		if (has_kernel_fields(btf, btf_members(plain.type)[i].type, depth + 1, visits))
-			return true;
-	}
-	return text__after(name_at(btf, plain.type->name_off), "bpf_");
-}
-
-bool btf__has_kernel_fields(const struct btf *btf, u32 type)
-{
-	return has_kernel_fields(btf, type, 0, &(int){ 0 });
 }

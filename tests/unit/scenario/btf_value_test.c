@@ -95,6 +95,14 @@ TEST(an_array_of_bytes_takes_an_address_or_a_word)
 	assert_string_equal(got.name, "yes");
 }
 
+TEST(padding_goes_where_no_member_is)
+{
+	struct sample got;
+
+	assert_int_equal(encode("{pairs: [{a: 1, b: 2, (padding): [7, 0, 9]}]}", &got), 0);
+	assert_memory_equal(got.pairs, "\1\7\0\11\2\0\0\0", sizeof(*got.pairs));
+}
+
 static u64 checksum_of(u32 type, const char *text)
 {
 	__cleanup(document__exit) struct document document = {};
@@ -210,6 +218,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(members_in_any_order_give_the_compiler_s_bytes),
 		cmocka_unit_test(an_array_of_bytes_takes_an_address_or_a_word),
+		cmocka_unit_test(padding_goes_where_no_member_is),
 		cmocka_unit_test(the_checksum_follows_the_values_and_not_the_layout),
 		cmocka_unit_test(a_bool_takes_the_words_of_yaml),
 		cmocka_unit_test(a_mistake_shows_the_type),
