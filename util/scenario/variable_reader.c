@@ -52,6 +52,24 @@ static struct global find_global(const struct object *object, const char *path,
 	return best;
 }
 
+/*
+ * A capture sets every variable, also one that its loader never set, and so would hide a change of
+ * the default. That shows in the summary: such a variable is overridden only after the change.
+ * Of a struct or an array the loader may have set only a part, so there each new default shows.
+ */
+static void note_default(struct state_reader *reader, const struct btf_target *target,
+			 const struct btf_place *place, const u8 *initial, u64 checksum)
+{
+	struct plain_type plain = btf__plain_type(target->btf, place->type);
+	u64 of_default = btf_target__checksum(target, place, initial);
+
+	if (of_default == checksum)
+		return;
+	if (!is_a(plain, btf_is_composite) && !is_a(plain, btf_is_array))
+		of_default = 0;
+	state_summary__add_overridden(&reader->summary, target->what, of_default);
+}
+
 static int add_variable(struct state_reader *reader, const struct object *object,
 			const struct global *global, const char *path, const struct node *value)
 {
@@ -62,9 +80,11 @@ static int add_variable(struct state_reader *reader, const struct object *object
 	__free u8 *bytes = NULL;
 	struct variable *variable;
 	size_t size = 0;
+	const u8 *initial = bpf_map__initial_value(global->map, &size);
+	u64 checksum;
 	int err;
 
-	if (!bpf_map__initial_value(global->map, &size) || streq(global->section, ".kconfig") ||
+	if (!initial || streq(global->section, ".kconfig") ||
 	    (size_t)global->info->offset + global->info->size > size)
 		return pr_err(-EINVAL, "%s is not a variable that can be set", global->name);
 	bytes = xcalloc(target.size + 1, 1);
@@ -89,8 +109,10 @@ static int add_variable(struct state_reader *reader, const struct object *object
 				    (place.offset % 8 + place.size + 7) / 8),
 	};
 	reader->summary.bytes += variable->bytes.len;
-	state_tally__count(&reader->summary.variables, 1, path,
-			   btf_target__checksum(&target, &place, bytes));
+	checksum = btf_target__checksum(&target, &place, bytes);
+	state_tally__count(&reader->summary.variables, 1, path, checksum);
+	if (reader->optional)
+		note_default(reader, &target, &place, initial + global->info->offset, checksum);
 	return 0;
 }
 
