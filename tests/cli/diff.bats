@@ -165,6 +165,15 @@ gate() {
 	run -2 perf-bpf diff old new --max cycles=600
 }
 
+@test "one packet over the budget fails, and is named" {
+	packets='{a: (exact(200) + {packets: {"most-expensive": [[7, 321], [2, 190]]}})}'
+	gate 1 "$packets" "$packets" --max instructions=250
+	contains "$output" "over the budget: packet 7 costs 321"
+	run -1 --separate-stderr perf-bpf diff old new --max instructions=250 -j
+	jq -e '.packet == {packet: 7, cost: 321}' <<<"$output"
+	run -0 perf-bpf diff old new --max instructions=321
+}
+
 @test "a suite's limits come with its results, and do not pass without a baseline for them" {
 	results plain '{a: exact(600)}'
 	suite='{format, version: 2, environment, programs: {}, scenarios: {

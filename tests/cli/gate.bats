@@ -110,3 +110,32 @@ judge() {
 	run -0 emulate another-name.o "${suite[@]}" --baseline old --max-increase instructions=0 --scenario '*-port'
 	[[ $(grep -c ' ok$' <<<"$output") == 2 ]]
 }
+
+@test "a baseline that is updated in part keeps its other scenarios, programs, events and profiles" {
+	cat >suite.yaml <<-'EOF'
+		prog: [xdp_adds, tc_adds]
+		max: verified_insns=100000
+		scenarios: {a: {}, b: {}}
+	EOF
+	update=("$PROGS/bench_ten_slower.bpf.o" --suite suite.yaml --baseline saved --save saved)
+	figures() {
+		jq -c --arg event "$1" '[.scenarios[].programs.xdp_adds.events[$event]."per-run"]' saved
+	}
+	emulate "$PROGS/bench_ten.bpf.o" --suite suite.yaml --profile --save saved
+	cp saved before
+
+	emulate "${update[@]}" --scenario a --prog xdp_adds --profile
+	[[ $(figures instructions) == '[609,600]' ]]
+	jq -se 'map(del(.scenarios.a.programs.xdp_adds, .profile)) | .[0] == .[1]' before saved
+	perf-bpf diff before saved --by function -j |
+		jq -se 'map([.scenario, ."prog-name", .change]) == [["a", "xdp_adds", 9]]'
+	jq -e '.profile.programs | length == 4' saved
+
+	emulate "${update[@]}" -e verified_insns
+	[[ $(figures instructions) == '[609,600]' && $(figures verified_insns) == '[611,611]' ]]
+	jq -e '(.profile.programs | length == 4) and .scenarios.b.programs.xdp_adds.runs > 0' saved
+
+	jq '.environment.kernel = "another"' before | tee other >saved
+	run -255 emulate "${update[@]}" --scenario a -e verified_insns --allow unlike
+	cmp other saved
+}

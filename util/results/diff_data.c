@@ -23,6 +23,11 @@ static json_t *spread_of(const struct event_result *cost)
 	return is_counted(cost) ? number_if(true, event_result__spread_percent(cost)) : json_null();
 }
 
+static json_t *packet_of(const struct change *change)
+{
+	return change->packet ? json__packet_cost(change->packet) : json_null();
+}
+
 static json_t *change_to_json(const struct change *change)
 {
 	static const char *const outcomes[NR_OUTCOMES] = { "not-gated", "ok", "cannot-judge",
@@ -31,7 +36,7 @@ static json_t *change_to_json(const struct change *change)
 	const struct event_result *either = change->new ?: change->old;
 
 	/* clang-format off */
-	return json_pack("{so so so so so so so so so so so sb ss? ss ss? ss? so so}",
+	return json_pack("{so so so so so so so so so so so sb ss? ss ss? ss? so so so}",
 			 "prog-name", json__text(change->prog), "event", json__text(change->event),
 			 "unit", json__text(either ? either->unit : ""),
 			 "old", value_of(change->old), "new", value_of(change->new),
@@ -44,6 +49,7 @@ static json_t *change_to_json(const struct change *change)
 			 "result", outcomes[change->outcome], "remark", change->remark,
 			 "scenario", change->scenario,
 			 "max", number_if(change->budget, change->budget ? change->budget->amount : 0),
+			 "packet", packet_of(change),
 			 "doubts", json__doubts(change->doubts));
 	/* clang-format on */
 }

@@ -82,7 +82,11 @@ static char *describe_result(const struct change *change)
 	static const char *const words[NR_OUTCOMES] = { NULL, "ok", "CANNOT JUDGE", "REGRESSION" };
 	__free char *details = change->remark ? xstrdup(change->remark) : NULL;
 	const char *word = words[change->outcome];
+	char cost[NUMBER_MAX];
 
+	if (change->packet)
+		text__append(&details, ": ", "packet %llu costs %s", change->packet->number,
+			     text__number(cost, (double)change->packet->cost, 0, true));
 	if (change->tested && !change->remark && !change->significant)
 		text__append(&details, ", ", "within noise");
 	if (change->tested)

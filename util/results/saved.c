@@ -58,6 +58,12 @@ json_t *json__doubts(const struct doubts *doubts)
 	return list;
 }
 
+json_t *json__packet_cost(const struct packet_cost *packet)
+{
+	return json_pack("{sI sI}", "packet", (json_int_t)packet->number, "cost",
+			 (json_int_t)packet->cost);
+}
+
 static json_t *hist_to_json(const struct hist *hist)
 {
 	json_t *buckets = json_array();

@@ -65,10 +65,7 @@ static json_t *costliest_to_json(const struct packet_costs *packets)
 	json_t *list = json_array();
 
 	for (int i = 0; i < packets->nr; i++)
-		json_array_append_new(list,
-				      json_pack("{sI sI}", "packet",
-						(json_int_t)packets->costliest[i].number, "cost",
-						(json_int_t)packets->costliest[i].cost));
+		json_array_append_new(list, json__packet_cost(&packets->costliest[i]));
 	return list;
 }
 

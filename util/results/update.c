@@ -78,16 +78,17 @@ static void update_prog(json_t *old, json_t *new, const struct result *result, b
 {
 	json_t *before = json_object_get(progs_of(old, result), result->name);
 	json_t *after = json_object_get(progs_of(new, result), result->name);
+	json_t *old_events = json_object_get(before, "events");
+	json_t *new_events = json_object_get(after, "events");
 
-	if (before && keep_events) {
-		json_t *events = json_object_get(before, "events");
-
-		json_object_update(events, json_object_get(after, "events"));
-		/* The runs, verdicts and doubts of the other events stay if nothing ran. */
-		if (!result->runs)
-			return;
-		json_object_set(after, "events", events);
+	/* If nothing ran, the runs, verdicts and doubts of the other events stay. */
+	if (before && keep_events && !result->runs) {
+		json_object_update(old_events, new_events);
+		return;
 	}
+	/* The costs of packets are those of the first event. */
+	if (before && keep_events)
+		json_object_update_missing(new_events, old_events);
 	json_object_set(progs_of(old, result), result->name, after);
 }
 
