@@ -147,3 +147,11 @@ costs() {
 	run -255 emulate stat --copy large -- true
 	contains "$output" "the limit is 1024 MiB"
 }
+
+@test "--kernel twice is a usage error" {
+	for command in "stat -- true" "record -b children -- true" "overhead --agent true -- true" "bench $OBJECT"; do
+		# shellcheck disable=SC2086 # several words
+		run -129 perf-bpf ${command%% *} --emulate --kernel a --kernel b ${command#* }
+		contains "$output" "--kernel is given twice"
+	done
+}
