@@ -293,3 +293,47 @@ fields() {
 	[[ $output == *"4,000,000 slots; --skip-map vast"*"% vast"* ]]
 	[[ $(cat out/vast.map) == "3999999 = 7" ]]
 }
+
+# compare_layouts: replays out/ on the base and on the change, with a limit that any time passes.
+compare_layouts() {
+	for object in capture_layout capture_layout_changed; do
+		natively "$PROGS/$object.bpf.o" --suite out/suite.yaml
+		[[ $(shares) == '{"XDP_PASS":1}' ]]
+		mv saved.json $object.json
+	done
+	run perf-bpf diff capture_layout.json capture_layout_changed.json --max-increase run_time=1000000
+}
+
+@test "entries with dirty padding follow a new layout, and a new default is a doubt" {
+	mapfile -t ids < <(fixture load "$PROGS/capture_layout.bpf.o" fill check)
+	testrun run "${ids[0]}" 1
+	mkcapture ether 1 >packets
+	perf-bpf capture -b "${ids[1]}" -o out --pcap packets
+	grep -qxF '{narrow: 1, wide: 2} = {narrow: 3, wide: 4, (padding): [170, 170, 170]}' out/pairs.map
+	sed -i '/^doubts:/,$d' out/suite.yaml
+	compare_layouts
+	[[ $status == 2 && $output == *rounds*"[unlike]"* ]]
+
+	# This is what a loader that sets the variable leaves.
+	sed -i 's/rounds: 1$/rounds: 5/' out/suite.yaml
+	compare_layouts
+	lacks "$output" "[unlike]"
+}
+
+@test "a capture with whole entries in hexadecimal and no limit, as older ones are, replays" {
+	mkcapture ether 1 >packets
+	printf '%s\n' '{narrow: 1, wide: 2} = "hex:03aaaaaa04000000"' '"hex:0155555502000000" = {narrow: 5, wide: 6}' >pairs.map
+	cat >suite.yaml <<-'EOF'
+		version: 1
+		optional: true
+		clock: 5161843072
+		scenarios:
+		  captured: {prog: check, pcap: packets, cold: true}
+		map:
+		  pairs: pairs.map
+		set:
+		  rounds: 1
+	EOF
+	natively "$PROGS/capture_layout.bpf.o" --suite suite.yaml
+	[[ $(shares) == '{"XDP_PASS":1}' ]]
+}

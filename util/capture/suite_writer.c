@@ -20,6 +20,7 @@ struct map_writer {
 	FILE *out;
 	struct progress progress;
 	u64 nr_written;
+	bool has_bytes; /* in place of a typed value */
 };
 
 static bool has_file(const struct saved_map *map)
@@ -27,35 +28,44 @@ static bool has_file(const struct saved_map *map)
 	return map->copied && map->nr && map->role != MAP_VARIABLES;
 }
 
-static void print_key(FILE *out, const struct saved_map *map, const u8 *key, int cpu)
+static void doubt_layout(struct snapshot *snapshot, const char *name)
 {
-	value_text__print(out, &map->key, key);
-	if (cpu >= 0)
-		fprintf(out, " @ %d", cpu);
-	fputs(" = ", out);
+	snapshot__doubt(
+		snapshot,
+		"no one member explains a union in %s, so it is saved as bytes, which do not follow a new layout",
+		name);
 }
 
-static void print_entry(FILE *out, const struct saved_map *map, const u8 *key, int cpu,
-			const u8 *value)
+static void print_key(struct map_writer *writer, const struct saved_map *map, const u8 *key,
+		      int cpu)
 {
-	print_key(out, map, key, cpu);
-	value_text__print(out, &map->value, value);
-	fputc('\n', out);
+	writer->has_bytes |= !value_text__print(writer->out, &map->key, key);
+	if (cpu >= 0)
+		fprintf(writer->out, " @ %d", cpu);
+	fputs(" = ", writer->out);
+}
+
+static void print_entry(struct map_writer *writer, const struct saved_map *map, const u8 *key,
+			int cpu, const u8 *value)
+{
+	print_key(writer, map, key, cpu);
+	writer->has_bytes |= !value_text__print(writer->out, &map->value, value);
+	fputc('\n', writer->out);
 }
 
 static int print_data(const struct saved_map *map, const u8 *key, const u8 *values, void *ctx)
 {
 	struct entry_layout layout = entry_layout__of(&map->info);
-	const struct map_writer *writer = ctx;
+	struct map_writer *writer = ctx;
 	bool alike = true;
 
 	for (int cpu = 1; alike && cpu < layout.nr_values; cpu++)
 		alike = !memcmp(values, values + cpu * layout.stride, map->value.size);
 	if (alike)
-		print_entry(writer->out, map, key, -1, values);
+		print_entry(writer, map, key, -1, values);
 	for (int cpu = 0; !alike && cpu < layout.nr_values; cpu++) {
 		if (!bytes__are_zero(values + cpu * layout.stride, map->value.size))
-			print_entry(writer->out, map, key, cpu, values + cpu * layout.stride);
+			print_entry(writer, map, key, cpu, values + cpu * layout.stride);
 	}
 	return 0;
 }
@@ -70,7 +80,7 @@ static u32 read_id(const u8 *value)
 
 static int print_prog(const struct saved_map *map, const u8 *key, const u8 *value, void *ctx)
 {
-	const struct map_writer *writer = ctx;
+	struct map_writer *writer = ctx;
 	const char *name = snapshot__prog_name(writer->snapshot, read_id(value));
 
 	if (!name || !*name) {
@@ -79,7 +89,7 @@ static int print_prog(const struct saved_map *map, const u8 *key, const u8 *valu
 				read_id(value), read_id(key), map->name, name ? "no name" : "gone");
 		return 0;
 	}
-	print_key(writer->out, map, key, -1);
+	print_key(writer, map, key, -1);
 	fprintf(writer->out, "%s\n", name);
 	return 0;
 }
@@ -87,10 +97,10 @@ static int print_prog(const struct saved_map *map, const u8 *key, const u8 *valu
 /* If the inner map could not be read, there is a doubt already. */
 static int print_inner_map(const struct saved_map *map, const u8 *key, const u8 *value, void *ctx)
 {
-	const struct map_writer *writer = ctx;
+	struct map_writer *writer = ctx;
 	const struct saved_map *inner = snapshot__map(writer->snapshot, read_id(value));
 
-	print_key(writer->out, map, key, -1);
+	print_key(writer, map, key, -1);
 	if (inner && inner->role == MAP_NAMED)
 		fprintf(writer->out, "%s\n", inner->name);
 	else if (inner && has_file(inner))
@@ -103,9 +113,9 @@ static int print_inner_map(const struct saved_map *map, const u8 *key, const u8 
 /* A test run ends before the packet is sent, so any device will do that is sure to exist. */
 static int print_device(const struct saved_map *map, const u8 *key, const u8 *value, void *ctx)
 {
-	const struct map_writer *writer = ctx;
+	struct map_writer *writer = ctx;
 
-	print_key(writer->out, map, key, -1);
+	print_key(writer, map, key, -1);
 	fprintf(writer->out, "%d # the loopback device, in place of device %u\n", LOOPBACK_IFINDEX,
 		read_id(value));
 	return 0;
@@ -147,6 +157,8 @@ static int write_map_file(struct suite_writer *suite, const struct saved_map *ma
 	progress__init(&writer.progress);
 	err = snapshot__for_each_entry(snapshot, map, write_entry, &writer);
 	progress__exit(&writer.progress);
+	if (writer.has_bytes)
+		doubt_layout(snapshot, map->name);
 	suite->nr_maps++;
 	suite->nr_entries += map->nr;
 	return directory__finish(snapshot->directory, writer.out) ?: err;
@@ -196,7 +208,8 @@ static void print_variable(struct variables_writer *writer, const char *name,
 		snapshot__doubt(snapshot,
 				"the timers, lists or kernel pointers in %s cannot be saved", name);
 	fprintf(writer->out, "%s  %s: ", writer->suite->nr_variables++ ? "" : "\nset:\n", name);
-	value_text__print(writer->out, type, bytes);
+	if (!value_text__print(writer->out, type, bytes))
+		doubt_layout(snapshot, name);
 	fputc('\n', writer->out);
 }
 

@@ -6,11 +6,12 @@
 #include <linux/if_ether.h>
 
 #include "base/text.h"
+#include "scenario/btf_value.h"
 
 /* More bytes than this are no list that anybody would read. */
 #define BYTE_LIST_MAX 64
 
-/* We walk a value twice: first without a stream, to clear in ->rest each bit that gets printed. */
+/* A walk clears in ->rest each bit that it prints. The first has no stream, and shows if that is all. */
 struct value_walk {
 	const struct btf *btf;
 	FILE *out;
@@ -237,6 +238,27 @@ static void print_members(const struct value_walk *walk, struct value_part whole
 	}
 }
 
+/* After the members. A loader that builds entries on its stack leaves anything there. */
+static void print_padding(const struct value_walk *walk, struct value_part part,
+			  const char *separator)
+{
+	size_t size = size_of(walk->btf, part.id);
+	u8 *rest = walk->rest + part.bit / 8;
+	const char *comma = "";
+	__free u8 *mask = NULL;
+
+	if (bytes__are_zero(rest, size))
+		return;
+	mask = btf__padding(walk->btf, part.id);
+	emit(walk, "%s" PADDING_KEY ": [", separator);
+	for (size_t i = 0; i < size; i++) {
+		if (mask[i])
+			emit(walk, "%s%u", take(comma, ", "), rest[i] & mask[i]);
+		rest[i] &= ~mask[i];
+	}
+	emit(walk, "]");
+}
+
 static void print_part(const struct value_walk *walk, struct value_part part)
 {
 	const struct btf_type *type = resolve(walk->btf, part.id);
@@ -252,6 +274,7 @@ static void print_part(const struct value_walk *walk, struct value_part part)
 		     inet_ntop(AF_INET6, walk->bytes + part.bit / 8, address, sizeof(address)));
 	} else if (btf_is_composite(type)) {
 		print_members(walk, part, &separator);
+		print_padding(walk, part, separator);
 		emit(walk, "}");
 	} else if (btf_is_array(type)) {
 		print_array(walk, part, btf_array(type));
@@ -272,7 +295,7 @@ static void print_untyped(FILE *out, const u8 *bytes, size_t size)
 	fprintf(out, "%llu", value);
 }
 
-void value_text__print(FILE *out, const struct value_type *type, const u8 *bytes)
+bool value_text__print(FILE *out, const struct value_type *type, const u8 *bytes)
 {
 	__free u8 *rest = xmemdup(bytes, type->size);
 	struct value_walk walk = { type->btf, NULL, bytes, rest };
@@ -280,14 +303,17 @@ void value_text__print(FILE *out, const struct value_type *type, const u8 *bytes
 
 	if (!type->btf || !type->id) {
 		print_untyped(out, bytes, type->size);
-		return;
+		return true;
 	}
 	print_part(&walk, whole);
-	walk.out = out;
-	if (bytes__are_zero(rest, type->size))
-		print_part(&walk, whole);
-	else
+	if (!bytes__are_zero(rest, type->size)) {
 		print_hex(out, bytes, type->size);
+		return false;
+	}
+	memcpy(rest, bytes, type->size);
+	walk.out = out;
+	print_part(&walk, whole);
+	return true;
 }
 
 static bool has_kernel_objects(const struct btf *btf, u32 id)

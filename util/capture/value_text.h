@@ -15,10 +15,11 @@ struct value_type {
 };
 
 /*
- * Prints by member, in YAML's flow syntax, and leaves out what is 0. No bit is lost: a value whose
- * members do not explain all of it, such as one with dirty padding, is printed in hexadecimal.
+ * Prints by member, in YAML's flow syntax, and leaves out what is 0. No bit is lost, not
+ * even of padding, which tells keys apart. Returns false if a typed value had to be printed in
+ * hexadecimal for that: a union has no one member that explains it.
  */
-void value_text__print(FILE *out, const struct value_type *type, const u8 *bytes);
+bool value_text__print(FILE *out, const struct value_type *type, const u8 *bytes);
 
 /* Whether it holds a timer, a list or another of the kernel's objects, which read as zeroes. */
 bool value_type__has_kernel_objects(const struct value_type *type);

@@ -146,7 +146,7 @@ TEST(any_bytes_of_any_type_come_back)
 	}
 }
 
-TEST(members_are_named_unless_padding_is_dirty)
+TEST(members_are_named_also_if_padding_is_dirty)
 {
 	__cleanup(types__exit) struct types types;
 	__cleanup(blob__exit) struct blob clean = {};
@@ -160,14 +160,14 @@ TEST(members_are_named_unless_padding_is_dirty)
 	clean = print(&type, "\7\0\0\0\0P\0\0");
 	dirty = print(&type, "\7\0\0\0\0P\0\1");
 	assert_string_equal(clean.data, "{count: 7, port: \"be16:80\"}");
-	assert_string_equal(dirty.data, "\"hex:0700000000500001\"");
+	assert_string_equal(dirty.data, "{count: 7, port: \"be16:80\", (padding): [0, 1]}");
 }
 
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(any_bytes_of_any_type_come_back),
-		cmocka_unit_test(members_are_named_unless_padding_is_dirty),
+		cmocka_unit_test(members_are_named_also_if_padding_is_dirty),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
