@@ -234,7 +234,7 @@ static void put_transport(const struct description *packet, u8 *header, u32 len,
 	}
 }
 
-static void add_packet(struct packets *packets, const struct description *packet)
+static u8 *add_packet(struct packets *packets, const struct description *packet)
 {
 	u32 payload_len = packet->length - transport_offset(packet);
 	u16 protocol = packet->is_v6 ? ETH_P_IPV6 : ETH_P_IP;
@@ -249,6 +249,15 @@ static void add_packet(struct packets *packets, const struct description *packet
 	}
 	put_transport(packet, frame + transport_offset(packet), payload_len,
 		      put_ip(packet, frame + ip_offset(packet), payload_len));
+	return frame;
+}
+
+void packets__add_default(struct packets *packets)
+{
+	struct description packet;
+
+	describe(&(struct node){ .type = NODE_MAPPING }, &packet);
+	frame__set_header(add_packet(packets, &packet), ETH_P_IP);
 }
 
 /* @checked is the part of @spec whose keys have to fit the protocol. */

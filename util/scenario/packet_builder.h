@@ -12,4 +12,7 @@
  */
 int packets__build(struct packets *packets, struct node *spec, struct node *defaults);
 
+/* Appends the packet of an empty description, but for another host. */
+void packets__add_default(struct packets *packets);
+
 #endif

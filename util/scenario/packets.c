@@ -2,8 +2,6 @@
 #include "scenario/packets.h"
 
 #include <arpa/inet.h>
-#include <linux/ip.h>
-#include <linux/udp.h>
 
 #include "base/hash.h"
 #include "base/log.h"
@@ -40,45 +38,6 @@ void frame__set_header(u8 *frame, u16 protocol)
 	struct ethhdr eth = { { 2, 0, 0, 0, 0, 2 }, { 2, 0, 0, 0, 0, 1 }, htons(protocol) };
 
 	memcpy(frame, &eth, sizeof(eth));
-}
-
-/* The Internet checksum of an even number of bytes, on top of @sum. */
-static u16 checksum(const void *data, size_t len, u32 sum)
-{
-	for (size_t at = 0; at < len; at += sizeof(u16)) {
-		u16 word;
-
-		memcpy(&word, (const u8 *)data + at, sizeof(word));
-		sum += ntohs(word);
-	}
-	while (sum >> 16)
-		sum = (sum & 0xffff) + (sum >> 16);
-	return htons((u16)~sum);
-}
-
-void packets__add_default(struct packets *packets)
-{
-	enum {
-		FRAME_LEN = 64,
-		IP_LEN = FRAME_LEN - ETH_HLEN,
-		UDP_LEN = IP_LEN - sizeof(struct iphdr),
-	};
-	struct iphdr ip = { .version = 4,
-			    .ihl = sizeof(ip) / 4,
-			    .tot_len = htons(IP_LEN),
-			    .ttl = 64,
-			    .protocol = IPPROTO_UDP,
-			    .saddr = inet_addr("192.0.2.1"),
-			    .daddr = inet_addr("198.51.100.1") };
-	struct udphdr udp = { .source = htons(49152), .dest = htons(9), .len = htons(UDP_LEN) };
-	const u32 addresses[] = { ip.saddr, ip.daddr };
-	u16 pseudo_header = ~ntohs(checksum(addresses, sizeof(addresses), IPPROTO_UDP + UDP_LEN));
-	u8 *frame = packets__add(packets, FRAME_LEN);
-
-	ip.check = checksum(&ip, sizeof(ip), 0);
-	udp.check = checksum(&udp, sizeof(udp), pseudo_header); /* the payload is zeroes */
-	frame__set_header(frame, ETH_P_IP);
-	memcpy(mempcpy(frame + ETH_HLEN, &ip, sizeof(ip)), &udp, sizeof(udp));
 }
 
 static bool is_capture(const struct blob *blob)

@@ -39,7 +39,6 @@ struct packets {
 };
 
 /* These report their errors. Exit the list also on failure. */
-void packets__add_default(struct packets *packets);
 int packets__read_frame(struct packets *packets, const char *path);
 int packets__read_capture(struct packets *packets, const char *path);
 void packets__exit(struct packets *packets);

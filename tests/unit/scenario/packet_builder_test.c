@@ -104,11 +104,24 @@ TEST(keys_have_to_fit_the_protocol)
 	assert_int_equal(protocol_of("{proto: 47, sport: 80}", "{}"), -1);
 }
 
+/* Saved results have this text, and are compared by it. */
+TEST(the_default_packet_stays_the_same)
+{
+	__cleanup(packets__exit) struct packets packets = {};
+	__free char *text = NULL;
+
+	packets__add_default(&packets);
+	packets__finish(&packets);
+	text = packets__describe(&packets);
+	assert_string_equal(text, "1 packet, checksum 63adcd30");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(lengths_and_checksums_are_right),
 		cmocka_unit_test(keys_have_to_fit_the_protocol),
+		cmocka_unit_test(the_default_packet_stays_the_same),
 		cmocka_unit_test(ranges_give_each_combination_once),
 	};
 
