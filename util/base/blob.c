@@ -2,6 +2,8 @@
 #include "base/blob.h"
 
 #include <fcntl.h>
+#include <iconv.h>
+#include <stdint.h>
 #include <sys/stat.h>
 
 #include "base/files_in_use.h"
@@ -46,35 +48,20 @@ int blob__read(struct blob *blob, const char *path, const char *what, size_t lim
 	return files__note_input(path);
 }
 
-static char *put_utf8(char *out, u32 code)
+static int to_utf8(struct blob *blob, const char *encoding)
 {
-	int more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+	__cleanup(blob__exit) struct blob old = take(*blob, (struct blob){});
+	iconv_t converter = iconv_open("UTF-8", encoding);
+	size_t room = old.len / 2 * 3;
+	char *in = old.data;
+	char *out = blob->data = xcalloc(room + 1, 1);
 
-	*out++ = (char)(more ? (0xff80 >> more & 0xff) | code >> 6 * more : code);
-	while (more--)
-		*out++ = (char)(0x80 | (code >> 6 * more & 0x3f));
-	return out;
-}
-
-/* By hand, since iconv() needs modules that a static program cannot count on. */
-static void from_utf16(struct blob *blob, bool big_endian)
-{
-	const u8 *in = (const u8 *)blob->data;
-	char *text = xcalloc(blob->len / 2 + 1, 3), *out = text;
-	u32 high = 0;
-
-	for (size_t i = 0; i + 1 < blob->len; i += 2) {
-		u32 unit = in[i + !big_endian] << 8 | in[i + big_endian];
-		bool opens = (unit & 0xfc00) == 0xd800, closes = (unit & 0xfc00) == 0xdc00;
-
-		if (high && closes)
-			out = put_utf8(out, 0x10000 + ((high & 0x3ff) << 10 | (unit & 0x3ff)));
-		else if (!opens)
-			out = put_utf8(out, unit);
-		high = opens ? unit : 0;
-	}
-	free(blob->data);
-	*blob = (struct blob){ text, out - text };
+	if ((intptr_t)converter == -1)
+		return -EILSEQ;
+	iconv(converter, &in, &old.len, &out, &room);
+	iconv_close(converter);
+	blob->len = out - blob->data;
+	return old.len ? -EILSEQ : 0;
 }
 
 static bool starts_with(const struct blob *blob, const char *mark)
@@ -86,8 +73,11 @@ int blob__to_text(struct blob *blob)
 {
 	static const char mark[] = "\xef\xbb\xbf";
 
-	if (starts_with(blob, "\xff\xfe") || starts_with(blob, "\xfe\xff"))
-		from_utf16(blob, starts_with(blob, "\xfe"));
+	/* glibc has UCS-2 built in. UTF-16 is a module, which a static program cannot count on. */
+	if (starts_with(blob, "\xff\xfe") && to_utf8(blob, "UCS-2LE"))
+		return -EILSEQ;
+	if (starts_with(blob, "\xfe\xff") && to_utf8(blob, "UCS-2BE"))
+		return -EILSEQ;
 	if (starts_with(blob, mark)) {
 		blob->len -= strlen(mark);
 		memmove(blob->data, blob->data + strlen(mark), blob->len + 1);

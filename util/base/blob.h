@@ -18,7 +18,8 @@ int blob__read(struct blob *blob, const char *path, const char *what, size_t lim
 
 /*
  * Undoes what editors and Windows do to the encoding of text: it drops a byte order mark, and
- * turns UTF-16 into UTF-8. If the result holds a NUL it is not text: that is -EILSEQ, unreported.
+ * turns UTF-16 into UTF-8. It returns -EILSEQ, unreported, for a NUL, and for UTF-16 with a
+ * character beyond U+FFFF.
  */
 int blob__to_text(struct blob *blob);
 

@@ -364,7 +364,10 @@ int map_file__parse(const struct map_shape *shape, struct blob *text, const char
 	log__at(NULL);
 	reader__init(&reader, shape, path, entries);
 	if (blob__to_text(text))
-		return pr_err(-EINVAL, "the map file '%s' is not text" LINE_HINT, path);
+		return pr_err(-EINVAL,
+			      "the map file '%s' is not text" HINT
+			      "save it as lines of KEY = VALUE, in UTF-8",
+			      path);
 	err = is_dump(text->data) ? parse_dump(&reader, text) : parse_lines(&reader, text->data);
 	log__locate((struct log_location){});
 	if (!err && !(*entries)->nr)

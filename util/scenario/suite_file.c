@@ -42,7 +42,8 @@ struct node *suite_file__load(struct document *document, const char *path)
 		return NULL;
 	if (!blob__to_text(&text))
 		return document__parse_file(document, text.data, path);
-	log__print(LOG_ERROR, "the suite '%s' is not text" HINT "a suite is a YAML file", path);
+	log__print(LOG_ERROR, "the suite '%s' is not text" HINT "save a suite as YAML, in UTF-8",
+		   path);
 	return NULL;
 }
 
