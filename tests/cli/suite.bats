@@ -245,6 +245,15 @@ scenarios: {captured: {prog: known_flow}}' >suite.yaml
 	lacks "$output" "the state was"
 }
 
+@test "the state tells set-ups and clocks apart" {
+	for keys in '' 'setup: grow' 'setup: length' 'setup: {prog: grow, packet: {dport: 1}}' \
+		'setup: {prog: grow, ctx: {mark: 1}}' 'clock: 1' 'clock: 2'; do
+		echo "  s$((++n)): {prog: length, $keys}"
+	done | cat <(echo scenarios:) - >suite.yaml
+	bench "$TYPED" --suite suite.yaml --save saved
+	jq -e '[.scenarios[].state] | unique | length == 7' saved
+}
+
 @test "the same typed values in a new layout are the same state, and the same bytes are not" {
 	# state_of MEMBERS KEY KEY
 	state_of() {

@@ -37,18 +37,10 @@ static int measure_here(struct bench_config *config, struct watcher *watcher,
 	return err;
 }
 
-/* Scenarios often share their packets, and the checksum of many takes a while. */
-static char *describe_input(const struct suite *suite, const struct input *input, char **known)
+static char *describe_input(const struct input *input)
 {
-	char *text;
-	size_t at = 0;
+	char *text = input->packets ? packets__describe(input->packets) : xstrdup("from a set-up");
 
-	while (at < suite->inputs.nr && suite->inputs.items[at] != input->packets)
-		at++;
-	known[at] = known[at]		   ?:
-			    input->packets ? packets__describe(input->packets) :
-					     xstrdup("from a set-up");
-	text = xstrdup(known[at]);
 	if (input->has_context)
 		text__append(&text, ", ", "context %08x",
 			     (u32)hash__add(HASH_START, &input->context, sizeof(input->context)));
@@ -57,15 +49,11 @@ static char *describe_input(const struct suite *suite, const struct input *input
 
 static void describe(const struct suite *suite, struct results *results)
 {
-	__free char **inputs = xcalloc(suite->inputs.nr + 1, sizeof(char *));
-
 	vec__for_each(&suite->scenarios, scenario) {
 		struct scenario_record *record = results__scenario(results, scenario->name);
-		char *input = describe_input(suite, &scenario->input, inputs);
+		char *input = describe_input(&scenario->input);
 		char *state = xstrdup(scenario->state_description);
 
-		if (scenario->setups.nr)
-			text__append(&state, ", ", "set up");
 		if (scenario->cold)
 			text__append(&state, ", ", "cold");
 		*(record ? &record->input : &results->environment[ENV_INPUT]) = input;
@@ -73,8 +61,6 @@ static void describe(const struct suite *suite, struct results *results)
 		if (record)
 			rules__inherit(&record->rules, &scenario->rules);
 	}
-	for (size_t i = 0; i <= suite->inputs.nr; i++)
-		free(inputs[i]);
 }
 
 int bench__measure(struct bench_config *config, struct results *results)
