@@ -23,17 +23,6 @@ static u64 sum_bytes(u64 path, const void *data, size_t len)
 	return len ? hash__mix(hash__add(path, data, len)) : 0;
 }
 
-static const char *find_enumerator(const struct btf *btf, const struct btf_type *type, u64 value)
-{
-	for (int i = 0; i < btf_vlen(type); i++) {
-		if (btf_is_enum(type) && (u32)btf_enum(type)[i].val == value)
-			return btf__name_by_offset(btf, btf_enum(type)[i].name_off);
-		if (btf_is_enum64(type) && btf_enum64_value(&btf_enum64(type)[i]) == value)
-			return btf__name_by_offset(btf, btf_enum64(type)[i].name_off);
-	}
-	return NULL;
-}
-
 static u64 sum_scalar(const struct checksum_walk *walk, const struct btf_type *type,
 		      struct btf_place place, u64 path)
 {
@@ -47,7 +36,7 @@ static u64 sum_scalar(const struct checksum_walk *walk, const struct btf_type *t
 	if (!value)
 		return 0;
 	if (type && btf_is_any_enum(type))
-		name = find_enumerator(walk->btf, type, value);
+		name = btf__enum_name(walk->btf, type, value);
 	if (name)
 		return sum_bytes(path, name, strlen(name));
 	if (type && btf_is_int(type) && btf_int_encoding(type) & BTF_INT_SIGNED &&

@@ -39,6 +39,17 @@ struct plain_type btf__plain_type(const struct btf *btf, u32 id)
 	return plain;
 }
 
+const char *btf__enum_name(const struct btf *btf, const struct btf_type *type, u64 value)
+{
+	for (int i = 0; i < btf_vlen(type); i++) {
+		if (btf_is_enum(type) && (u32)btf_enum(type)[i].val == value)
+			return btf__name_by_offset(btf, btf_enum(type)[i].name_off);
+		if (btf_is_enum64(type) && btf_enum64_value(&btf_enum64(type)[i]) == value)
+			return btf__name_by_offset(btf, btf_enum64(type)[i].name_off);
+	}
+	return NULL;
+}
+
 u64 btf__bits(const struct btf *btf, u32 id)
 {
 	s64 size = btf__resolve_size(btf, id);

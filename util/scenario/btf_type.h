@@ -29,6 +29,9 @@ const char *btf__name_at(const struct btf *btf, u32 offset);
 /* Returns "" if there is no such type, or it has no name. */
 const char *btf__name_of(const struct btf *btf, u32 id);
 
+/* Returns the enumerator of the enum @type that has this value, or NULL. */
+const char *btf__enum_name(const struct btf *btf, const struct btf_type *type, u64 value);
+
 /* Returns the size of a type in bits, or 0 if it has none. */
 u64 btf__bits(const struct btf *btf, u32 id);
 
