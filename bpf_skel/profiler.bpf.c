@@ -32,21 +32,23 @@
 	step(7) step(6) step(5) step(4) step(3) step(2) step(1) step(0)
 /* clang-format on */
 
-#define in_use(slot) patched_on(PROBE_USES_SLOT + (slot))
+#define in_use(slot)	patched_on(PROBE_USES_SLOT + (slot))
+#define has_field(name) patched_on(PROBE_OFFSET + (name))
 
 /* Linux 5.10 gives no typed pointer to the task, so a helper reads its fields. */
-#define task_field(task, type, setting)                                                 \
-	({                                                                              \
-		__u64 field;                                                            \
-		if (patched_on(PROBE_COMPAT)) {                                         \
-			__##type copy;                                                  \
-			bpf_probe_read_kernel(&copy, sizeof(copy),                      \
-					      (void *)(task) + patched_value(setting)); \
-			field = copy;                                                   \
-		} else {                                                                \
-			field = patched_load(type, task, setting);                      \
-		}                                                                       \
-		field;                                                                  \
+#define task_field(task, type, name)                                                         \
+	({                                                                                   \
+		__u64 field;                                                                 \
+		if (patched_on(PROBE_COMPAT)) {                                              \
+			__##type copy;                                                       \
+			bpf_probe_read_kernel(&copy, sizeof(copy),                           \
+					      (void *)(task) +                               \
+						      patched_value(PROBE_OFFSET + (name))); \
+			field = copy;                                                        \
+		} else {                                                                     \
+			field = patched_load(type, task, PROBE_OFFSET + (name));             \
+		}                                                                            \
+		field;                                                                       \
 	})
 
 static __always_inline struct task_struct *current_task(void)
@@ -59,8 +61,8 @@ static __always_inline struct task_struct *current_task(void)
 /* The task has the CPU's number at hand, which saves a call. */
 static __always_inline __u64 this_cpu(struct task_struct *task)
 {
-	if (patched_on(PROBE_TASK_CPU))
-		return task_field(task, u32, PROBE_TASK_CPU);
+	if (has_field(TASK_CPU))
+		return task_field(task, u32, TASK_CPU);
 	return bpf_get_smp_processor_id();
 }
 
@@ -87,21 +89,21 @@ static __always_inline struct probe_exits *exits_of(__u64 cpu)
 
 static __always_inline __u64 switches(struct task_struct *task)
 {
-	return task_field(task, u64, PROBE_TASK_NVCSW) + task_field(task, u64, PROBE_TASK_NIVCSW);
+	return task_field(task, u64, TASK_NVCSW) + task_field(task, u64, TASK_NIVCSW);
 }
 
 /* While a task is in the kernel and keeps its CPU, only a tick adds to its system time. */
 static __always_inline __u64 stime(struct task_struct *task)
 {
-	return task_field(task, u64, PROBE_TASK_STIME);
+	return task_field(task, u64, TASK_STIME);
 }
 
 /* Our own trampoline accounts for one level of each. */
 static __always_inline __u64 context_of(struct task_struct *task)
 {
-	if (patched_on(PROBE_TASK_MIGRATION) && task_field(task, u16, PROBE_TASK_MIGRATION) == 1)
+	if (has_field(TASK_MIGRATION) && task_field(task, u16, TASK_MIGRATION) == 1)
 		return CONTEXT_ATOMIC;
-	if (patched_on(PROBE_TASK_RCU) && task_field(task, u32, PROBE_TASK_RCU) == 1)
+	if (has_field(TASK_RCU) && task_field(task, u32, TASK_RCU) == 1)
 		return CONTEXT_SLEEPABLE;
 	return CONTEXT_MIGRATE_OFF;
 }

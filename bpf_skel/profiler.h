@@ -30,14 +30,15 @@ enum probe_context {
 #define PROBE_KIND(nr_args, where) ((nr_args) * (PROBE_PASSED_OVER + 1) + (where))
 #define PROBE_KINDS		   PROBE_KIND(PROBE_MAX_ARGS + 1, 0)
 
-/* Offsets into the running kernel's task_struct; 0 for a field that it lacks. */
-struct task_layout {
-	__u32 cpu;
-	__u32 stime;
-	__u32 nvcsw;
-	__u32 nivcsw;
-	__u32 migration_disabled;
-	__u32 rcu_read_lock_nesting;
+/* The fields of task_struct that the probes read. */
+enum task_field {
+	TASK_CPU,
+	TASK_STIME,
+	TASK_NVCSW,
+	TASK_NIVCSW,
+	TASK_MIGRATION,
+	TASK_RCU,
+	TASK_FIELDS
 };
 
 /* What is patched into the probes before they are loaded. */
@@ -50,17 +51,10 @@ enum probe_setting {
 	PROBE_HAS_HISTS,
 	PROBE_NESTS,
 	PROBE_COMPAT,
-
-	/* As in struct task_layout. */
-	PROBE_TASK_CPU,
-	PROBE_TASK_STIME,
-	PROBE_TASK_NVCSW,
-	PROBE_TASK_NIVCSW,
-	PROBE_TASK_MIGRATION,
-	PROBE_TASK_RCU,
+	PROBE_OFFSET, /* and the like for each further task_field; 0 if the kernel lacks it */
 
 	/* Maps. Each probed program has the last two to itself. */
-	PROBE_EVENT_MAP,
+	PROBE_EVENT_MAP = PROBE_OFFSET + TASK_FIELDS,
 	PROBE_EXITS,  /* its one value is the probe_exits of all CPUs */
 	PROBE_STATES, /* its one value is the states of all CPUs */
 	PROBE_HISTS,

@@ -10,36 +10,32 @@
 
 #include "profiler.h"
 
-/* No global variable: light skeletons have those only if bpftool's and libbpf's versions agree. */
-struct {
-	__uint(type, BPF_MAP_TYPE_ARRAY);
-	__uint(max_entries, 1);
-	__uint(key_size, sizeof(__u32));
-	__uint(value_size, sizeof(struct task_layout));
-} perf_bpf_layout SEC(".maps");
+#define offset_or_0(field)                                          \
+	(bpf_core_field_exists(struct task_struct, field) ?         \
+		 bpf_core_field_offset(struct task_struct, field) : \
+		 0)
 
-#define find(field)                                                                       \
-	do {                                                                              \
-		if (bpf_core_field_exists(struct task_struct, field))                     \
-			layout->field = bpf_core_field_offset(struct task_struct, field); \
-	} while (0)
-
-/* It is only ever test-run, but bpftool wants a tracepoint named. */
+/*
+ * Returns the offset of the enum task_field in its argument. A map for all of them would take longer
+ * to load than a run for each. It is only ever test-run, but bpftool wants a tracepoint named.
+ */
 SEC("raw_tp/none")
-int perf_bpf_fields(void *ctx)
+int perf_bpf_fields(__u64 *args)
 {
-	struct task_layout *layout = bpf_map_lookup_elem(&perf_bpf_layout, &(__u32){ 0 });
-
-	if (!layout)
-		return 0;
-	layout->stime = bpf_core_field_offset(struct task_struct, stime);
-	layout->nvcsw = bpf_core_field_offset(struct task_struct, nvcsw);
-	layout->nivcsw = bpf_core_field_offset(struct task_struct, nivcsw);
-	if (bpf_core_field_exists(struct task_struct, thread_info.cpu))
-		layout->cpu = bpf_core_field_offset(struct task_struct, thread_info.cpu);
-	find(migration_disabled);
-	find(rcu_read_lock_nesting);
-	return 0;
+	switch (args[0]) {
+	case TASK_CPU:
+		return offset_or_0(thread_info.cpu);
+	case TASK_STIME:
+		return bpf_core_field_offset(struct task_struct, stime);
+	case TASK_NVCSW:
+		return bpf_core_field_offset(struct task_struct, nvcsw);
+	case TASK_NIVCSW:
+		return bpf_core_field_offset(struct task_struct, nivcsw);
+	case TASK_MIGRATION:
+		return offset_or_0(migration_disabled);
+	default:
+		return offset_or_0(rcu_read_lock_nesting);
+	}
 }
 
 char LICENSE[] SEC("license") = "GPL";

@@ -19,6 +19,7 @@ struct counters {
 	const struct counter_config *config;
 	struct target *target;
 	struct counter_set *sets[ARRAY_SIZE(backends)]; /* NULL for a backend that has no evsel */
+	u64 enabled_at; /* 0 once the first thorough check is done */
 };
 
 #define for_each_set(counters, set)                                                         \
@@ -141,12 +142,22 @@ int counters__enable(struct counters *counters)
 	for_each_set(counters, set)
 		err = err ?: set_op(set, start);
 	if (!err)
-		target__check(counters->target, true);
+		target__check(counters->target, false);
+	counters->enabled_at = clock__now();
 	for_each_set(counters, set) {
 		for_each_counter(set, counter)
 			err = err ?: counter_op(counter, enable);
 	}
 	return err;
+}
+
+/* The thorough check opens every map. A short measurement makes do with the one at its end. */
+static bool thorough_check_is_due(struct counters *counters)
+{
+	if (!counters->enabled_at || clock__now() - counters->enabled_at < REFRESH_PERIOD / 2)
+		return false;
+	counters->enabled_at = 0;
+	return true;
 }
 
 int counters__refresh(struct counters *counters)
@@ -156,7 +167,7 @@ int counters__refresh(struct counters *counters)
 	for_each_set(counters, set)
 		err = err ?: counter_set__open_events(set, false) ?: set_op(set, refresh);
 	if (!err)
-		target__check(counters->target, false);
+		target__check(counters->target, thorough_check_is_due(counters));
 	return err;
 }
 

@@ -183,11 +183,11 @@ const struct probe_overhead *calibration__get(struct calibration *calibration,
 
 bool calibration__has_context(const struct calibration *calibration, enum probe_context context)
 {
-	const struct task_layout *task = &calibration->template->config.task;
+	const int *offsets = calibration->template->task_offsets;
 
 	if (context == CONTEXT_ATOMIC)
-		return task->migration_disabled;
-	return context != CONTEXT_SLEEPABLE || task->rcu_read_lock_nesting;
+		return offsets[TASK_MIGRATION];
+	return context != CONTEXT_SLEEPABLE || offsets[TASK_RCU];
 }
 
 void calibration__init(struct calibration *calibration, const struct probe_template *template,

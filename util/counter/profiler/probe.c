@@ -18,29 +18,33 @@ DEFINE_CLEANUP(struct profiler_bpf, profiler_bpf__destroy)
 DEFINE_CLEANUP(struct task_layout_lskel, task_layout_lskel__destroy)
 DEFINE_CLEANUP(struct task_layout_bpf, task_layout_bpf__destroy)
 
-static int run_task_layout(int prog_fd, int map_fd, struct task_layout *layout)
+static int run_task_layout(int prog_fd, int *offsets)
 {
-	LIBBPF_OPTS(bpf_test_run_opts, opts);
+	for (u64 field = 0; field < TASK_FIELDS; field++) {
+		LIBBPF_OPTS(bpf_test_run_opts, opts, .ctx_in = &field,
+			    .ctx_size_in = sizeof(field));
+		int err = bpf_prog_test_run_opts(prog_fd, &opts);
 
-	return first_of(bpf_prog_test_run_opts(prog_fd, &opts),
-			bpf_map_lookup_elem(map_fd, &(u32){ 0 }, layout));
+		if (err)
+			return err;
+		offsets[field] = (int)opts.retval;
+	}
+	return 0;
 }
 
 /* Where the kernel cannot relocate the program, libbpf does. */
-static int read_task_layout(struct task_layout *layout)
+static int read_task_layout(int *offsets)
 {
 	__cleanup(task_layout_lskel__destroy_p) struct task_layout_lskel *light =
 		task_layout_lskel__open_and_load();
 	__cleanup(task_layout_bpf__destroy_p) struct task_layout_bpf *skel = NULL;
 
 	if (light)
-		return run_task_layout(light->progs.perf_bpf_fields.prog_fd,
-				       light->maps.perf_bpf_layout.map_fd, layout);
+		return run_task_layout(light->progs.perf_bpf_fields.prog_fd, offsets);
 	skel = task_layout_bpf__open_and_load();
 	if (!skel)
 		return -errno;
-	return run_task_layout(bpf_program__fd(skel->progs.perf_bpf_fields),
-			       bpf_map__fd(skel->maps.perf_bpf_layout), layout);
+	return run_task_layout(bpf_program__fd(skel->progs.perf_bpf_fields), offsets);
 }
 
 /* A kernel that keeps a probe from interrupting itself also tells how often it has done so. */
@@ -65,12 +69,6 @@ static int make_insns(struct probe_template *template)
 		[PROBE_HAS_HISTS] = config->hist,
 		[PROBE_NESTS] = config->nests,
 		[PROBE_COMPAT] = !kernel_guards_probes(template->empty.fd),
-		[PROBE_TASK_CPU] = (int)config->task.cpu,
-		[PROBE_TASK_STIME] = (int)config->task.stime,
-		[PROBE_TASK_NVCSW] = (int)config->task.nvcsw,
-		[PROBE_TASK_NIVCSW] = (int)config->task.nivcsw,
-		[PROBE_TASK_MIGRATION] = (int)config->task.migration_disabled,
-		[PROBE_TASK_RCU] = (int)config->task.rcu_read_lock_nesting,
 		[PROBE_EVENT_MAP] = template->events_fd,
 		[PROBE_EXITS] = template->exits_fd,
 		[PROBE_STATES] = PATCH_LATER,
@@ -79,6 +77,8 @@ static int make_insns(struct probe_template *template)
 
 	if (!skel)
 		return -errno;
+	for (int field = 0; field < TASK_FIELDS; field++)
+		settings[PROBE_OFFSET + field] = template->task_offsets[field];
 	for (int slot = 0; slot < config->nr_events; slot++)
 		settings[PROBE_USES_SLOT + slot] = true;
 	for (int i = 0; i < PROBE_PAIR; i++) {
@@ -114,7 +114,7 @@ static int map_array(const char *name, size_t value_size, int nr, void *memory)
 
 int probe_template__load(struct probe_template *template)
 {
-	static struct task_layout task; /* read once for all repeats */
+	static int offsets[TASK_FIELDS]; /* read once for all repeats */
 	int err;
 
 	template->loaded = true;
@@ -126,13 +126,13 @@ int probe_template__load(struct probe_template *template)
 		       empty_prog__load(&template->empty, BPF_PROG_TYPE_SOCKET_FILTER, &main_func),
 		       probe__try(template->empty.fd,
 				  &(struct prog_func){ .type_id = template->empty.func_id }),
-		       task.stime ? 0 : read_task_layout(&task));
+		       offsets[TASK_STIME] ? 0 : read_task_layout(offsets));
 	if (!err && template->config.nests) {
 		template->exits_fd = map_array(
 			"perf_bpf_exits", sizeof(struct probe_exits) * template->nr_cpus, 1, NULL);
 		err = MIN(template->exits_fd, 0);
 	}
-	template->config.task = task;
+	template->task_offsets = offsets;
 	return err ?: make_insns(template);
 }
 

@@ -26,7 +26,6 @@ struct probe_config {
 	bool sampled;
 	bool hist;
 	bool nests; /* there can be several probed programs, one running inside another */
-	struct task_layout task;
 };
 
 /* A zeroed one is not loaded. */
@@ -36,6 +35,7 @@ struct probe_template {
 	int nr_indices; /* in the map of events, and in one of histograms */
 
 	bool loaded;
+	const int *task_offsets; /* by enum task_field */
 	struct empty_prog empty;
 	int events_fd;
 	int exits_fd;
@@ -51,7 +51,7 @@ struct probe {
 	struct hist *hists;	    /* may be NULL */
 };
 
-/* The caller first fills in ->nr_cpus, ->nr_indices, and ->config except for its task layout. */
+/* The caller first fills in ->nr_cpus, ->nr_indices and ->config. */
 int probe_template__load(struct probe_template *template);
 void probe_template__unload(struct probe_template *template);
 
