@@ -108,6 +108,19 @@ teardown() {
 		(.rare.events.instructions."per-run" * 1024 / 6000000 - 1 | fabs) < 0.01' saved
 }
 
+@test "cold runs on an LRU map have one figure, whatever has run or was traced before" {
+	cat >suite.yaml <<-EOF
+		prog: track
+		cold: true
+		packet: {dport: 1..130}
+		scenarios: {first: {}, second: {}}
+	EOF
+	emulate 6.12 "$PROGS/bench_uneven.bpf.o" --suite suite.yaml --scenario second --save plain
+	run -0 emulate 6.12 "$PROGS/bench_uneven.bpf.o" --suite suite.yaml --save profiled --profile
+	lacks "$output" warning
+	jq -se '[.[].scenarios[].programs] | length == 3 and (unique | length) == 1' plain profiled
+}
+
 @test "it is exact on arm64" {
 	[[ $OUT == */amd64 ]] || skip "the other tests are on arm64"
 	PERF_BPF_GUEST_PROGRAM=$TOP/build/arm64/perf-bpf perf-bpf bench --emulate --timeout 900 \

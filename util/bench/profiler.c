@@ -192,7 +192,7 @@ static void add_notes(const struct exact_profiler *profiler, struct profile *pro
 			&profile->notes,
 			"the profile and the coverage are of packets 1 to %llu of %llu, since tracing all would take too long; to see others, give a part of the capture",
 			packets, pass);
-	if (fabs(cost - figure) > 1e-5)
+	if (fabs(cost - figure) > MAX(number_at(profiler->end, "tolerance"), 0.005))
 		notes__add(
 			&profile->notes,
 			"the %llu runs of the profile cost %.2f instructions each beyond an empty program, where the measured figure is %.2f",

@@ -158,7 +158,7 @@ static int load(struct group *group)
 
 static int start(struct group *group, const struct scenario *scenario, struct doubts *doubts)
 {
-	int err = loaded__can_restart(&group->loaded) ? 0 : load(group);
+	int err = loaded__can_restart(&group->loaded, scenario) ? 0 : load(group);
 
 	return err ?: loaded__start(&group->loaded, scenario, doubts);
 }

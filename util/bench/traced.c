@@ -85,6 +85,12 @@ static int run_passes(struct trial *trial, const struct result *result,
 	}
 }
 
+/* Cold passes take the same paths in the program, but not quite in the kernel's lists of free entries. */
+static double tolerance(const struct trial *trial, const struct event_result *cost)
+{
+	return trial->bench_prog->scenario->cold && !trial->drew_random ? cost->value / 1000 : 0;
+}
+
 static json_t *address_to_json(u64 address)
 {
 	return json_integer((json_int_t)address);
@@ -212,13 +218,14 @@ int trial__trace(struct trial *trial, const struct result *result, const struct 
 	if (err)
 		return err;
 	/* clang-format off */
-	ranges = init__ask(json_pack("{ss so so sI sI sI sI sf sf sb}", "trace", "end",
+	ranges = init__ask(json_pack("{ss so so sI sI sI sI sf sf sf sb}", "trace", "end",
 		"prog", json__text(result->name),
 		"scenario", json__text(result__scenario_name(result) ?: ""),
 		"runs", (json_int_t)traced.batch.runs, "packets", (json_int_t)traced.packets,
 		"pass", (json_int_t)runner__pass(&trial->prog), "hooks", (json_int_t)traced.hooks,
 		"cost", (double)traced.batch.time - cost->overhead * (double)traced.batch.runs,
-		"figure", cost->value, "ticked", traced.batch.ticked_runs > 0));
+		"figure", cost->value, "tolerance", tolerance(trial, cost),
+		"ticked", traced.batch.ticked_runs > 0));
 	/* clang-format on */
 	init__send(describe_code(&progs, ranges));
 	return 0;

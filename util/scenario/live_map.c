@@ -144,7 +144,7 @@ static int fill_batch(const struct live_map *map, const u8 *keys, const u8 *valu
 	return update(map, keys, copies, nr, done);
 }
 
-static bool is_lru(const struct live_map *map)
+bool live_map__is_lru(const struct live_map *map)
 {
 	return map->info.type == BPF_MAP_TYPE_LRU_HASH ||
 	       map->info.type == BPF_MAP_TYPE_LRU_PERCPU_HASH;
@@ -164,7 +164,7 @@ size_t live_map__count_evicted(const struct live_map *map, const struct map_entr
 	__free void *value = xcalloc(1, map->value_size);
 	size_t lost = 0;
 
-	if (!is_lru(map) || !may_evict(map, entries->nr))
+	if (!live_map__is_lru(map) || !may_evict(map, entries->nr))
 		return 0;
 	for (size_t i = 0; i < entries->nr; i++)
 		lost += bpf_map_lookup_elem(map->fd, map_entries__key(entries, i), value) ==
@@ -280,7 +280,7 @@ bool live_map__is_evicting(const struct live_map *map)
 {
 	__cleanup(map_copy__exit) struct map_copy now = {};
 
-	return is_lru(map) && (read_entries(map, &now) || (now.nr && may_evict(map, now.nr)));
+	return read_entries(map, &now) || (now.nr && may_evict(map, now.nr));
 }
 
 static void reverse(u8 *items, size_t nr, size_t size)

@@ -30,6 +30,8 @@ void live_map__exit(struct live_map *map);
 int live_map__fill(const struct live_map *map, const struct map_entries *entries, size_t first,
 		   size_t nr, const void *values);
 
+bool live_map__is_lru(const struct live_map *map);
+
 /* For an LRU map: how many of the @entries that it was given are gone, and whether any may be. */
 size_t live_map__count_evicted(const struct live_map *map, const struct map_entries *entries);
 bool live_map__is_evicting(const struct live_map *map);

@@ -454,11 +454,15 @@ int loaded__start(struct loaded *loaded, const struct scenario *scenario, struct
 			apply(loaded, &loaded->suite->options, doubts));
 }
 
-/* The order in which an LRU map evicts its entries cannot be put back. */
-bool loaded__can_restart(const struct loaded *loaded)
+/*
+ * The lists of an LRU map cannot be put back. They decide which entries it evicts, and what a new
+ * entry costs, which is what a cold scenario measures.
+ */
+bool loaded__can_restart(const struct loaded *loaded, const struct scenario *scenario)
 {
 	vec__for_each(&loaded->maps, map) {
-		if (live_map__is_evicting(&map->live))
+		if (live_map__is_lru(&map->live) &&
+		    (scenario->cold || live_map__is_evicting(&map->live)))
 			return false;
 	}
 	return loaded->started && !loaded->one_way;

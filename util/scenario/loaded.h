@@ -44,8 +44,8 @@ void loaded__exit(struct loaded *loaded);
 /* Gives the variables and maps the state that @scenario starts from. */
 int loaded__start(struct loaded *loaded, const struct scenario *scenario, struct doubts *doubts);
 
-/* Whether it has been started, and another start would be as good as a new load. */
-bool loaded__can_restart(const struct loaded *loaded);
+/* Whether it has been started, and starting @scenario would be as good as a new load. */
+bool loaded__can_restart(const struct loaded *loaded, const struct scenario *scenario);
 
 /* The second puts back what they held at the first. */
 int loaded__mark(struct loaded *loaded);
