@@ -137,7 +137,7 @@ refuses() {
 	[[ $(returns_in "$FIELD" only_ipv4 --data ipv6) == NF_DROP=1 ]]
 }
 
-@test "a baseline of another state is worth a warning, but not one that is spelt otherwise" {
+@test "a baseline of another state is a doubt, but not one that is spelt otherwise" {
 	printf 'be16:1 = 1\nbe16:2 = 3\n' >ports
 	printf 'hex:0002 = u32:3\nhex:0001 = 0x1\n' >same
 	printf 'be16:1 = 1\nbe16:2 = 1\n' >other

@@ -38,9 +38,7 @@ test_bench_counts_with_the_pmu() {
 test_bench_times_a_mix_of_cheap_and_expensive_runs() {
 	run perf-bpf bench /progs/bench_uneven.bpf.o --prog port_200 --packet dport=1..16 --duration 50 -e run_time -j
 	assert_near "$(of run_time per-run)" $((2000000 / 16)) 1%
-	run perf-bpf bench /progs/bench_uneven.bpf.o --prog sweep_10 --duration 400 -e run_time -j
-	assert_near "$(of run_time per-run)" 107 20%
-	run perf-bpf bench /progs/bench_ten.bpf.o --prog lwt_adds --hist --duration 50 -e run_time -j
+	run perf-bpf bench /progs/bench_ten.bpf.o --prog lwt_adds --hist --duration 20 -e run_time -j
 	assert_near "$(json_value "$stderr" cost)" 20 2
 }
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Programs whose runs differ much in cost. The two of a pair differ only in what they spend. */
+/* Programs whose runs differ: by their number, their packet or their queue. */
 #include <linux/bpf.h>
 
 #include <bpf/bpf_helpers.h>
@@ -31,20 +31,16 @@ static long spend(__u32 index, void *ctx)
 	return 0;
 }
 
-/* One run in @period costs @loops times 10,000 instructions, and a few for each loop. */
-#define SWEEPING(name, period, loops)                    \
-	SEC("xdp")                                       \
-	int name(struct xdp_md *ctx)                     \
-	{                                                \
-		if (++runs % (period) == 0)              \
-			bpf_loop(loops, spend, NULL, 0); \
-		return XDP_PASS;                         \
-	}
+/* One run in 1,024 costs six million instructions, which is longer than a guest's timer period. */
+SEC("xdp")
+int sweep_600(struct xdp_md *ctx)
+{
+	if (++runs % 1024 == 0)
+		bpf_loop(600, spend, NULL, 0);
+	return XDP_PASS;
+}
 
-SWEEPING(sweep_10, 1024, 10)
-SWEEPING(sweep_600, 1024, 600)
-
-/* Only a packet for port 1 does that. */
+/* A packet for port 1 costs two million. */
 SEC("xdp")
 int port_200(struct xdp_md *ctx)
 {

@@ -61,18 +61,25 @@ static void add_counts(const struct sampler *sampler, struct event_count *counts
 	}
 }
 
+/* Such a turn has met its tick by being long. To take it back would lose the rare work in it. */
+static bool is_unusually_long(const struct sampler *sampler, u64 runs, u64 time)
+{
+	return time > 2 * runs * sampler->trial->run_time + sampler->tick_period / 16;
+}
+
 static int try_turn(const struct sampler *sampler, struct runner *runner, u64 runs,
 		    struct side *side)
 {
 	int err = trial__catch_up(sampler->trial);
-	u64 tick = ticks__last();
+	u64 tick = ticks__last(), before = side->batch.time;
 
 	if (err)
 		return err;
 	add_counts(sampler, side->counts, -1);
 	err = trial__run(sampler->trial, runner, runs, &side->batch, sampler->fraction);
 	add_counts(sampler, side->counts, 1);
-	side->ticked = ticks__last() != tick;
+	side->ticked = ticks__last() != tick &&
+		       !is_unusually_long(sampler, runs, side->batch.time - before);
 	return err;
 }
 

@@ -63,18 +63,20 @@ static int run_packet(struct trial *trial, struct runner *runner, struct run_res
 	return 0;
 }
 
+/* Another task may have had the CPU in the run, or only in the rest of the system call. */
 static int run_natively(struct trial *trial, struct runner *runner, struct run_result *result,
 			u64 *ticked)
 {
-	u64 away;
+	u64 start, away, call_time;
 	int err;
 
 	time_away__take(&trial->away);
+	start = clock__now();
 	err = run_packet(trial, runner, result, ticked);
 	away = time_away__take(&trial->away);
-	/* Otherwise the other task has run before or after the program. */
-	if (!err && away < result->time)
-		result->time -= away;
+	call_time = clock__now() - start;
+	if (!err && away < call_time)
+		result->time = MIN(result->time, call_time - away);
 	return err;
 }
 
