@@ -99,24 +99,13 @@ static void print_hex(FILE *out, const u8 *bytes, size_t size)
 	fputc('"', out);
 }
 
-static const char *enum_name(const struct btf *btf, const struct btf_type *type, u64 value)
-{
-	for (int i = 0; i < btf_vlen(type); i++) {
-		if (btf_is_enum(type) && (u32)btf_enum(type)[i].val == value)
-			return btf__name_by_offset(btf, btf_enum(type)[i].name_off);
-		if (btf_is_enum64(type) && btf_enum64_value(&btf_enum64(type)[i]) == value)
-			return btf__name_by_offset(btf, btf_enum64(type)[i].name_off);
-	}
-	return NULL;
-}
-
 static void print_number(const struct value_walk *walk, struct value_part part,
 			 const struct btf_type *type)
 {
 	const u8 *bytes = walk->bytes + part.bit / 8;
 	u32 spare = 64 - MIN(width_of(walk, part), 64);
 	u64 value = read_bits(walk, part);
-	const char *name = btf_is_any_enum(type) ? enum_name(walk->btf, type, value) : NULL;
+	const char *name = btf_is_any_enum(type) ? btf__enum_name(walk->btf, type, value) : NULL;
 
 	if (name)
 		fputs(name, walk->out);
