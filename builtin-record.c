@@ -107,7 +107,7 @@ static int sample(const struct record_opts *opts, struct sampler *sampler,
 	return err;
 }
 
-static int save(const struct record_opts *opts, const struct sampler *sampler, bool command_failed)
+static int save(const struct record_opts *opts, const struct sampler *sampler)
 {
 	__cleanup(results__exit) struct results results = {};
 	const char *path = opts->output;
@@ -127,9 +127,8 @@ static int save(const struct record_opts *opts, const struct sampler *sampler, b
 	if (!results.progs.nr)
 		pr_warn("none of the programs has run");
 	emulate__divert_file(&path, "profile");
-	if (command_failed && !has_samples && (opts->emulate.enabled || output__exists(path)))
-		pr_note("'%s' stays as it is, since the command has failed and there is no sample",
-			opts->output);
+	if (!has_samples && (opts->emulate.enabled || output__exists(path)))
+		pr_note("'%s' stays as it is, since there is no sample", opts->output);
 	else
 		err = results__save(&results, path);
 	vec__for_each(&results.profiles.all, profile) {
@@ -177,7 +176,7 @@ static int cmd_record(int argc, char **argv)
 		       opts.command ? workload__prepare(&workload, opts.command, NULL) : 0);
 	opts.sampler.command = workload.pid;
 	err = first_of(err, sampler__open(&sampler, &opts.sampler),
-		       sample(&opts, &sampler, &workload), save(&opts, &sampler, workload.status));
+		       sample(&opts, &sampler, &workload), save(&opts, &sampler));
 	return err ? gate_status(OUTCOME_UNGATED, err) : workload.status;
 }
 

@@ -68,6 +68,8 @@
 	run -255 perf-bpf record -b "$id" -o no/such/directory -- touch started
 	run -1 perf-bpf record -b "$id" -- false
 	contains "$output" "stays as it is"
+	run -0 perf-bpf record -b "$id" -- true
+	contains "$output" "stays as it is"
 	[[ ! -e started && $(cat perf-bpf.json) == old ]]
 	run -255 as_nobody perf-bpf record -b "$id" -o /dev/null --timeout 1
 	contains "$output" "hint: "
