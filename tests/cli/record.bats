@@ -63,6 +63,10 @@
 	contains "$output" "-b all"
 	run -129 perf-bpf record -b "$id" -e run_time --timeout 1
 	contains "$output" "cannot be sampled"
+	for event in cycles:pp cpu-clock:P cpu-clock/period=1000/; do
+		run -129 perf-bpf record -b "$id" -e "$event" --timeout 1
+		contains "$output" "asks for precise samples or a period"
+	done
 	run -255 perf-bpf record -b "$(unique nothing)" --timeout 1
 	run -255 perf-bpf record -b "$id" -- ./no-such-command
 	run -255 perf-bpf record -b "$id" -o no/such/directory -- touch started

@@ -31,6 +31,7 @@ struct evsel {
 	struct evsel *leader; /* of its {group}; itself if it is in none */
 	bool shared;	      /* the :b modifier */
 	bool weak;	      /* :W: its group may be broken up */
+	bool tunes_sampling;  /* it has :p, :P, period= or freq=, which are not applied */
 	char *filter;	      /* of a tracepoint; may be NULL */
 	bool optional;	      /* a default event: no note if the machine lacks it */
 	bool silent;	      /* nor if it lacks a PMU altogether */

@@ -30,6 +30,7 @@ int modifiers__apply(const char *text, struct evsel *evsel)
 
 	evsel->shared |= !!strchr(text, 'b');
 	evsel->weak |= !!strchr(text, 'W');
+	evsel->tunes_sampling |= !!strpbrk(text, "pP");
 	for (int i = 0; i < evsel->nr_parts; i++) {
 		struct perf_event_attr *attr = &evsel->parts[i].attr;
 

@@ -142,8 +142,11 @@ static int apply_term(struct builder *builder, const char *term, const char *tex
 
 	if (streq(term, "name"))
 		return apply_name(builder, text ?: "");
-	if (is_for_sampling(term))
+	if (is_for_sampling(term)) {
+		/* An event file may have a period of its own. */
+		builder->evsel->tunes_sampling |= !builder->depth;
 		return 0;
+	}
 	if (!builder->pmu && !(word && text))
 		return pr_err(
 			-EINVAL,

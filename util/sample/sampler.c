@@ -102,6 +102,12 @@ static int add_event(struct sampler *sampler, const char *name)
 			"'%s' cannot be sampled in BPF programs" HINT
 			"give one event that the CPU counts in the kernel, such as cycles or cpu-clock",
 			name);
+	if (event->tunes_sampling)
+		return pr_err(
+			-EINVAL,
+			"'%s' asks for precise samples or a period, which are not offered" HINT
+			"leave out :p, :P, period= and freq=; -F sets the rate",
+			name);
 	sampler->event = event;
 	for (int i = 0; i < event->nr_parts; i++)
 		configure_samples(sampler, &event->parts[i].attr);
