@@ -49,9 +49,8 @@ static int configure_emulation(struct record_opts *opts)
 	struct sampler_config *sampler = &opts->sampler;
 
 	sampler->emulated = opts->emulate.vm.precise_timers = opts->emulate.enabled;
-	sampler->frequency = sampler->frequency	       ?:
-				     sampler->emulated ? EMULATED_FREQUENCY :
-							 SAMPLE_FREQUENCY;
+	if (sampler->emulated && !sampler->frequency)
+		sampler->frequency = EMULATED_FREQUENCY;
 	if (sampler->emulated && sampler->event && !streq(sampler->event, "instructions"))
 		return pr_err(-EINVAL,
 			      "--emulate samples instructions, and not %s" HINT "leave out -e",

@@ -8,6 +8,7 @@ load progs
 
 teardown() {
 	echo 0 >/proc/sys/kernel/kptr_restrict
+	echo 100000 >/proc/sys/kernel/perf_event_max_sample_rate
 	unload_all
 }
 
@@ -117,6 +118,18 @@ test_a_timer_s_callback_is_named_and_kept_apart_from_the_runs() {
 		sh -c "testrun run $id 1; usleep 200000"
 	refute_contains "$stderr" "leave out"
 	assert_near "$(of instructions counter-value)" 20000000 5% "the cost with that of restarting the timer"
+}
+
+test_the_default_rate_stays_below_the_kernel_s_limit() {
+	id=$(fixture adds tc 1000)
+	echo 800 >/proc/sys/kernel/perf_event_max_sample_rate
+	run perf-bpf record -e cpu-clock -b "$id" -- testrun run "$id" 200000
+	assert_status 0
+	assert_contains "$stderr" "taking 300 samples a second"
+	refute_contains "$stderr" warning
+	assert_near "$(row prog adds per-run)" 1010 30%
+	run perf-bpf record -F 1000 -b "$id" -- true
+	assert_status 255
 }
 
 test_hidden_addresses_leave_the_functions() {

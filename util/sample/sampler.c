@@ -126,11 +126,13 @@ static bool is_supported(const struct sampler *sampler)
 	return false;
 }
 
-static int choose_events(struct sampler *sampler)
+/*
+ * The kernel throttles in any tick that comes near its limit, so the default stays at half of that.
+ * The shortest of our periods is 3/4 of the mean.
+ */
+static int choose_frequency(struct sampler *sampler)
 {
-	const char *name = sampler->config.event;
-	long limit = LONG_MAX;
-	int err;
+	long limit = INT_MAX;
 
 	fs__read_long(&limit, "/proc/sys/kernel/perf_event_max_sample_rate");
 	if (sampler->config.frequency > limit)
@@ -138,7 +140,20 @@ static int choose_events(struct sampler *sampler)
 			      "the kernel allows %ld samples a second, and not %ld" HINT
 			      "give a lower -F, or raise kernel.perf_event_max_sample_rate",
 			      limit, sampler->config.frequency);
-	err = add_event(sampler, name ?: "cycles");
+	if (sampler->config.frequency)
+		return 0;
+	sampler->config.frequency = MIN(MAX(limit * 3 / 8, 1), SAMPLE_FREQUENCY);
+	if (sampler->config.frequency < SAMPLE_FREQUENCY)
+		pr_note("taking %ld samples a second, since kernel.perf_event_max_sample_rate is %ld",
+			sampler->config.frequency, limit);
+	return 0;
+}
+
+static int choose_events(struct sampler *sampler)
+{
+	const char *name = sampler->config.event;
+	int err = add_event(sampler, name ?: "cycles");
+
 	if (!err && !name && !is_supported(sampler))
 		err = add_event(sampler, "cpu-clock");
 	if (!err && !is_supported(sampler))
@@ -212,9 +227,12 @@ int sampler__open(struct sampler *sampler, const struct sampler_config *config)
 
 	privilege__raise_fd_limit();
 	*sampler = (struct sampler){ *config, .stats_fd = -1, .reader.progs = &sampler->progs };
-	sampler->period = mean_period(sampler);
 	sampler->fd = epoll_create1(EPOLL_CLOEXEC);
 	sampler->timer_fd = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC);
+	err = choose_frequency(sampler);
+	if (err)
+		return err;
+	sampler->period = mean_period(sampler);
 	err = first_of(cpus__init(&sampler->cpus, NULL, CPUS_TOGETHER),
 		       watch(sampler, sampler->timer_fd), choose_events(sampler));
 	if (err)
@@ -468,7 +486,7 @@ int sampler__flush(struct sampler *sampler, bool stop)
 
 void sampler__close(struct sampler *sampler)
 {
-	if (!sampler->config.frequency)
+	if (!sampler->config.selectors)
 		return;
 	for (int cpu = 0; sampler->rings && cpu < sampler->cpus.nr; cpu++) {
 		sample_ring__close(&sampler->rings[cpu].samples);

@@ -15,7 +15,7 @@ struct sampler_config {
 	struct selectors *selectors;
 	const char *event; /* NULL for cycles, or cpu-clock without a PMU */
 	int command;	   /* the pid of one that is yet to start, or 0 */
-	long frequency;
+	long frequency;	   /* 0 for the default */
 	bool no_run_stats;
 	bool emulated;	 /* the clock counts instructions */
 	bool open_ended; /* nothing but the user ends it */

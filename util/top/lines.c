@@ -13,9 +13,7 @@ static void stop_on_error(struct lines_page *lines, int err)
 
 void lines_page__open(struct lines_page *lines, struct subject *subject)
 {
-	struct sampler_config config = { .selectors = &lines->selectors,
-					 .frequency = SAMPLE_FREQUENCY,
-					 .open_ended = true };
+	struct sampler_config config = { .selectors = &lines->selectors, .open_ended = true };
 	__free char *id = xasprintf("%u", subject->id);
 
 	lines->subject = subject__get(subject);
