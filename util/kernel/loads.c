@@ -19,6 +19,7 @@
 #include <sys/wait.h>
 
 #include "base/log.h"
+#include "base/privilege.h"
 #include "base/vec.h"
 #include "kernel/prog.h"
 
@@ -188,6 +189,8 @@ int loads__watch(struct loads **result, int pid)
 	struct loads *loads = *result = xcalloc(1, sizeof(*loads));
 	int nr_cpus = libbpf_num_possible_cpus(), err;
 
+	/* Each possible CPU takes three fds. */
+	privilege__raise_fd_limit();
 	*loads = (struct loads){ pid, .announcements = { -1, -1 } };
 	sem_init(&loads->started, 0, 0);
 	err = pipe2(loads->announcements, O_CLOEXEC | O_NONBLOCK) ? -errno : MIN(nr_cpus, 0);
