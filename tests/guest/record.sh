@@ -23,13 +23,13 @@ row() {
 		sed 's/"name": "[^"]*\/\* \([a-z_]*\) \*\/"/"name": "\1"/')" "$3" "\"name\": \"$2\""
 }
 
-# assert_cost KEY NAME INSTRUCTIONS [PROGRAM]: within five standard errors, which a test can rely on.
+# assert_cost KEY NAME INSTRUCTIONS [PROGRAM [RUNS]]: within five standard errors of the count of samples
+# that this cost should get, one for every 100,000 instructions, and the 10 of a prologue.
 assert_cost() {
-	local error
+	local samples
 
-	error=$(row "$1" "$2" error "${4-}")
-	assert_near "$error" 0 "$(calc "$3 / 4")" "the error of $2"
-	assert_near "$(row "$1" "$2" per-run "${4-}")" "$3" "$(calc "2.5 * $error + 10")" "$2"
+	samples=$(calc "$3 * ${5:-200000} / 100000")
+	assert_near "$(row "$1" "$2" per-run "${4-}")" "$3" "$(calc "5 * $3 / sqrt($samples) + 10")" "$2"
 }
 
 test_each_line_gets_its_cost() {
@@ -39,6 +39,16 @@ test_each_line_gets_its_cost() {
 	refute_contains "$stderr" warning
 	assert_cost line light 301
 	assert_cost line heavy 901
+	assert_near "$(row line heavy error)" "$(calc "1.96 * 901 / sqrt(1802)")" 15% "the stated error"
+}
+
+# One in twenty may miss. More than five do so about once in 3,000 tries.
+test_the_stated_error_covers_the_true_cost_of_small_lines() {
+	id=$(fixture load /progs/record.bpf.o equal_lines)
+	record -b "$id" -- testrun run "$id" 100000
+	perf-bpf report -j | sed -n 's/.*"SPEND(50).*"per-run": \([0-9.]*\).*"error": \([0-9.]*\).*/\1 \2/p' >lines
+	assert_eq "$(wc -l <lines)" 20 "the number of lines"
+	assert_near "$(awk '($1 - 50) ^ 2 > $2 ^ 2' lines | wc -l)" 0 5 "the number of misses"
 }
 
 test_tail_calls_belong_to_the_run_that_made_them() {
@@ -77,7 +87,7 @@ test_reloads_add_up_and_need_no_btf() {
 	done'
 	assert_contains "$stderr" "150,000 runs"
 	assert_contains "$stderr" "reloaded has no line information"
-	assert_cost function reloaded 1010
+	assert_cost function reloaded 1010 "" 150000
 }
 
 test_a_program_that_is_chosen_late_has_only_its_later_runs() {
@@ -86,7 +96,7 @@ test_a_program_that_is_chosen_late_has_only_its_later_runs() {
 		fixture pin $id /sys/fs/bpf/late; sleep 2; testrun run $id 200000"
 	rm /sys/fs/bpf/late
 	assert_contains "$stderr" "200,000 runs"
-	assert_cost prog adds 1010
+	assert_near "$(row prog adds per-run)" 1010 25% "the cost, from 400 samples"
 }
 
 test_cgroups_are_told_apart() {
@@ -137,7 +147,7 @@ test_hidden_addresses_leave_the_functions() {
 	echo 2 >/proc/sys/kernel/kptr_restrict
 	record -b "$id" -- testrun run "$id" 300000
 	assert_contains "$stderr" "kptr_restrict"
-	assert_cost function called 250
+	assert_cost function called 250 "" 300000
 }
 
 # A stopped session cannot vary its period, which would beat against a regular loop.

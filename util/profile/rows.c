@@ -36,12 +36,32 @@ int profile_key__parse(const char *name, enum profile_key *key)
 }
 
 /*
- * A regular workload can keep step with the clock until its period changes, so samples are not
- * independent. In an emulated loop, a line is off by up to 1.6 times as much as if they were.
+ * The sampler draws its period at random, so any two samples fall independently even in a regular
+ * loop, and the variance of a sum is at most that of a Poisson count.
  */
 double variance__error(double variance)
 {
-	return 1.96 * 1.6 * sqrt(variance);
+	return 1.96 * sqrt(variance);
+}
+
+/*
+ * Few samples understate their own variance, and none would claim to be exact. So every figure gets
+ * that of two more samples, as in the interval of Agresti and Coull.
+ */
+static double least_variance(const struct profile *profile)
+{
+	double sample = profile__total(profile) / (double)MAX(profile->samples, 1);
+
+	return 2 * sample * sample;
+}
+
+double profile__variance(const struct profile *profile)
+{
+	double scale = profile__scale(profile), sum = 0;
+
+	vec__for_each(&profile->stacks.nodes, node)
+		sum += node->variance;
+	return sum * scale * scale + least_variance(profile);
 }
 
 struct summer {
@@ -134,6 +154,17 @@ static void sum_up(struct summer *summer, const struct profile *profile, enum pr
 	}
 }
 
+static void add_least_variance(profile_rows_t *rows, const struct profile *profile,
+			       const struct profile *old)
+{
+	double of_new = least_variance(profile), of_old = old ? least_variance(old) : 0;
+
+	vec__for_each(rows, row) {
+		row->cost.variance += of_new;
+		row->old.variance += of_old;
+	}
+}
+
 /* Rounded, so that the order of additions makes no change and breaks no tie. */
 static double weight(const struct profile_row *row)
 {
@@ -159,6 +190,8 @@ void profile_rows__init(profile_rows_t *rows, const struct profiles *profiles,
 	sum_up(&summer, profile, key, false);
 	if (old)
 		sum_up(&summer, old, key, true);
+	if (!profiles->exact)
+		add_least_variance(rows, profile, old);
 	vec__sort(rows, heaviest_first);
 	while (rows->nr && !weight(&rows->items[rows->nr - 1]))
 		rows->nr--;

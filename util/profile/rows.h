@@ -33,6 +33,9 @@ struct row_cost {
 /* Half of the 95% interval. */
 double variance__error(double variance);
 
+/* Of profile__total(), if it is sampled. */
+double profile__variance(const struct profile *profile);
+
 struct profile_row {
 	const struct frame *frame; /* one of those that it sums up */
 	struct row_cost cost;

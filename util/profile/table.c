@@ -32,7 +32,6 @@ void print_untrusted(FILE *out, const char *before, const char *text, const char
 char *profile__heading(const struct profiles *profiles, const struct profile *profile)
 {
 	__free char *text = profile__title(profile);
-	double variance = 0;
 	char buf[NUMBER_MAX];
 
 	if (profile->unmeasured) {
@@ -40,13 +39,9 @@ char *profile__heading(const struct profiles *profiles, const struct profile *pr
 		return text__printable(text);
 	}
 	text__append(&text, ": ", "%s", profile__number(buf, profile__total(profile)));
-	if (!profiles->exact) {
-		vec__for_each(&profile->stacks.nodes, node)
-			variance += node->variance;
-		text__append(
-			&text, " +- ", "%s",
-			profile__number(buf, variance__error(variance) * profile__scale(profile)));
-	}
+	if (!profiles->exact)
+		text__append(&text, " +- ", "%s",
+			     profile__number(buf, variance__error(profile__variance(profile))));
 	if (*profiles->unit)
 		text__append(&text, " ", "%s of", profiles->unit);
 	text__append(&text, " ", "%s %s (", profiles->event, profile->runs ? "a run" : "in all");
