@@ -12,7 +12,7 @@
 	"the compiler leaves that out with -ffile-prefix-map or -fdebug-prefix-map"
 
 /* Gives each old frame its position among the new ones, where it is added if it has no partner. */
-static void translate_frames(struct frames *new, const struct frames *old, u32 *partner)
+static void translate_frames(struct frames *new, const struct frames *old, u32 *partner, bool exact)
 {
 	__cleanup(frames__exit) struct frames names = {};
 	__free u32 *named = xcalloc(new->all.nr + old->all.nr + 1, sizeof(*named));
@@ -27,8 +27,9 @@ static void translate_frames(struct frames *new, const struct frames *old, u32 *
 		struct frame frame = old->all.items[i];
 		struct frame name = { .kind = frame.kind, .name = frame.name };
 
-		frame.gone = frame.kind == FRAME_LINE;
-		if (!frame.gone)
+		/* A line that has no sample may well be there still. */
+		frame.gone = frame.kind == FRAME_LINE && exact;
+		if (frame.kind != FRAME_LINE)
 			partner[i] = named[frames__intern(&names, name)] - 1;
 		if (partner[i] == STACK_NONE)
 			partner[i] = frames__intern(new, frame);
@@ -104,7 +105,7 @@ const char *profile_diff__init(struct profile_diff *diff, const struct profiles 
 	vec__for_each(&new->frames.all, frame)
 		frames__intern(&diff->new.frames, *frame);
 	line_match__init(&match, &old->frames, &new->frames, new->exact);
-	translate_frames(&diff->new.frames, &old->frames, match.partner);
+	translate_frames(&diff->new.frames, &old->frames, match.partner, new->exact);
 	diff->lacks_text = lacks_text(&old->frames) || lacks_text(&new->frames);
 	if (!diff->lacks_text)
 		find_untested(diff, new, match.known);
@@ -162,11 +163,18 @@ static void print_heading(FILE *out, const struct profiles *profiles, const stru
 	char from[NUMBER_MAX], to[NUMBER_MAX], change[NUMBER_MAX + 1];
 	__free char *text = profile__title(new);
 
-	text__append(&text, ": ", "%s went from %s to %s%s%s %s (%s)", profiles->event,
+	text__append(&text, ": ", "%s went from %s to %s%s%s %s (%s", profiles->event,
 		     profile__number(from, profile__total(old)),
 		     profile__number(to, profile__total(new)), *profiles->unit ? " " : "",
 		     profiles->unit, new->runs ? "a run" : "in all",
 		     signed_number(change, profile__total(new) - profile__total(old)));
+	if (!profiles->exact) {
+		double variance = profile__variance(old) + profile__variance(new);
+
+		text__append(&text, " +- ", "%s",
+			     profile__number(change, variance__error(variance)));
+	}
+	text__append(&text, "", ")");
 	if (new->empty)
 		text__append(&text, ", ", "with the %llu of an empty program", new->empty);
 	if (style == DIFF_MARKDOWN)

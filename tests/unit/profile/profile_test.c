@@ -79,6 +79,35 @@ TEST(a_line_that_has_gone_is_a_row_of_its_own)
 	assert_changes(LINES("1 a", "10 b", "3 c"), LINES("1 a", "3 c"), "old2:-10");
 }
 
+/* Each sample costs 1. */
+static void add_sampled_function(struct profiles *profiles, const char *const *texts, size_t nr)
+{
+	add_function(profiles, texts, nr);
+	profiles->exact = false;
+	vec__for_each(&profiles->all.items[0].stacks.nodes, node) {
+		node->variance = (double)node->self;
+		profiles->all.items[0].samples += node->self;
+	}
+}
+
+TEST(a_line_without_a_sample_has_not_gone_and_every_change_has_an_error)
+{
+	__cleanup(profiles__exit) struct profiles old = {};
+	__cleanup(profiles__exit) struct profiles new = {};
+	__cleanup(profile_diff__exit) struct profile_diff diff = {};
+	__free char *text = NULL;
+	FILE *out = open_memstream(&text, &(size_t){ 0 });
+
+	add_sampled_function(&old, LINES("45 a", "5 b"));
+	add_sampled_function(&new, LINES("46 a"));
+	assert_null(profile_diff__init(&diff, &old, &new));
+	profile_diff__print(out, &diff, diff.new.all.items, BY_LINE, 10, DIFF_TABLE);
+	fclose(out);
+	/* 1.96 times the root of the samples on both sides, and of two more on each */
+	assert_contains(text, "from 50.0 to 46.0 a run (-4.0 +- 19.6)\n");
+	assert_contains(text, "-5.0 +- 5.9  a.c:2  b\n");
+}
+
 static void make_random(struct profiles *profiles, bool exact)
 {
 	static const char *const names[] = { "a", "b;c d", "(1) <&>", "\xc3\xa9\x1b[2J\n", "" };
@@ -198,6 +227,8 @@ int main(void)
 		cmocka_unit_test(a_line_is_not_taken_for_another_with_its_text),
 		cmocka_unit_test(an_edited_line_is_one_row),
 		cmocka_unit_test(a_line_that_has_gone_is_a_row_of_its_own),
+		cmocka_unit_test(
+			a_line_without_a_sample_has_not_gone_and_every_change_has_an_error),
 		cmocka_unit_test(rows_by_line_and_by_program_add_up_to_the_run_and_to_its_change),
 		cmocka_unit_test(a_saved_profile_prints_as_it_did_and_never_drives_a_terminal),
 		cmocka_unit_test(a_damaged_profile_is_refused),
