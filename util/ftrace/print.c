@@ -84,7 +84,7 @@ static char *name_frame(u32 frame, const void *ctx)
 
 void func_profile__print_folded(FILE *out, const struct func_profile *profile)
 {
-	stacks__print_folded(out, &profile->stacks, name_frame, profile, 1);
+	stacks__print_folded(out, &profile->stacks, name_frame, profile);
 }
 
 struct bucket {

@@ -87,14 +87,29 @@ static char *folded_name(u32 id, const void *frames)
 	return frame->kind == FRAME_MAP ? xasprintf("map:%s", frame->name) : frame__label(frame);
 }
 
+/* The rest of each rounding is carried on, so that the sum is right. */
+static void round_to_one_run(struct stacks *stacks, double scale)
+{
+	double sum = 0;
+	u64 given = 0;
+
+	vec__for_each(&stacks->nodes, node) {
+		sum += (double)node->self * scale;
+		node->self = (u64)fmin(round(sum), 1e19) - given;
+		given += node->self;
+	}
+}
+
+/* Its readers want whole numbers. A run may take fewer nanoseconds than it has sampled stacks. */
 void profiles__print_folded(FILE *out, const struct profiles *profiles)
 {
 	vec__for_each(&profiles->all, profile) {
 		__cleanup(graph__exit) struct graph graph = { .profiles = profiles };
 
 		graph__add(&graph, profile, false);
-		stacks__print_folded(out, &graph.stacks, folded_name, &graph.frames,
-				     profile__scale(profile));
+		if (profiles->exact)
+			round_to_one_run(&graph.stacks, profile__scale(profile));
+		stacks__print_folded(out, &graph.stacks, folded_name, &graph.frames);
 	}
 }
 

@@ -18,12 +18,12 @@ static void print_stack(FILE *out, const struct stacks *stacks, const struct sta
 }
 
 void stacks__print_folded(FILE *out, const struct stacks *stacks,
-			  char *(*name)(u32 frame, const void *ctx), const void *ctx, double scale)
+			  char *(*name)(u32 frame, const void *ctx), const void *ctx)
 {
 	vec__for_each(&stacks->nodes, node) {
 		if (!node->self)
 			continue;
 		print_stack(out, stacks, node, name, ctx);
-		fprintf(out, " %.15g\n", (double)node->self * scale);
+		fprintf(out, " %llu\n", node->self);
 	}
 }

@@ -50,8 +50,8 @@ static inline void stacks__exit(struct stacks *stacks)
 	hashmap__exit(&stacks->by_path);
 }
 
-/* Prints "outer;inner COST" for flame graph tools. @name allocates; costs are times @scale. */
+/* Prints "outer;inner COST" for flame graph tools. @name allocates. */
 void stacks__print_folded(FILE *out, const struct stacks *stacks,
-			  char *(*name)(u32 frame, const void *ctx), const void *ctx, double scale);
+			  char *(*name)(u32 frame, const void *ctx), const void *ctx);
 
 #endif

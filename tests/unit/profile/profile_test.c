@@ -96,7 +96,8 @@ TEST(a_line_without_a_sample_has_not_gone_and_every_change_has_an_error)
 	__cleanup(profiles__exit) struct profiles new = {};
 	__cleanup(profile_diff__exit) struct profile_diff diff = {};
 	__free char *text = NULL;
-	FILE *out = open_memstream(&text, &(size_t){ 0 });
+	size_t len;
+	FILE *out = open_memstream(&text, &len);
 
 	add_sampled_function(&old, LINES("45 a", "5 b"));
 	add_sampled_function(&new, LINES("46 a"));
@@ -158,6 +159,29 @@ TEST(rows_by_line_and_by_program_add_up_to_the_run_and_to_its_change)
 		if (!profile_diff__init(&diff, &old, &new))
 			assert_true(fabs(sum_of_rows(&diff.new, diff.old.items, BY_LINE) - total +
 					 profile__total(old.all.items)) < 1e-3);
+	}
+}
+
+TEST(folded_stacks_have_whole_numbers_that_add_up)
+{
+	for (int i = 0; i < 100; i++) {
+		__cleanup(profiles__exit) struct profiles made = {};
+		__free char *text = NULL;
+		size_t len;
+		FILE *out = open_memstream(&text, &len);
+		double sum = 0, total;
+
+		make_random(&made, i % 2);
+		profiles__print_folded(out, &made);
+		fclose(out);
+		for (char *at = text; (at = strchr(at, ' '));) {
+			sum += (double)strtoull(at, &at, 10);
+			assert_int_equal(*at, '\n');
+		}
+		total = profile__total(made.all.items);
+		if (!made.exact)
+			total /= profile__scale(made.all.items);
+		assert_true(fabs(sum - total) < 0.501);
 	}
 }
 
@@ -230,6 +254,7 @@ int main(void)
 		cmocka_unit_test(
 			a_line_without_a_sample_has_not_gone_and_every_change_has_an_error),
 		cmocka_unit_test(rows_by_line_and_by_program_add_up_to_the_run_and_to_its_change),
+		cmocka_unit_test(folded_stacks_have_whole_numbers_that_add_up),
 		cmocka_unit_test(a_saved_profile_prints_as_it_did_and_never_drives_a_terminal),
 		cmocka_unit_test(a_damaged_profile_is_refused),
 	};
