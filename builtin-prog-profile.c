@@ -77,19 +77,44 @@ static int parse_duration(const char *word, u64 *nsecs)
 	return 0;
 }
 
-static int parse_metric(struct evlist *evlist, const char *word)
+/* Returns the position of the first metric that @word stands for, or -1. */
+static int find_metric(const char *word)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(metrics); i++) {
-		int err;
-
-		if (!abbreviates(word, metrics[i].name))
-			continue;
-		err = evlist__parse(evlist, metrics[i].event);
-		if (!err)
-			evsel__set_name(evlist__at(evlist, evlist->evsels.nr - 1), metrics[i].name);
-		return err;
+		if (abbreviates(word, metrics[i].name))
+			return (int)i;
 	}
-	return evlist__parse(evlist, word);
+	return -1;
+}
+
+static int add_metric(struct evlist *evlist, int metric)
+{
+	int err = evlist__parse(evlist, metrics[metric].event);
+
+	if (!err)
+		evsel__set_name(evlist__at(evlist, evlist->evsels.nr - 1), metrics[metric].name);
+	return err;
+}
+
+/* bpftool prints each of its metrics once and in a fixed order, on which a script may rely. */
+static int parse_metrics(struct evlist *evlist, char **words)
+{
+	bool chosen[ARRAY_SIZE(metrics)] = {};
+	int err = 0;
+
+	for (char **word = words; *word; word++) {
+		if (find_metric(*word) >= 0)
+			chosen[find_metric(*word)] = true;
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(metrics) && !err; i++) {
+		if (chosen[i])
+			err = add_metric(evlist, (int)i);
+	}
+	for (char **word = words; *word && !err; word++) {
+		if (find_metric(*word) < 0)
+			err = evlist__parse(evlist, *word);
+	}
+	return err;
 }
 
 static int parse_words(struct measure_config *measure, char **words)
@@ -107,9 +132,7 @@ static int parse_words(struct measure_config *measure, char **words)
 	}
 	if (!*words)
 		return pr_err(-EINVAL, "expected metrics, such as 'cycles instructions'");
-	while (*words && !err)
-		err = parse_metric(&measure->session.evlist, *words++);
-	return err;
+	return parse_metrics(&measure->session.evlist, words);
 }
 
 /* Makes the selector stand for the one program that it matches now. */

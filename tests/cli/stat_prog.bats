@@ -178,10 +178,10 @@ load common
 
 @test "prog profile takes bpftool's abbreviations, and gives errors as JSON" {
 	id=$(fixture adds tc 1)
-	run -0 --separate-stderr perf-bpf prog profile i "$id" dur 0.05 cyc l1d llc itlb dtlb run_time -p
+	run -0 --separate-stderr perf-bpf prog profile i "$id" dur 0.05 run_time l1d cyc llc itlb dtlb cycles -p
 	[ "$(jq -r 'map(.metric) | join(" ")' <<<"$output")" = \
 		'cycles l1d_loads llc_misses itlb_misses dtlb_misses run_time' ]
-	jq -e '.[5] | keys_unsorted == ["metric", "run_cnt", "value", "enabled", "running"] and
+	jq -e '.[5] | keys_unsorted == ["metric", "run_cnt", "value", "enabled", "running", "value_scaled"] and
 		.run_cnt == 0 and .value == 0 and .enabled >= 50000000' <<<"$output"
 
 	run -129 --separate-stderr perf-bpf -j prog profile id "$id" duration never cycles

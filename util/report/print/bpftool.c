@@ -14,6 +14,7 @@ static const struct ratio {
 	double factor;
 	const char *text;
 } ratios[] = {
+	{ HARDWARE_EVENT(CPU_CYCLES), TOOL_EVENT(RUN_CNT), 1, "cycles per run" },
 	{ HARDWARE_EVENT(INSTRUCTIONS), HARDWARE_EVENT(CPU_CYCLES), 1, "insns per cycle" },
 	{ CACHE_EVENT(LL, READ, MISS), HARDWARE_EVENT(INSTRUCTIONS), 1e6,
 	  "LLC misses per million insns" },
@@ -77,25 +78,40 @@ static void print_table(const struct bpftool_printer *printer, const struct repo
 	}
 }
 
+static json_t *count_or_null(const struct row *row, double value)
+{
+	return row->state == ROW_COUNTED ? json_integer(llround(value)) : json_null();
+}
+
+/* A script may scale "value" by the two times itself, so that one is for the measured runs only. */
+static json_t *row_to_json(const struct report *report, const struct row_group *group,
+			   const struct row *row)
+{
+	/* clang-format off */
+	return json_pack("{so sI so sI sI so}",
+			 "metric", json__text(row->event->name),
+			 "run_cnt", (json_int_t)group->runs,
+			 "value", count_or_null(row, row->value * row__fraction(row)),
+			 "enabled", (json_int_t)report->elapsed,
+			 "running", (json_int_t)row__columns(report, group, row).runtime,
+			 "value_scaled", count_or_null(row, row->value));
+	/* clang-format on */
+}
+
 static json_t *to_json(const struct report *report, const struct row_group *group, bool per_run)
 {
 	json_t *metrics = json_array();
 
 	for (const struct row *row = group->rows; row < group->rows + report->layout->nr_events;
 	     row++) {
-		bool counted = row->state == ROW_COUNTED;
 		json_t *metric;
 
 		if (row->event->implicit)
 			continue;
-		metric = json_pack("{so sI so sI sI}", "metric", json__text(row->event->name),
-				   "run_cnt", (json_int_t)group->runs, "value",
-				   counted ? json_integer(llround(row->value)) : json_null(),
-				   "enabled", (json_int_t)report->elapsed, "running",
-				   (json_int_t)row__columns(report, group, row).runtime);
+		metric = row_to_json(report, group, row);
 		if (per_run)
 			json_object_set_new(metric, "per_run",
-					    counted && group->runs ?
+					    row->state == ROW_COUNTED && group->runs ?
 						    json__rounded(row__per_run(group, row), 3) :
 						    json_null());
 		json_array_append_new(metrics, metric);
