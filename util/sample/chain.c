@@ -93,22 +93,35 @@ static int read_links(struct chain_reader *reader, const struct sample *sample, 
 	return end;
 }
 
-static bool is_interrupt(const char *name)
+/* With FRED, x86 has one entry for interrupts and faults, and only the handler tells them apart. */
+static bool is_interrupt(const char *name, bool in_fault)
 {
+	if (streq(name, "asm_fred_entrypoint_kernel"))
+		return !in_fault;
 	return text__after(name, "asm_sysvec_") || streq(name, "asm_common_interrupt") ||
-	       streq(name, "el1h_64_irq");
+	       streq(name, "el1h_64_irq") || streq(name, "el1h_64_fiq");
 }
 
-/* What an interrupt does is no work of the program that it has interrupted. */
+/* What an interrupt does is no work of the program that it has interrupted. A fault's is. */
 static int cut_at_interrupt(struct chain_reader *reader, const struct link *links, int nr)
 {
+	bool in_fault = false;
 	int end = 0;
 
 	for (int i = 0; i < nr; i++) {
-		if (links[i].func)
+		const char *name;
+
+		if (links[i].func) {
 			end = i + 1;
-		else if (is_interrupt(symbol_at(reader, links[i].address)))
+			continue;
+		}
+		name = symbol_at(reader, links[i].address);
+		if (is_interrupt(name, in_fault))
 			break;
+		if (text__after(name, "exc_"))
+			in_fault = true;
+		else if (is_exception_entry(name))
+			in_fault = false;
 	}
 	return end;
 }
