@@ -7,16 +7,11 @@
 #include <sys/timerfd.h>
 
 #include "base/clock.h"
-#include "base/fs.h"
 #include "base/log.h"
 #include "base/privilege.h"
 #include "base/text.h"
 #include "event/check.h"
-#include "event/parse.h"
 #include "sample/calibration.h"
-
-#define SAMPLES_RING_SIZE  (256 * 1024UL)
-#define PROGRAMS_RING_SIZE (32 * 1024UL)
 
 /*
  * A fixed period beats against a regular workload, so a clock gets a new one after this many
@@ -35,8 +30,6 @@
 #define SCAN_DELAY_MAX	NSEC_PER_SEC
 #define SCAN_TIME_SHARE 50
 
-#define ARM64_LINK_REGISTER 30
-
 struct ksymbol_record {
 	struct perf_event_header header;
 	u64 address;
@@ -53,119 +46,7 @@ struct bpf_record {
 
 static bool is_clock(const struct sampler *sampler)
 {
-	return event_info__is_clock(&sampler->event->info);
-}
-
-static u64 mean_period(const struct sampler *sampler)
-{
-	return NSEC_PER_SEC / sampler->config.frequency;
-}
-
-static void configure_samples(const struct sampler *sampler, struct perf_event_attr *attr)
-{
-	attr->sample_type = PERF_SAMPLE_TIME | PERF_SAMPLE_PERIOD | PERF_SAMPLE_CALLCHAIN |
-			    PERF_SAMPLE_CGROUP;
-#ifdef __aarch64__
-	attr->sample_type |= PERF_SAMPLE_REGS_INTR;
-	attr->sample_regs_intr = 1ULL << ARM64_LINK_REGISTER;
-#endif
-	/* The kernel varies the period of other events by itself. */
-	attr->freq = !is_clock(sampler);
-	attr->sample_period = attr->freq ? (u64)sampler->config.frequency : sampler->period;
-	attr->exclude_user = attr->exclude_guest = attr->exclude_callchain_user = true;
-	attr->wakeup_watermark = SAMPLES_RING_SIZE / 2;
-	attr->watermark = attr->use_clockid = true;
-	attr->clockid = CLOCK_MONOTONIC;
-}
-
-static void configure_programs(struct perf_event_attr *attr)
-{
-	attr->sample_type = PERF_SAMPLE_TIME;
-	attr->ksymbol = attr->bpf_event = attr->sample_id_all = true;
-	attr->wakeup_watermark = 1;
-	attr->watermark = attr->use_clockid = true;
-	attr->clockid = CLOCK_MONOTONIC;
-}
-
-static int add_event(struct sampler *sampler, const char *name)
-{
-	size_t before = sampler->evlist.evsels.nr;
-	int err = evlist__parse(&sampler->evlist, name);
-	struct evsel *event = evlist__at(&sampler->evlist, before);
-
-	if (err)
-		return err;
-	if (sampler->evlist.evsels.nr != before + 1 || event->class > EVSEL_CORE ||
-	    event->parts[0].attr.exclude_kernel)
-		return pr_err(
-			-EINVAL,
-			"'%s' cannot be sampled in BPF programs" HINT
-			"give one event that the CPU counts in the kernel, such as cycles or cpu-clock",
-			name);
-	if (event->tunes_sampling)
-		return pr_err(
-			-EINVAL,
-			"'%s' asks for precise samples or a period, which are not offered" HINT
-			"leave out :p, :P, period= and freq=; -F sets the rate",
-			name);
-	sampler->event = event;
-	for (int i = 0; i < event->nr_parts; i++)
-		configure_samples(sampler, &event->parts[i].attr);
-	return 0;
-}
-
-static bool is_supported(const struct sampler *sampler)
-{
-	for_each_cpu(&sampler->cpus, cpu) {
-		struct event_site site = event_site(evsel__part_on(sampler->event, cpu), cpu, -1);
-		__close int fd = site.part < 0 ? -ENOENT : evsel__open(sampler->event, &site);
-
-		if (site.part >= 0)
-			return !evsel__means_unsupported(fd);
-	}
-	return false;
-}
-
-/*
- * The kernel throttles in any tick that comes near its limit, so the default stays at half of that.
- * The shortest of our periods is 3/4 of the mean.
- */
-static int choose_frequency(struct sampler *sampler)
-{
-	long limit = INT_MAX;
-
-	fs__read_long(&limit, "/proc/sys/kernel/perf_event_max_sample_rate");
-	if (sampler->config.frequency > limit)
-		return pr_err(-ERANGE,
-			      "the kernel allows %ld samples a second, and not %ld" HINT
-			      "give a lower -F, or raise kernel.perf_event_max_sample_rate",
-			      limit, sampler->config.frequency);
-	if (sampler->config.frequency)
-		return 0;
-	sampler->config.frequency = MIN(MAX(limit * 3 / 8, 1), SAMPLE_FREQUENCY);
-	if (sampler->config.frequency < SAMPLE_FREQUENCY)
-		pr_note("taking %ld samples a second, since kernel.perf_event_max_sample_rate is %ld",
-			sampler->config.frequency, limit);
-	return 0;
-}
-
-static int choose_events(struct sampler *sampler)
-{
-	const char *name = sampler->config.event;
-	int err = add_event(sampler, name ?: "cycles");
-
-	if (!err && !name && !is_supported(sampler))
-		err = add_event(sampler, "cpu-clock");
-	if (!err && !is_supported(sampler))
-		return pr_err(-EOPNOTSUPP,
-			      "this machine cannot sample %s" HINT
-			      "cpu-clock needs no PMU, only a kernel with CONFIG_CGROUP_PERF",
-			      sampler->event->info.name);
-	sampler->side_event = evsel__new();
-	evsel__set_name(sampler->side_event, "dummy");
-	configure_programs(evsel__add_part(sampler->side_event, PERF_TYPE_SOFTWARE,
-					   PERF_COUNT_SW_DUMMY, NULL));
-	return err;
+	return event_info__is_clock(&sampler->events.sampled->info);
 }
 
 static int watch(const struct sampler *sampler, int fd)
@@ -204,10 +85,11 @@ static int open_cpu(struct sampler *sampler, int cpu)
 {
 	struct sampler_cpu *rings = &sampler->rings[cpu];
 
-	return first_of(
-		open_ring(sampler, &rings->samples, sampler->event, cpu, SAMPLES_RING_SIZE),
-		open_ring(sampler, &rings->programs, sampler->side_event, cpu, PROGRAMS_RING_SIZE),
-		event_fd__enable(rings->programs.fd));
+	return first_of(open_ring(sampler, &rings->samples, sampler->events.sampled, cpu,
+				  SAMPLES_RING_SIZE),
+			open_ring(sampler, &rings->programs, sampler->events.programs, cpu,
+				  PROGRAMS_RING_SIZE),
+			event_fd__enable(rings->programs.fd));
 }
 
 static int enable_run_stats(struct sampler *sampler)
@@ -229,16 +111,14 @@ int sampler__open(struct sampler *sampler, const struct sampler_config *config)
 	*sampler = (struct sampler){ *config, .stats_fd = -1, .reader.progs = &sampler->progs };
 	sampler->fd = epoll_create1(EPOLL_CLOEXEC);
 	sampler->timer_fd = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC);
-	err = choose_frequency(sampler);
-	if (err)
-		return err;
-	sampler->period = mean_period(sampler);
 	err = first_of(cpus__init(&sampler->cpus, NULL, CPUS_TOGETHER),
-		       watch(sampler, sampler->timer_fd), choose_events(sampler));
+		       watch(sampler, sampler->timer_fd),
+		       sampler_events__init(&sampler->events, config->event, config->frequency,
+					    &sampler->cpus));
 	if (err)
 		return err;
 	sampler->time_left = is_clock(sampler) && config->frequency > CHEAP_FREQUENCY ?
-				     calibration__time_left(sampler->event) :
+				     calibration__time_left(sampler->events.sampled) :
 				     1;
 	sampler->rings = xcalloc(sampler->cpus.nr, sizeof(*sampler->rings));
 	for_each_cpu(&sampler->cpus, cpu)
@@ -257,7 +137,7 @@ int sampler__open(struct sampler *sampler, const struct sampler_config *config)
 
 static void take_sample(struct sampler *sampler, const u64 *field)
 {
-	u64 type = sampler->event->parts[0].attr.sample_type;
+	u64 type = sampler->events.sampled->parts[0].attr.sample_type;
 	struct sample sample = { .weight = field[0], .nr = field[1], .ips = field + 2 };
 
 	field += 2 + sample.nr;
@@ -380,7 +260,7 @@ static void control_samples(const struct sampler *sampler, unsigned long request
 
 static void vary_period(struct sampler *sampler, u64 now)
 {
-	u64 mean = mean_period(sampler);
+	u64 mean = NSEC_PER_SEC / sampler->events.frequency;
 
 	sampler->period = mean * 3 / 4 + (u64)(drand48() * (double)mean / 2);
 	sampler->next_period =
@@ -496,9 +376,7 @@ void sampler__close(struct sampler *sampler)
 	chain_reader__exit(&sampler->reader);
 	sampled_progs__exit(&sampler->progs);
 	cpus__exit(&sampler->cpus);
-	if (sampler->side_event)
-		evsel__free(sampler->side_event);
-	evlist__exit(&sampler->evlist);
+	sampler_events__exit(&sampler->events);
 	close_fd(&sampler->fd);
 	close_fd(&sampler->timer_fd);
 	close_fd(&sampler->stats_fd);

@@ -3,13 +3,9 @@
 #ifndef SAMPLE_SAMPLER_H
 #define SAMPLE_SAMPLER_H
 
-#include "event/evlist.h"
 #include "sample/chain.h"
+#include "sample/events.h"
 #include "sample/ring.h"
-#include "target/cpus.h"
-
-#define SAMPLE_FREQUENCY     1000
-#define SAMPLE_FREQUENCY_MAX 50000
 
 struct sampler_config {
 	struct selectors *selectors;
@@ -30,8 +26,7 @@ struct sampler {
 	struct sampler_config config;
 	int fd; /* is readable when sampler__poll() has work to do */
 	int timer_fd, stats_fd;
-	struct evlist evlist;
-	struct evsel *event, *side_event;
+	struct sampler_events events;
 	struct cpus cpus;
 	struct sampler_cpu *rings; /* by CPU number */
 	struct sampled_progs progs;

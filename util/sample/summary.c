@@ -234,7 +234,7 @@ static void check_against_stats(const struct summary *summary, struct profile *p
 	const struct sampler *sampler = summary->sampler;
 	double runs = (double)profile->runs, net = MAX(time - runs * sampler->empty_time, 0);
 	double kept = (double)(sampler->taken + 1) / (double)(sampler->taken + sampler->lost + 1);
-	double rate = kept * (double)sampler->config.frequency / NSEC_PER_SEC;
+	double rate = kept * (double)sampler->events.frequency / NSEC_PER_SEC;
 	double expected = (net - runs * sampler->empty_time) * rate;
 	double seen = (double)profile->samples;
 	bool blind = may_run_without_interrupts(summary, profile->prog);
@@ -253,7 +253,7 @@ static void check_against_stats(const struct summary *summary, struct profile *p
 
 static void settle(const struct summary *summary, struct profile *profile)
 {
-	const struct event_info *event = &summary->sampler->event->info;
+	const struct event_info *event = &summary->sampler->events.sampled->info;
 	const struct basis *basis = basis_of(summary, profile);
 	bool run_stats = summary->sampler->progs.run_stats;
 	double time = 0;
@@ -347,7 +347,7 @@ static int costliest_first(const void *left, const void *right)
 
 void sampler__summarize(const struct sampler *sampler, struct profiles *profiles)
 {
-	const struct event_info *event = &sampler->event->info;
+	const struct event_info *event = &sampler->events.sampled->info;
 	struct summary summary = { sampler, .profiles = profiles };
 	size_t nr = sampler->progs.all.nr;
 
