@@ -117,6 +117,23 @@ test_a_program_that_runs_with_interrupts_off_does_not_read_as_cheap() {
 	assert_contains "$stderr" "at_switch: <not counted>"
 }
 
+# Its test runs have interrupts on, so that it does get samples.
+test_no_event_hides_that_some_runs_have_interrupts_off() {
+	id=$(fixture attach /progs/profile_irq.bpf.o at_switch)
+	for event in cpu-clock cycles instructions; do
+		run perf-bpf record -e $event -b "$id" -- testrun pace "$id" 1 1500 1
+		assert_contains "$stderr" "it runs with interrupts off"
+	done
+}
+
+test_a_pmu_s_samples_are_right_beside_the_timer() {
+	id=$(fixture load /progs/profile.bpf.o two_lines)
+	run perf-bpf record -e instructions -F 10000 -b "$id" -- testrun uneven "$id" 200000
+	refute_contains "$stderr" warning
+	assert_cost line light 301
+	assert_cost line heavy 901
+}
+
 test_a_timer_s_callback_is_named_and_kept_apart_from_the_runs() {
 	id=$(fixture load /progs/record.bpf.o arm_timer)
 	record -b "$id" -- sh -c "testrun run $id 1; usleep 200000"
@@ -150,13 +167,14 @@ test_hidden_addresses_leave_the_functions() {
 	assert_cost function called 250 "" 300000
 }
 
-# A stopped session cannot vary its period, which would beat against a regular loop.
-test_lost_samples_are_reported_and_allowed_for() {
+# Only one of the programs runs while samples are lost.
+test_lost_samples_are_made_up_for_where_they_were_lost() {
 	id=$(fixture adds tc 1000)
+	other=$(fixture adds tc 500 other)
 	# shellcheck disable=SC2016 # for the inner shell
-	record -b "$id" -- sh -c 'kill -STOP $PPID; testrun uneven $0 400000
-		kill -CONT $PPID; usleep 1000; testrun uneven $0 20000' "$id"
+	record -b "$id,$other" -- sh -c 'kill -STOP $PPID; testrun uneven $0 400000
+		kill -CONT $PPID; usleep 10000; testrun run $1 200000' "$id" "$other"
 	assert_contains "$stderr" "samples were lost"
-	assert_contains "$stderr" "can be off by more than their stated error"
-	assert_cost prog adds 1010
+	assert_near "$(row prog adds per-run)" 1010 5%
+	assert_cost prog other 510
 }

@@ -251,6 +251,10 @@ void chain_reader__add(struct chain_reader *reader, const struct sample *sample)
 		if (!prog || !sampled_progs__wants(reader->progs, prog) ||
 		    !begins_run(prog, links, i, nr))
 			continue;
+		lineinfo__describe(links[i].func->prog);
+		prog->check_samples += sample->is_check && !links[i].func->is_async;
+		if (!sample->is_charged)
+			continue;
 		reader->new_prog |= !prog->runs.samples && !links[i].func->is_async;
 		part = sampled_progs__sampled(reader->progs, prog, links[i].func);
 		charge(&part->stacks, build_stack(reader, prog, &part->stacks, links, i),

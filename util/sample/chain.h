@@ -12,6 +12,8 @@ struct sample {
 	u64 link_register; /* on arm64 */
 	u64 cgroup;
 	u64 weight;
+	bool is_charged; /* it goes into the profile */
+	bool is_check;	 /* it is counted against the run statistics */
 };
 
 /* To start, set ->progs, open ->ksyms and zero the rest. */

@@ -9,6 +9,13 @@
 
 #define ARM64_LINK_REGISTER 30
 
+/* arm64 can be booted with an interrupt that acts as an NMI, but does not tell whether it was. */
+#ifdef __x86_64__
+#define PMU_HAS_NMI true
+#else
+#define PMU_HAS_NMI false
+#endif
+
 static void configure_samples(struct perf_event_attr *attr, bool is_clock, long frequency)
 {
 	attr->sample_type = PERF_SAMPLE_TIME | PERF_SAMPLE_PERIOD | PERF_SAMPLE_CALLCHAIN |
@@ -98,6 +105,31 @@ static int choose_frequency(struct sampler_events *events)
 	return 0;
 }
 
+/*
+ * Without an NMI, the PMU is as blind as a timer while interrupts are off. Its own samples cannot
+ * show that, since nothing says how many events a program should have had.
+ */
+static int choose_check(struct sampler_events *events)
+{
+	struct evsel *sampled = events->sampled;
+	int err;
+
+	if (sampled->class != EVSEL_CORE || PMU_HAS_NMI) {
+		if (event_info__is_clock(&sampled->info) ||
+		    sampled->info.id == HARDWARE_EVENT(CPU_CYCLES))
+			events->check = sampled;
+		events->check_frequency = events->frequency;
+		return 0;
+	}
+	err = evlist__parse(&events->evlist, "cpu-clock");
+	if (err)
+		return err;
+	events->check = evlist__at(&events->evlist, events->evlist.evsels.nr - 1);
+	events->check_frequency = MIN(events->frequency, SAMPLE_FREQUENCY);
+	configure_samples(&events->check->parts[0].attr, true, events->check_frequency);
+	return 0;
+}
+
 int sampler_events__init(struct sampler_events *events, const char *name, long frequency,
 			 const struct cpus *cpus)
 {
@@ -116,7 +148,7 @@ int sampler_events__init(struct sampler_events *events, const char *name, long f
 	evsel__set_name(events->programs, "dummy");
 	configure_programs(
 		evsel__add_part(events->programs, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY, NULL));
-	return err;
+	return err ?: choose_check(events);
 }
 
 void sampler_events__exit(struct sampler_events *events)

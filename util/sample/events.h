@@ -17,11 +17,24 @@ struct sampler_events {
 	struct evsel *sampled;
 	struct evsel *programs; /* announces those that are loaded and unloaded */
 	long frequency;
+
+	/*
+	 * The event whose samples are counted against the run statistics, to see whether time is missing.
+	 * It is ->sampled, a timer beside it, or NULL.
+	 */
+	struct evsel *check;
+	long check_frequency;
 };
 
 /* A NULL @name and a @frequency of 0 choose the defaults. Call exit also after a failure. */
 int sampler_events__init(struct sampler_events *events, const char *name, long frequency,
 			 const struct cpus *cpus);
 void sampler_events__exit(struct sampler_events *events);
+
+/* Whether ->check is an event of its own. */
+static inline bool sampler_events__have_timer(const struct sampler_events *events)
+{
+	return events->check && events->check != events->sampled;
+}
 
 #endif

@@ -98,6 +98,7 @@ static void sampled_part__exit(struct sampled_part *part)
 
 static void forget_samples(struct sampled_prog *prog)
 {
+	prog->check_samples = 0;
 	sampled_part__exit(&prog->runs);
 	vec__for_each(&prog->callbacks, part)
 		sampled_part__exit(part);
@@ -234,6 +235,7 @@ static bool merge(struct sampled_progs *progs, const struct sampled_prog *prog)
 		vec__for_each(&prog->callbacks, part)
 			merge_part(&progs->frames, callback_part(progs, other, part->callback),
 				   part);
+		other->check_samples += prog->check_samples;
 		other->latest.runs += prog->latest.runs - prog->first.runs;
 		other->latest.time += prog->latest.time - prog->first.time;
 		other->unread |= prog->unread;
@@ -306,7 +308,6 @@ struct sampled_part *sampled_progs__sampled(struct sampled_progs *progs, struct 
 {
 	struct sampled_part *part = &prog->runs;
 
-	lineinfo__describe(func->prog);
 	if (func->is_async)
 		part = callback_part(progs, prog, func->name);
 	else if (!take(prog->unread, true) && progs->run_stats && prog->chosen && prog->fd < 0)

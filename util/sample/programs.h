@@ -34,6 +34,7 @@ struct sampled_prog {
 
 	struct sampled_part runs;
 	VEC(struct sampled_part) callbacks;
+	u64 check_samples; /* in its runs, of the event that is counted against the run statistics */
 	bool lacks_lines, has_hidden_lookups; /* of the code that its samples were in */
 };
 

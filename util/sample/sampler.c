@@ -84,8 +84,13 @@ static int open_ring(struct sampler *sampler, struct sample_ring *ring, const st
 static int open_cpu(struct sampler *sampler, int cpu)
 {
 	struct sampler_cpu *rings = &sampler->rings[cpu];
+	int err = 0;
 
-	return first_of(open_ring(sampler, &rings->samples, sampler->events.sampled, cpu,
+	if (sampler_events__have_timer(&sampler->events) && !sampler->config.no_run_stats)
+		err = open_ring(sampler, &rings->timer, sampler->events.check, cpu,
+				SAMPLES_RING_SIZE);
+	return first_of(err,
+			open_ring(sampler, &rings->samples, sampler->events.sampled, cpu,
 				  SAMPLES_RING_SIZE),
 			open_ring(sampler, &rings->programs, sampler->events.programs, cpu,
 				  PROGRAMS_RING_SIZE),
@@ -135,9 +140,9 @@ int sampler__open(struct sampler *sampler, const struct sampler_config *config)
 	return err < 0 ? 0 : watch(sampler, err);
 }
 
-static void take_sample(struct sampler *sampler, const u64 *field)
+static void take_sample(struct sampler *sampler, const struct evsel *event, const u64 *field)
 {
-	u64 type = sampler->events.sampled->parts[0].attr.sample_type;
+	u64 type = event->parts[0].attr.sample_type;
 	struct sample sample = { .weight = field[0], .nr = field[1], .ips = field + 2 };
 
 	field += 2 + sample.nr;
@@ -147,27 +152,34 @@ static void take_sample(struct sampler *sampler, const u64 *field)
 	if (is_clock(sampler))
 		sample.weight = (u64)((double)sampler->period * sampler->time_left /
 				      (1 - 0.5 / SAMPLES_PER_PERIOD));
+	sample.is_charged = event == sampler->events.sampled;
+	sample.is_check = event == sampler->events.check;
 	sampler->taken++;
 	chain_reader__add(&sampler->reader, &sample);
+}
+
+static void read_ring(struct sampler *sampler, struct sample_ring *ring, const struct evsel *event,
+		      u64 until)
+{
+	for (const struct perf_event_header *record; (record = sample_ring__peek(ring));
+	     sample_ring__consume(ring, record)) {
+		const u64 *fields = (const u64 *)(record + 1);
+
+		if (record->type == PERF_RECORD_SAMPLE && fields[0] >= until)
+			break;
+		if (record->type == PERF_RECORD_SAMPLE)
+			take_sample(sampler, event, fields + 1);
+		else if (record->type == PERF_RECORD_LOST)
+			sampler->lost += fields[1];
+		sampler->throttled += record->type == PERF_RECORD_THROTTLE;
+	}
 }
 
 static void read_samples(struct sampler *sampler, u64 until)
 {
 	for (int cpu = 0; cpu < sampler->cpus.nr; cpu++) {
-		struct sample_ring *ring = &sampler->rings[cpu].samples;
-
-		for (const struct perf_event_header *record; (record = sample_ring__peek(ring));
-		     sample_ring__consume(ring, record)) {
-			const u64 *fields = (const u64 *)(record + 1);
-
-			if (record->type == PERF_RECORD_SAMPLE && fields[0] >= until)
-				break;
-			if (record->type == PERF_RECORD_SAMPLE)
-				take_sample(sampler, fields + 1);
-			else if (record->type == PERF_RECORD_LOST)
-				sampler->lost += fields[1];
-			sampler->throttled += record->type == PERF_RECORD_THROTTLE;
-		}
+		read_ring(sampler, &sampler->rings[cpu].samples, sampler->events.sampled, until);
+		read_ring(sampler, &sampler->rings[cpu].timer, sampler->events.check, until);
 	}
 }
 
@@ -250,23 +262,33 @@ static int read_rings(struct sampler *sampler, u64 now)
 	return err;
 }
 
-static void control_samples(const struct sampler *sampler, unsigned long request, const void *arg)
+static void control(const struct sample_ring *ring, unsigned long request, const void *arg)
+{
+	if (ring->page)
+		ioctl(ring->fd, request, arg);
+}
+
+static void switch_samples(const struct sampler *sampler, unsigned long request)
 {
 	for (int cpu = 0; cpu < sampler->cpus.nr; cpu++) {
-		if (sampler->rings[cpu].samples.page)
-			ioctl(sampler->rings[cpu].samples.fd, request, arg);
+		control(&sampler->rings[cpu].samples, request, NULL);
+		control(&sampler->rings[cpu].timer, request, NULL);
 	}
 }
 
 static void vary_period(struct sampler *sampler, u64 now)
 {
-	u64 mean = NSEC_PER_SEC / sampler->events.frequency;
+	u64 mean = NSEC_PER_SEC / sampler->events.check_frequency;
 
 	sampler->period = mean * 3 / 4 + (u64)(drand48() * (double)mean / 2);
 	sampler->next_period =
 		now + (u64)((SAMPLES_PER_PERIOD - 0.5 + drand48()) * (double)sampler->period);
-	if (is_clock(sampler))
-		control_samples(sampler, PERF_EVENT_IOC_PERIOD, &sampler->period);
+	for (int cpu = 0; cpu < sampler->cpus.nr; cpu++) {
+		const struct sampler_cpu *rings = &sampler->rings[cpu];
+
+		control(is_clock(sampler) ? &rings->samples : &rings->timer, PERF_EVENT_IOC_PERIOD,
+			&sampler->period);
+	}
 }
 
 static void scan_arrays(struct sampler *sampler, u64 now)
@@ -288,7 +310,7 @@ static int refresh(struct sampler *sampler, u64 now)
 			continue;
 		err = open_cpu(sampler, cpu);
 		pr_warn("CPU %d has come online, and its first runs were not sampled", cpu);
-		control_samples(sampler, PERF_EVENT_IOC_ENABLE, NULL);
+		switch_samples(sampler, PERF_EVENT_IOC_ENABLE);
 		sampler->next_period = now;
 	}
 	sampled_progs__read_stats(&sampler->progs, false);
@@ -324,7 +346,7 @@ int sampler__start(struct sampler *sampler)
 	vary_period(sampler, now);
 	sampler->next_refresh = now + REFRESH_PERIOD;
 	sampled_progs__read_stats(&sampler->progs, true);
-	control_samples(sampler, PERF_EVENT_IOC_ENABLE, NULL);
+	switch_samples(sampler, PERF_EVENT_IOC_ENABLE);
 	return set_timer(sampler, now);
 }
 
@@ -353,7 +375,7 @@ int sampler__flush(struct sampler *sampler, bool stop)
 	int err = 0;
 
 	if (stop) {
-		control_samples(sampler, PERF_EVENT_IOC_DISABLE, NULL);
+		switch_samples(sampler, PERF_EVENT_IOC_DISABLE);
 		progs__stop_watching(&sampler->progs.selected);
 		err = sampled_progs__select(&sampler->progs);
 	}
@@ -371,6 +393,7 @@ void sampler__close(struct sampler *sampler)
 	for (int cpu = 0; sampler->rings && cpu < sampler->cpus.nr; cpu++) {
 		sample_ring__close(&sampler->rings[cpu].samples);
 		sample_ring__close(&sampler->rings[cpu].programs);
+		sample_ring__close(&sampler->rings[cpu].timer);
 	}
 	free(sampler->rings);
 	chain_reader__exit(&sampler->reader);

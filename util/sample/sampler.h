@@ -19,6 +19,7 @@ struct sampler_config {
 
 struct sampler_cpu {
 	struct sample_ring samples, programs;
+	struct sample_ring timer; /* if the events have one */
 };
 
 /* A zeroed sampler is closed. */

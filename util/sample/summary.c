@@ -11,11 +11,15 @@
 /* A program that should have had this many samples is not overlooked by chance. */
 #define SURE_SAMPLES 20
 
+/* The run statistics also time the interrupts that arrive in a run, which samples leave out. */
+#define ENOUGH_SEEN 0.8
+
 typedef VEC(const struct sampled_prog *) prog_list_t;
 
 /* The programs whose runs a profile's figures are for. */
 struct basis {
 	prog_list_t progs;
+	u64 check_samples;
 	bool partial;  /* the profile has only a part of those runs */
 	bool callback; /* it is of a function that the kernel calls outside the runs */
 };
@@ -102,6 +106,7 @@ static void add_samples(struct summary *summary, struct profile *profile,
 	stack_builder__graft(&stacks, root, &part->stacks, &progs->frames);
 	stack_builder__graft(&cgroups, STACK_NONE, &part->cgroups, &progs->frames);
 	profile->samples += part->samples;
+	basis_of(summary, profile)->check_samples += prog->check_samples;
 	if (prog->lacks_lines && !progs->hidden)
 		notes__add(&profile->notes, NOTE_NO_LINES, prog->name);
 	if (prog->has_hidden_lookups)
@@ -228,34 +233,74 @@ static void give_up(struct profile *profile)
 	stacks__exit(&profile->cgroups);
 }
 
+/* The root of a count varies by 0.5, so this is five standard errors. */
+static bool is_too_few(double seen, double expected)
+{
+	return sqrt(seen) + 2.5 < sqrt(ENOUGH_SEEN * MAX(expected, 0));
+}
+
+static const char *why_unseen(const struct sampler_events *events, bool blind)
+{
+	if (!blind)
+		return "the rest is time off the CPU, or in tail calls that were gone too soon to be found";
+	if (sampler_events__have_timer(events))
+		return "it runs with interrupts off, or sleeps; this machine's PMU misses that as the timer does, unless it has pseudo-NMIs";
+	return "it runs with interrupts off, or sleeps; only a PMU's NMI, as with cycles on x86, sees the former";
+}
+
 /* The run statistics have timed the same runs, and so tell how many samples there should be. */
 static void check_against_stats(const struct summary *summary, struct profile *profile, double time)
 {
 	const struct sampler *sampler = summary->sampler;
-	double runs = (double)profile->runs, net = MAX(time - runs * sampler->empty_time, 0);
-	double kept = (double)(sampler->taken + 1) / (double)(sampler->taken + sampler->lost + 1);
-	double rate = kept * (double)sampler->events.frequency / NSEC_PER_SEC;
-	double expected = (net - runs * sampler->empty_time) * rate;
-	double seen = (double)profile->samples;
-	bool blind = may_run_without_interrupts(summary, profile->prog);
+	const struct sampler_events *events = &sampler->events;
+	double runs = (double)profile->runs;
+	double net = MAX(time - runs * sampler->empty_time, 0);
+	double least_seconds = (net - runs * sampler->empty_time) / NSEC_PER_SEC;
+	double rate = (double)events->check_frequency;
+	double seen = (double)(basis_of(summary, profile)->check_samples + sampler->lost);
+	bool overlooked = !seen && time / NSEC_PER_SEC * rate >= SURE_SAMPLES;
+	bool blind = event_info__is_clock(&events->check->info) &&
+		     may_run_without_interrupts(summary, profile->prog);
 
-	if (seen ? expected < SURE_SAMPLES || seen > expected / 2 : time * rate < SURE_SAMPLES)
+	if (!overlooked && !is_too_few(seen, least_seconds * rate))
 		return;
-	notes__add(
-		&profile->notes,
-		"the sampler saw %.0f%% of the %.0f ns a run that the kernel's run statistics give: %s",
-		100 * seen / MAX(net * rate, 1), net / runs,
-		blind ? "it runs with interrupts off, or sleeps; only a PMU's NMI, as with cycles on x86, sees the former" :
-			"the rest is time off the CPU, or in tail calls that were gone too soon to be found");
-	if (blind && seen < expected / 10)
+	notes__add(&profile->notes,
+		   "%s saw %.0f%% of the %.0f ns a run that the kernel's run statistics give: %s",
+		   sampler_events__have_timer(events) ? "a timer" : "the sampler",
+		   100 * seen / MAX(net / NSEC_PER_SEC * rate, 1), net / runs,
+		   why_unseen(events, blind));
+	if (blind && (double)profile->samples < least_seconds * (double)events->frequency / 10)
 		give_up(profile);
+}
+
+static void scale(struct stacks *stacks, double factor)
+{
+	vec__for_each(&stacks->nodes, node) {
+		node->self = (u64)round((double)node->self * factor);
+		node->variance *= factor * factor;
+	}
+}
+
+/* Other programs may have run while samples were lost, so only a program's own time tells its part. */
+static void make_up_for_losses(const struct sampler *sampler, struct profile *profile, double time)
+{
+	double net = (time / (double)profile->runs - sampler->empty_time) * sampler->time_left;
+	double most = 1 + (double)sampler->lost / (double)profile->samples;
+	double factor = MIN(net / profile__total(profile), most);
+
+	if (factor <= 1)
+		return;
+	scale(&profile->stacks, factor);
+	scale(&profile->cgroups, factor);
+	notes__add(&profile->notes,
+		   "its figures are scaled up to the time that the kernel's run statistics give");
 }
 
 static void settle(const struct summary *summary, struct profile *profile)
 {
-	const struct event_info *event = &summary->sampler->events.sampled->info;
+	const struct sampler *sampler = summary->sampler;
 	const struct basis *basis = basis_of(summary, profile);
-	bool run_stats = summary->sampler->progs.run_stats;
+	bool run_stats = sampler->progs.run_stats;
 	double time = 0;
 
 	if (basis->callback)
@@ -264,9 +309,11 @@ static void settle(const struct summary *summary, struct profile *profile)
 		profile->runs += runs_of(*prog);
 		time += (double)((*prog)->latest.time - (*prog)->first.time);
 	}
-	if (profile->runs && !basis->partial &&
-	    (event_info__is_clock(event) || event->id == HARDWARE_EVENT(CPU_CYCLES)))
+	if (profile->runs && !basis->partial && sampler->events.check)
 		check_against_stats(summary, profile, time);
+	if (profile->runs && !basis->partial && sampler->lost && profile__total(profile) &&
+	    event_info__is_clock(&sampler->events.sampled->info))
+		make_up_for_losses(sampler, profile, time);
 	if (!run_stats && may_run_without_interrupts(summary, profile->prog))
 		notes__add(
 			&profile->notes,
@@ -285,29 +332,15 @@ static void settle(const struct summary *summary, struct profile *profile)
 	give_up(profile);
 }
 
-static void scale(struct stacks *stacks, double factor)
-{
-	vec__for_each(&stacks->nodes, node) {
-		node->self = (u64)round((double)node->self * factor);
-		node->variance *= factor * factor;
-	}
-}
-
 static void note_losses(const struct sampler *sampler, struct profiles *profiles)
 {
-	double all = (double)(sampler->taken + sampler->lost);
 	notes_t *notes = &profiles->notes;
 
-	if (sampler->lost) {
+	if (sampler->lost)
 		notes__add(
 			notes,
-			"%llu of %.0f samples were lost; the figures are scaled up for that, and can be off by more than their stated error; a lower -F loses fewer",
-			sampler->lost, all);
-		vec__for_each(&profiles->all, profile) {
-			scale(&profile->stacks, all / (double)MAX(sampler->taken, 1));
-			scale(&profile->cgroups, all / (double)MAX(sampler->taken, 1));
-		}
-	}
+			"%llu of %llu samples were lost, so figures can be too low, or off by more than their stated error; a lower -F loses fewer",
+			sampler->lost, sampler->taken + sampler->lost);
 	for (int cpu = 0; cpu < sampler->cpus.nr; cpu++) {
 		if (sampler->rings[cpu].samples.overflowed)
 			notes__add(

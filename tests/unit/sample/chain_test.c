@@ -35,7 +35,7 @@ static bool is_charged(const char *const *names)
 		ips[nr] = address + !!nr;
 	}
 	hashmap__add(&reader.cgroup_names, 0, 0);
-	chain_reader__add(&reader, &(struct sample){ ips, nr, .weight = 1 });
+	chain_reader__add(&reader, &(struct sample){ ips, nr, .is_charged = true });
 	hashmap__exit(&reader.symbols);
 	hashmap__exit(&reader.cgroup_names);
 	return progs.all.items[0]->runs.samples;
