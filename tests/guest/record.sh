@@ -131,12 +131,22 @@ test_no_event_hides_that_some_runs_have_interrupts_off() {
 	done
 }
 
-test_a_pmu_s_samples_are_right_beside_the_timer() {
+# QEMU's interrupt for instructions comes late, so that most are in no sample's period.
+test_a_pmu_s_samples_stand_for_all_that_it_counted() {
 	id=$(fixture load /progs/profile.bpf.o two_lines)
-	run perf-bpf record -e instructions -F 10000 -b "$id" -- testrun uneven "$id" 200000
+	run perf-bpf record -e cycles -F 10000 -b "$id" -- testrun uneven "$id" 200000
 	refute_contains "$stderr" warning
 	assert_cost line light 301
 	assert_cost line heavy 901
+	run perf-bpf record -e instructions -F 10000 -b "$id" -- testrun uneven "$id" 200000
+	assert_near "$(row prog two_lines per-run)" 1210 30%
+}
+
+test_an_event_that_takes_turns_on_the_pmu_is_said_to() {
+	id=$(fixture adds tc 1000)
+	run perf-bpf stat -a -e "$(yes instructions | head -n 12 | xargs | tr ' ' ,)" -- \
+		perf-bpf record -e instructions -b "$id" -- testrun run "$id" 100000
+	assert_contains "$stderr" "the event took turns on the PMU"
 }
 
 test_a_timer_s_callback_is_named_and_kept_apart_from_the_runs() {

@@ -18,8 +18,8 @@
 
 static void configure_samples(struct perf_event_attr *attr, bool is_clock, long frequency)
 {
-	attr->sample_type = PERF_SAMPLE_TIME | PERF_SAMPLE_PERIOD | PERF_SAMPLE_CALLCHAIN |
-			    PERF_SAMPLE_CGROUP;
+	attr->sample_type = PERF_SAMPLE_TIME | PERF_SAMPLE_PERIOD | PERF_SAMPLE_READ |
+			    PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_CGROUP;
 #ifdef __aarch64__
 	attr->sample_type |= PERF_SAMPLE_REGS_INTR;
 	attr->sample_regs_intr = 1ULL << ARM64_LINK_REGISTER;

@@ -30,6 +30,20 @@
 #define SCAN_DELAY_MAX	NSEC_PER_SEC
 #define SCAN_TIME_SHARE 50
 
+/* After the call chain come the registers, if they were asked for, and the cgroup. */
+struct sample_record {
+	struct perf_event_header header;
+	u64 time, period;
+	struct event_count count;
+	u64 nr;
+	u64 ips[];
+};
+
+struct lost_record {
+	struct perf_event_header header;
+	u64 id, lost;
+};
+
 struct ksymbol_record {
 	struct perf_event_header header;
 	u64 address;
@@ -86,6 +100,7 @@ static int open_cpu(struct sampler *sampler, int cpu)
 	struct sampler_cpu *rings = &sampler->rings[cpu];
 	int err = 0;
 
+	rings->count = (struct event_count){};
 	if (sampler_events__have_timer(&sampler->events) && !sampler->config.no_run_stats)
 		err = open_ring(sampler, &rings->timer, sampler->events.check, cpu,
 				SAMPLES_RING_SIZE);
@@ -140,46 +155,72 @@ int sampler__open(struct sampler *sampler, const struct sampler_config *config)
 	return err < 0 ? 0 : watch(sampler, err);
 }
 
-static void take_sample(struct sampler *sampler, const struct evsel *event, const u64 *field)
+/*
+ * A sample stands for all that was counted since the last one, which is more than its period if the
+ * interrupt came late. A clock also counts while the CPU is idle or in user space, without samples.
+ */
+static u64 weigh(const struct sampler *sampler, struct sampler_cpu *cpu,
+		 const struct sample_record *record)
 {
-	u64 type = event->parts[0].attr.sample_type;
-	struct sample sample = { .weight = field[0], .nr = field[1], .ips = field + 2 };
+	u64 counted = record->count.value - cpu->count.value;
 
-	field += 2 + sample.nr;
-	if (type & PERF_SAMPLE_REGS_INTR && *field++ != PERF_SAMPLE_REGS_ABI_NONE)
+	cpu->count = record->count;
+	if (is_clock(sampler))
+		return (u64)((double)sampler->period * sampler->time_left /
+			     (1 - 0.5 / SAMPLES_PER_PERIOD));
+	if (take(cpu->after_loss, false))
+		return record->period;
+	return counted;
+}
+
+static void take_sample(struct sampler *sampler, struct sampler_cpu *cpu, const struct evsel *event,
+			const struct sample_record *record)
+{
+	struct sample sample = { .ips = record->ips, .nr = record->nr };
+	const u64 *field = record->ips + record->nr;
+
+	if (event->parts[0].attr.sample_type & PERF_SAMPLE_REGS_INTR &&
+	    *field++ != PERF_SAMPLE_REGS_ABI_NONE)
 		sample.link_register = *field++;
 	sample.cgroup = *field;
-	if (is_clock(sampler))
-		sample.weight = (u64)((double)sampler->period * sampler->time_left /
-				      (1 - 0.5 / SAMPLES_PER_PERIOD));
 	sample.is_charged = event == sampler->events.sampled;
 	sample.is_check = event == sampler->events.check;
+	if (sample.is_charged)
+		sample.weight = weigh(sampler, cpu, record);
 	sampler->taken++;
 	chain_reader__add(&sampler->reader, &sample);
 }
 
-static void read_ring(struct sampler *sampler, struct sample_ring *ring, const struct evsel *event,
+static void read_ring(struct sampler *sampler, struct sampler_cpu *cpu, struct sample_ring *ring,
 		      u64 until)
 {
+	const struct evsel *event = ring == &cpu->timer ? sampler->events.check :
+							  sampler->events.sampled;
+
 	for (const struct perf_event_header *record; (record = sample_ring__peek(ring));
 	     sample_ring__consume(ring, record)) {
-		const u64 *fields = (const u64 *)(record + 1);
+		const struct sample_record *sample = (const void *)record;
 
-		if (record->type == PERF_RECORD_SAMPLE && fields[0] >= until)
-			break;
-		if (record->type == PERF_RECORD_SAMPLE)
-			take_sample(sampler, event, fields + 1);
-		else if (record->type == PERF_RECORD_LOST)
-			sampler->lost += fields[1];
-		sampler->throttled += record->type == PERF_RECORD_THROTTLE;
+		if (record->type == PERF_RECORD_SAMPLE) {
+			if (sample->time >= until)
+				break;
+			take_sample(sampler, cpu, event, sample);
+		} else if (record->type == PERF_RECORD_LOST) {
+			sampler->lost += ((const struct lost_record *)record)->lost;
+			cpu->after_loss |= ring == &cpu->samples;
+		} else if (record->type == PERF_RECORD_THROTTLE) {
+			sampler->throttled++;
+		}
 	}
 }
 
 static void read_samples(struct sampler *sampler, u64 until)
 {
-	for (int cpu = 0; cpu < sampler->cpus.nr; cpu++) {
-		read_ring(sampler, &sampler->rings[cpu].samples, sampler->events.sampled, until);
-		read_ring(sampler, &sampler->rings[cpu].timer, sampler->events.check, until);
+	for (int i = 0; i < sampler->cpus.nr; i++) {
+		struct sampler_cpu *cpu = &sampler->rings[i];
+
+		read_ring(sampler, cpu, &cpu->samples, until);
+		read_ring(sampler, cpu, &cpu->timer, until);
 	}
 }
 

@@ -20,6 +20,8 @@ struct sampler_config {
 struct sampler_cpu {
 	struct sample_ring samples, programs;
 	struct sample_ring timer; /* if the events have one */
+	struct event_count count; /* of the sampled event, at its last sample */
+	bool after_loss;	  /* samples have been lost since then */
 };
 
 /* A zeroed sampler is closed. */

@@ -342,6 +342,12 @@ static void note_losses(const struct sampler *sampler, struct profiles *profiles
 			"%llu of %llu samples were lost, so figures can be too low, or off by more than their stated error; a lower -F loses fewer",
 			sampler->lost, sampler->taken + sampler->lost);
 	for (int cpu = 0; cpu < sampler->cpus.nr; cpu++) {
+		const struct event_count *count = &sampler->rings[cpu].count;
+
+		if ((double)count->running < 0.99 * (double)count->enabled)
+			notes__add(
+				notes,
+				"the event took turns on the PMU with those of other tools, so the figures are too low; sample cpu-clock, or pin the event with :D");
 		if (sampler->rings[cpu].samples.overflowed)
 			notes__add(
 				notes,
