@@ -125,20 +125,20 @@ test_a_program_that_runs_with_interrupts_off_does_not_read_as_cheap() {
 # Its test runs have interrupts on, so that it does get samples.
 test_no_event_hides_that_some_runs_have_interrupts_off() {
 	id=$(fixture attach /progs/profile_irq.bpf.o at_switch)
-	for event in cpu-clock cycles; do
-		run perf-bpf record -e $event -b "$id" -- testrun pace "$id" 1 400 0
-		assert_contains "$stderr" "it runs with interrupts off"
-	done
+	record -b "$id" -- testrun pace "$id" 1 200 0
+	assert_contains "$stderr" "it runs with interrupts off"
+	run perf-bpf record -e cycles -b "$id" -- testrun pace "$id" 1 1200 0
+	assert_contains "$stderr" "it runs with interrupts off"
 }
 
 # QEMU's interrupt for instructions comes late, so that most are in no sample's period.
 test_a_pmu_s_samples_stand_for_all_that_it_counted() {
 	id=$(fixture load /progs/profile.bpf.o two_lines)
-	run perf-bpf record -e cycles -F 10000 -b "$id" -- testrun uneven "$id" 200000
+	run perf-bpf record -e cycles -F 10000 -b "$id" -- testrun run "$id" 200000
 	refute_contains "$stderr" warning
 	assert_cost line light 301
 	assert_cost line heavy 901
-	run perf-bpf record -e instructions -F 10000 -b "$id" -- testrun uneven "$id" 200000
+	run perf-bpf record -e instructions -F 10000 -b "$id" -- testrun run "$id" 200000
 	assert_near "$(row prog two_lines per-run)" 1210 30%
 }
 

@@ -233,10 +233,10 @@ static void give_up(struct profile *profile)
 	stacks__exit(&profile->cgroups);
 }
 
-/* The root of a count varies by 0.5, so this is five standard errors. */
+/* The root of a count varies by 0.5. Chance alone passes this test in under 1% of the tries. */
 static bool is_too_few(double seen, double expected)
 {
-	return sqrt(seen) + 2.5 < sqrt(ENOUGH_SEEN * MAX(expected, 0));
+	return sqrt(seen + 1) + 1 < sqrt(ENOUGH_SEEN * MAX(expected, 0));
 }
 
 static const char *why_unseen(const struct sampler_events *events, bool blind)
