@@ -9,11 +9,9 @@
 
 #include <bpf/libbpf.h>
 #include <fcntl.h>
-#include <linux/perf_event.h>
 #include <poll.h>
 #include <pthread.h>
 #include <semaphore.h>
-#include <sys/mman.h>
 #include <sys/ptrace.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -22,15 +20,15 @@
 #include "base/privilege.h"
 #include "base/vec.h"
 #include "kernel/prog.h"
+#include "kernel/ring.h"
 
-#define RING_PAGES 4
+#define RING_SIZE  (16UL * 1024)
 #define STACK_SIZE (256UL * 1024)
 
 struct listener {
 	struct loads *loads;
 	int cpu;
-	int event_fd;
-	struct perf_event_mmap_page *ring;
+	struct perf_ring ring;
 	int resumes[2]; /* a pipe of the tids to let go; 0 stops the thread */
 	pthread_t thread;
 };
@@ -57,11 +55,6 @@ struct bpf_record {
 	u32 pid, tid;
 };
 
-static size_t ring_size(void)
-{
-	return (RING_PAGES + 1UL) * getpagesize();
-}
-
 static void announce(struct listener *listener, const struct bpf_record *record)
 {
 	struct announcement news = { { record->id, (int)record->pid, -1, false }, listener, 0 };
@@ -79,19 +72,13 @@ static void announce(struct listener *listener, const struct bpf_record *record)
 
 static void read_ring(struct listener *listener)
 {
-	struct perf_event_mmap_page *ring = listener->ring;
-	const u8 *data = (const u8 *)ring + ring->data_offset;
+	const struct bpf_record *record;
 
-	while (ring->data_tail < __atomic_load_n(&ring->data_head, __ATOMIC_ACQUIRE)) {
-		struct bpf_record record;
-
-		for (size_t i = 0; i < sizeof(record); i++)
-			((u8 *)&record)[i] = data[(ring->data_tail + i) % ring->data_size];
-		if (record.header.type == PERF_RECORD_BPF_EVENT &&
-		    record.type == PERF_BPF_EVENT_PROG_LOAD)
-			announce(listener, &record);
-		__atomic_store_n(&ring->data_tail, ring->data_tail + record.header.size,
-				 __ATOMIC_RELEASE);
+	while ((record = (const void *)perf_ring__peek(&listener->ring))) {
+		if (record->header.type == PERF_RECORD_BPF_EVENT &&
+		    record->type == PERF_BPF_EVENT_PROG_LOAD)
+			announce(listener, record);
+		perf_ring__consume(&listener->ring, &record->header);
 	}
 }
 
@@ -112,7 +99,7 @@ static void let_go(int tid, int our_child)
 static void *listen_on_cpu(void *arg)
 {
 	struct listener *listener = arg;
-	struct pollfd fds[] = { { listener->event_fd, POLLIN, 0 },
+	struct pollfd fds[] = { { listener->ring.fd, POLLIN, 0 },
 				{ listener->resumes[0], POLLIN, 0 } };
 	size_t size = CPU_ALLOC_SIZE(listener->cpu + 1);
 	__free cpu_set_t *cpus = xcalloc(1, size);
@@ -149,16 +136,12 @@ static int open_ring(struct listener *listener)
 		.watermark = 1,
 		.wakeup_watermark = 1,
 	};
-	void *ring;
+	int fd = (int)syscall(SYS_perf_event_open, &attr, listener->loads->pid, listener->cpu, -1,
+			      PERF_FLAG_FD_CLOEXEC);
+	int err = fd < 0 ? -errno : perf_ring__open(&listener->ring, fd, RING_SIZE);
 
-	listener->event_fd = (int)syscall(SYS_perf_event_open, &attr, listener->loads->pid,
-					  listener->cpu, -1, PERF_FLAG_FD_CLOEXEC);
-	if (listener->event_fd < 0)
-		return -errno;
-	ring = mmap(NULL, ring_size(), PROT_READ | PROT_WRITE, MAP_SHARED, listener->event_fd, 0);
-	if (ring == MAP_FAILED)
-		return -errno;
-	listener->ring = ring;
+	if (err)
+		return err;
 	return pipe2(listener->resumes, O_CLOEXEC) ? -errno : 0;
 }
 
@@ -243,9 +226,7 @@ void loads__stop(struct loads *loads)
 			pthread_join(listener->thread, NULL);
 		close_fd(&listener->resumes[0]);
 		close_fd(&listener->resumes[1]);
-		if (listener->ring)
-			munmap(take_ptr(listener->ring), ring_size());
-		close_fd(&listener->event_fd);
+		perf_ring__close(&listener->ring);
 	}
 }
 

@@ -70,13 +70,13 @@ static int watch(const struct sampler *sampler, int fd)
 	return 0;
 }
 
-static int open_ring(struct sampler *sampler, struct sample_ring *ring, const struct evsel *evsel,
+static int open_ring(struct sampler *sampler, struct perf_ring *ring, const struct evsel *evsel,
 		     int cpu, size_t size)
 {
 	struct event_site site = event_site(evsel__part_on(evsel, cpu), cpu, -1);
 	int fd, err;
 
-	sample_ring__close(ring);
+	perf_ring__close(ring);
 	if (site.part < 0) {
 		pr_warn("%s does not exist on all CPUs, so runs on the others read as free" HINT
 			"sample cycles or cpu-clock",
@@ -86,7 +86,7 @@ static int open_ring(struct sampler *sampler, struct sample_ring *ring, const st
 	fd = evsel__open(evsel, &site);
 	if (fd < 0)
 		return evsel__open_error(evsel, &site, fd);
-	err = sample_ring__open(ring, fd, size);
+	err = perf_ring__open(ring, fd, size);
 	if (err)
 		return pr_err(err,
 			      "cannot map a buffer for samples: %s" HINT
@@ -191,14 +191,14 @@ static void take_sample(struct sampler *sampler, struct sampler_cpu *cpu, const 
 	chain_reader__add(&sampler->reader, &sample);
 }
 
-static void read_ring(struct sampler *sampler, struct sampler_cpu *cpu, struct sample_ring *ring,
+static void read_ring(struct sampler *sampler, struct sampler_cpu *cpu, struct perf_ring *ring,
 		      u64 until)
 {
 	const struct evsel *event = ring == &cpu->timer ? sampler->events.check :
 							  sampler->events.sampled;
 
-	for (const struct perf_event_header *record; (record = sample_ring__peek(ring));
-	     sample_ring__consume(ring, record)) {
+	for (const struct perf_event_header *record; (record = perf_ring__peek(ring));
+	     perf_ring__consume(ring, record)) {
 		const struct sample_record *sample = (const void *)record;
 
 		if (record->type == PERF_RECORD_SAMPLE) {
@@ -262,13 +262,13 @@ static int take_program(struct sampler *sampler, const struct bpf_record *record
 }
 
 /* Returns the ring that has the earliest announcement before *@time, which it sets; or NULL. */
-static struct sample_ring *next_announcement(struct sampler *sampler, u64 *time)
+static struct perf_ring *next_announcement(struct sampler *sampler, u64 *time)
 {
-	struct sample_ring *earliest = NULL;
+	struct perf_ring *earliest = NULL;
 
 	for (int cpu = 0; cpu < sampler->cpus.nr; cpu++) {
-		struct sample_ring *ring = &sampler->rings[cpu].programs;
-		const struct perf_event_header *record = sample_ring__peek(ring);
+		struct perf_ring *ring = &sampler->rings[cpu].programs;
+		const struct perf_event_header *record = perf_ring__peek(ring);
 		u64 at = record ? ((const u64 *)record)[record->size / sizeof(u64) - 1] : ~0ULL;
 
 		if (at < *time) {
@@ -286,11 +286,11 @@ static int read_rings(struct sampler *sampler, u64 now)
 
 	while (!err) {
 		u64 time = now;
-		struct sample_ring *ring = next_announcement(sampler, &time);
+		struct perf_ring *ring = next_announcement(sampler, &time);
 		const struct perf_event_header *record;
 
 		read_samples(sampler, time);
-		record = ring ? sample_ring__peek(ring) : NULL;
+		record = ring ? perf_ring__peek(ring) : NULL;
 		if (!record)
 			break;
 		if (record->type == PERF_RECORD_KSYMBOL)
@@ -298,12 +298,12 @@ static int read_rings(struct sampler *sampler, u64 now)
 		else if (record->type == PERF_RECORD_BPF_EVENT)
 			err = take_program(sampler, (const void *)record);
 		sampler->lost_programs |= record->type == PERF_RECORD_LOST;
-		sample_ring__consume(ring, record);
+		perf_ring__consume(ring, record);
 	}
 	return err;
 }
 
-static void control(const struct sample_ring *ring, unsigned long request, const void *arg)
+static void control(const struct perf_ring *ring, unsigned long request, const void *arg)
 {
 	if (ring->page)
 		ioctl(ring->fd, request, arg);
@@ -432,9 +432,9 @@ void sampler__close(struct sampler *sampler)
 	if (!sampler->config.selectors)
 		return;
 	for (int cpu = 0; sampler->rings && cpu < sampler->cpus.nr; cpu++) {
-		sample_ring__close(&sampler->rings[cpu].samples);
-		sample_ring__close(&sampler->rings[cpu].programs);
-		sample_ring__close(&sampler->rings[cpu].timer);
+		perf_ring__close(&sampler->rings[cpu].samples);
+		perf_ring__close(&sampler->rings[cpu].programs);
+		perf_ring__close(&sampler->rings[cpu].timer);
 	}
 	free(sampler->rings);
 	chain_reader__exit(&sampler->reader);

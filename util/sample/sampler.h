@@ -5,7 +5,7 @@
 
 #include "sample/chain.h"
 #include "sample/events.h"
-#include "sample/ring.h"
+#include "kernel/ring.h"
 
 struct sampler_config {
 	struct selectors *selectors;
@@ -18,8 +18,8 @@ struct sampler_config {
 };
 
 struct sampler_cpu {
-	struct sample_ring samples, programs;
-	struct sample_ring timer; /* if the events have one */
+	struct perf_ring samples, programs;
+	struct perf_ring timer;	  /* if the events have one */
 	struct event_count count; /* of the sampled event, at its last sample */
 	bool after_loss;	  /* samples have been lost since then */
 };

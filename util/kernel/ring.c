@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "sample/ring.h"
+#include "kernel/ring.h"
 
 #include <sys/mman.h>
 
 /* A sample with the longest call chain that the kernel gives by default. */
 #define SAMPLE_SIZE_MAX 1280
 
-int sample_ring__open(struct sample_ring *ring, int fd, size_t size)
+int perf_ring__open(struct perf_ring *ring, int fd, size_t size)
 {
 	size_t page_size = getpagesize();
 	void *page = mmap(NULL, page_size + MAX(size, page_size), PROT_READ | PROT_WRITE,
@@ -16,22 +16,22 @@ int sample_ring__open(struct sample_ring *ring, int fd, size_t size)
 	if (err)
 		close(fd);
 	else
-		*ring = (struct sample_ring){ .page = page, .fd = fd };
+		*ring = (struct perf_ring){ .page = page, .fd = fd };
 	return err;
 }
 
-void sample_ring__close(struct sample_ring *ring)
+void perf_ring__close(struct perf_ring *ring)
 {
 	if (ring->page) {
 		munmap(ring->page, ring->page->data_offset + ring->page->data_size);
 		close(ring->fd);
 	}
-	*ring = (struct sample_ring){};
+	free(ring->copy);
+	*ring = (struct perf_ring){};
 }
 
-const struct perf_event_header *sample_ring__peek(struct sample_ring *ring)
+const struct perf_event_header *perf_ring__peek(struct perf_ring *ring)
 {
-	static u64 whole[(1 << 16) / sizeof(u64)];
 	const struct perf_event_mmap_page *page = ring->page;
 	const struct perf_event_header *record;
 	size_t used, offset, room;
@@ -49,12 +49,13 @@ const struct perf_event_header *sample_ring__peek(struct sample_ring *ring)
 	ring->overflowed |= used + SAMPLE_SIZE_MAX > page->data_size;
 	if (record->size <= room)
 		return record;
-	memcpy(whole, record, room);
-	memcpy((char *)whole + room, data, record->size - room);
-	return (const void *)whole;
+	ring->copy = xreallocarray(ring->copy, record->size, 1);
+	memcpy(ring->copy, record, room);
+	memcpy(ring->copy + room, data, record->size - room);
+	return (const void *)ring->copy;
 }
 
-void sample_ring__consume(struct sample_ring *ring, const struct perf_event_header *record)
+void perf_ring__consume(struct perf_ring *ring, const struct perf_event_header *record)
 {
 	__atomic_store_n(&ring->page->data_tail, ring->page->data_tail + record->size,
 			 __ATOMIC_RELEASE);
