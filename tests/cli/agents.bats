@@ -40,6 +40,13 @@ none_left() {
 	done
 }
 
+# Each CPU takes three, so that a low limit here is like one of 1,024 with 340 CPUs.
+@test "children works however many fds the CPUs take" {
+	run -0 prlimit --nofile="$(($(find /proc/self/fd/ | wc -l) + 6)):" \
+		perf-bpf stat -b children -e run_cnt -- tracer bare 3
+	grep -E ' 3 +run_cnt' <<<"$output"
+}
+
 @test "a program that each repeat loads anew has one row, and counts once in the total" {
 	run -0 perf-bpf stat -b children --per-prog -e run_cnt -r 3 -- tracer once "$OBJECT" unattached 0 700
 	[[ $(grep -c unattached- <<<"$output") == 1 ]]
