@@ -47,7 +47,7 @@
 	contains "$output" "leave out sweep, which a timer"
 	contains "$output" "--func sweep"
 	grep -q 'leave out sweep.*\[other\]' saved
-	run -2 perf-bpf diff saved saved --max-increase run_time=1000% --strict
+	run -2 perf-bpf diff saved saved --max-increase run_time=1000%
 	run -0 perf-bpf top -b "$id" -n 1 -I 10
 	contains "$output" "leave out sweep, which a timer"
 
