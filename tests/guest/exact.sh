@@ -63,6 +63,15 @@ test_an_empty_program_ranks_below_an_expensive_one_that_runs_less() {
 	assert_near "$(of instructions counter-value costly)" 500000 2%
 }
 
+# About 15 ticks land in these runs, and in the expensive ones more than in their share.
+test_ticks_come_off_a_mix_of_cheap_and_expensive_runs() {
+	local id
+
+	id=$(fixture only /progs/shapes.bpf.o periodic)
+	run perf-bpf stat -j -b "$id" -e instructions -- testrun run "$id" 80000
+	assert_near "$(of instructions per-run)" "$(truth "$id" tc 400)" 0.5
+}
+
 MIXED=/progs/mixed.bpf.o
 
 test_runs_that_wake_a_task_keep_their_cost() {
