@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* An object file, whose line records are rewritten and whose coverage is counted; or QEMU's log. */
-#include "bench/guest_code.h"
+#include "trace/guest_code.h"
 #include "quiet.h"
 #include "vm/trace.h"
 

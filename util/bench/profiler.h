@@ -3,8 +3,8 @@
 #ifndef BENCH_PROFILER_H
 #define BENCH_PROFILER_H
 
-#include "bench/attribute.h"
-#include "bench/guest_code.h"
+#include "trace/attribute.h"
+#include "trace/guest_code.h"
 #include "vm/trace.h"
 
 /* Picks the runs out of the trace. They wait in a file until their addresses have names. */

@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "base/log.h"
-#include "bench/object_code.h"
+#include "trace/object_code.h"
 #include "kernel/ksyms.h"
 #include "kernel/lineinfo.h"
 #include "vm/init.h"

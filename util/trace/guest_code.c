@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "bench/guest_code.h"
+#include "trace/guest_code.h"
 
 #include "base/text.h"
 #include "scenario/call_hooks.h"

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Which inlined function each instruction is of. Only the object's DWARF knows, and not its BTF. */
-#include "bench/object_code.h"
+#include "trace/object_code.h"
 
 #include <dwarf.h>
 #include <elfutils/libdw.h>

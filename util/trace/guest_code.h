@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* What the host knows of the code in a guest, and which instructions of the objects have run. */
-#ifndef BENCH_GUEST_CODE_H
-#define BENCH_GUEST_CODE_H
+#ifndef TRACE_GUEST_CODE_H
+#define TRACE_GUEST_CODE_H
 
-#include "bench/attribute.h"
-#include "bench/object_code.h"
+#include "trace/attribute.h"
+#include "trace/object_code.h"
 #include "format/json.h"
 
 /* A zeroed one is empty. */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "bench/object_code.h"
+#include "trace/object_code.h"
 
 #include <bpf/btf.h>
 #include <gelf.h>

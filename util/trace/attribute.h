@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Charges each executed instruction to its stack, which follows from the order of the addresses. */
-#ifndef BENCH_ATTRIBUTE_H
-#define BENCH_ATTRIBUTE_H
+#ifndef TRACE_ATTRIBUTE_H
+#define TRACE_ATTRIBUTE_H
 
 #include "profile/profile.h"
 

@@ -6,8 +6,8 @@
  * a record for every instruction, whose column holds the low bits of its position here. The code
  * stays as it is, and we learn where each instruction has gone, or that the verifier removed it.
  */
-#ifndef BENCH_OBJECT_CODE_H
-#define BENCH_OBJECT_CODE_H
+#ifndef TRACE_OBJECT_CODE_H
+#define TRACE_OBJECT_CODE_H
 
 #include <linux/bpf.h>
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "bench/attribute.h"
+#include "trace/attribute.h"
 
 #include "base/text.h"
 
