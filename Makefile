@@ -49,7 +49,8 @@ endif
 # $(call find,DIRS,PATTERN) is $(wildcard) at any depth.
 find = $(sort $(foreach f,$(wildcard $(1:=/*)),$(call find,$(f),$(2)) $(filter $(2),$(f))))
 
-UTIL_SRCS := $(call find,util,%.c)
+PLUGIN_SRC := util/vm/plugin/plugin.c
+UTIL_SRCS := $(filter-out $(PLUGIN_SRC),$(call find,util,%.c))
 SRCS := $(wildcard perf-bpf.c builtin-*.c) $(UTIL_SRCS)
 OBJS := $(SRCS:%.c=$(OUT)/%.o)
 
@@ -57,8 +58,9 @@ include mk/libraries.mk
 
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra $(if $(filter 1,$(WERROR)),-Werror)
-ALL_CPPFLAGS := -D_GNU_SOURCE -DPERF_BPF_VERSION=\"$(VERSION)\" -I. -Iutil -I$(OUT) \
-		$(LIB_CPPFLAGS) $(CPPFLAGS)
+PLUGIN := $(OUT)/plugin.so
+ALL_CPPFLAGS := -D_GNU_SOURCE -DPERF_BPF_VERSION=\"$(VERSION)\" -DPLUGIN_FILE=\"$(PLUGIN)\" \
+		-I. -Iutil -I$(OUT) $(LIB_CPPFLAGS) $(CPPFLAGS)
 ALL_CFLAGS := -std=gnu11 $(WARNINGS) $(CFLAGS)
 ALL_LDFLAGS := -Wl,--as-needed -Wl,--gc-sections $(LIB_LDFLAGS) $(LDFLAGS)
 DEPFLAGS := -MMD -MP
@@ -89,6 +91,15 @@ $(OUT)/perf-bpf: $(OBJS) | $(STATIC_FIXES)
 $(OUT)/%.o: %.c $(FLAGS) | $(PREPARED)
 	$(call step,CC)
 	$(Q)$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) $(DEPFLAGS) -c -o $@ $<
+
+# QEMU loads the plugin, so it links with nothing and takes the few functions of libc from there.
+# The user's flags stay out, since they may ask for a sanitizer or for coverage.
+$(PLUGIN): $(PLUGIN_SRC) $(FLAGS)
+	$(call step,PLUGIN)
+	$(Q)$(CC) -Iutil -std=gnu11 $(WARNINGS) -O2 -fPIC -fvisibility=hidden -fno-stack-protector \
+		-U_FORTIFY_SOURCE $(DEPFLAGS) -shared -nostdlib -s -o $@ $<
+
+$(addsuffix /util/vm/tap.o,$(OUT) $(OUT)/unit $(OUT)/fuzz): $(PLUGIN)
 
 # Other AsciiDoc files are fragments for the pages to include.
 MAN_SRCS := $(wildcard Documentation/perf-bpf*.adoc)

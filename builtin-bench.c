@@ -171,7 +171,7 @@ static int add_events(struct bench_opts *opts)
 		err = err ?: parse_events(opts, *text);
 	evlist__for_each(evlist, evsel)
 		err = err ?: check_event(evlist, &evsel->info, emulate);
-	return err || !evlist->evsels.nr ? err : evlist__add_run_stats(evlist);
+	return err || !evlist->evsels.nr ? err : evlist__add_run_stats(evlist, true);
 }
 
 static int add_keys(struct bench_opts *opts)

@@ -79,7 +79,7 @@ static int print_profiles(FILE *out, const struct diff_opts *opts,
 
 static bool is_recorded(const struct results *results)
 {
-	return results->profiles.event && !results->profiles.exact;
+	return results->profiles.nr_events && !results->profiles.exact;
 }
 
 static void diff_opts__exit(struct diff_opts *opts)

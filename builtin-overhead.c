@@ -2,8 +2,8 @@
 /* perf-bpf overhead: what a tracing agent costs a workload, with its hooks and its processes. */
 #include "base/log.h"
 #include "builtin.h"
+#include "session/guest.h"
 #include "session/overhead/compare.h"
-#include "session/gate_sink.h"
 
 #define DEFAULT_READY_TIMEOUT 30
 
@@ -71,7 +71,7 @@ static int configure(struct overhead_opts *opts, int argc, char **argv)
 	if (err || emulate_config__boots(&opts->emulate))
 		return err;
 	emulate__divert_output(&opts->output.output);
-	gate_sink__divert(&opts->gate);
+	gate_config__divert(&opts->gate);
 	return add_events(opts);
 }
 
@@ -93,17 +93,19 @@ static int measure_here(struct overhead_opts *opts, struct printer *printer,
 static int measure_in_guest(const struct overhead_opts *opts, struct printer *printer,
 			    struct results *results)
 {
-	__cleanup(vm_command__exit) struct vm_command guest = {
-		.config = &opts->emulate,
-		.command = opts->overhead.workload,
-		.scripts = { opts->overhead.agent },
-		.output = &printer->output,
+	__cleanup(guest_session__exit) struct guest_session guest = {
+		.command.config = &opts->emulate,
+		.command.command = opts->overhead.workload,
+		.command.scripts = { opts->overhead.agent },
+		.command.output = &printer->output,
 	};
-	int err = vm_command__run(&guest);
+	int err = guest_session__run(&guest);
 
-	if (!err && !guest.status && gate_config__is_set(&opts->gate))
-		err = results__receive(results, &guest);
-	return err ? gate_status(OUTCOME_UNGATED, err == -EINVAL ? err : -EIO) : guest.status;
+	if (!err && !guest.command.status && gate_config__is_set(&opts->gate))
+		err = guest_session__results(&guest, results);
+	if (err)
+		return gate_status(OUTCOME_UNGATED, err == -EINVAL ? err : -EIO);
+	return guest.command.status;
 }
 
 static void overhead_opts__exit(struct overhead_opts *opts)

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* perf-bpf record: sample running programs, and save where their cost is. */
+#include <signal.h>
+
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/text.h"
@@ -10,12 +12,9 @@
 #include "profile/print.h"
 #include "results/saved.h"
 #include "sample/summary.h"
-#include "vm/command.h"
+#include "session/guest.h"
 
 #define MSEC_MAX (1000L * 86400 * 365)
-
-/* A second of the guest takes several on the host, and an interrupt there disturbs nobody. */
-#define EMULATED_FREQUENCY 5000
 
 struct record_opts {
 	str_list_t progs;
@@ -44,29 +43,11 @@ static const struct opt record_opts[] = {
 	OPT_END(),
 };
 
-static int configure_emulation(struct record_opts *opts)
-{
-	struct sampler_config *sampler = &opts->sampler;
-
-	sampler->emulated = opts->emulate.vm.precise_timers = opts->emulate.enabled;
-	if (sampler->emulated && !sampler->frequency)
-		sampler->frequency = EMULATED_FREQUENCY;
-	if (sampler->emulated && sampler->event && !streq(sampler->event, "instructions"))
-		return pr_err(-EINVAL,
-			      "--emulate samples instructions, and not %s" HINT "leave out -e",
-			      sampler->event);
-	if (sampler->emulated)
-		sampler->event = "cpu-clock";
-	return emulate_config__finish(&opts->emulate, opts->command);
-}
-
 static int configure(struct record_opts *opts, int argc, char **argv)
 {
-	int nr, err;
+	int nr = command__parse(&record_command, argc, argv, opts);
+	int err = MIN(nr, 0);
 
-	emulate_config__init(&opts->emulate, record_command.name, argc, argv);
-	nr = command__parse(&record_command, argc, argv, opts);
-	err = MIN(nr, 0);
 	if (!err && !opts->progs.nr)
 		return pr_err(-EINVAL,
 			      "record needs the programs to sample" HINT
@@ -76,7 +57,7 @@ static int configure(struct record_opts *opts, int argc, char **argv)
 	opts->sampler.selectors = &opts->selectors;
 	opts->command = nr > 0 ? argv : NULL;
 	opts->sampler.open_ended = !opts->command && !opts->timeout_ms;
-	return err ?: configure_emulation(opts);
+	return err ?: emulate_config__finish(&opts->emulate, opts->command);
 }
 
 static int sample(const struct record_opts *opts, struct sampler *sampler,
@@ -106,50 +87,91 @@ static int sample(const struct record_opts *opts, struct sampler *sampler,
 	return err;
 }
 
-static int save(const struct record_opts *opts, const struct sampler *sampler)
+/* Without any cost to show, the profile replaces no file. */
+static int save(const struct results *results, const char *path, bool has_cost)
+{
+	int err = 0;
+
+	profiles__warn(&results->profiles);
+	if (!results->profiles.all.nr)
+		pr_warn("none of the programs has run");
+	if (!has_cost && output__exists(path))
+		pr_note("'%s' stays as it is, since there is no sample", path);
+	else
+		err = results__save(results, path);
+	vec__for_each(&results->profiles.all, profile) {
+		__free char *heading = profile__heading(&results->profiles, profile);
+
+		fprintf(stderr, "%s\n", heading);
+	}
+	if (!err && has_cost && !streq(path, "-"))
+		pr_note("the profile is in '%s', which 'perf-bpf report' shows", path);
+	return err;
+}
+
+static int save_samples(const struct record_opts *opts, const struct sampler *sampler)
 {
 	__cleanup(results__exit) struct results results = {};
-	const char *path = opts->output;
 	bool has_samples = false;
-	int err = 0;
 
 	sampler__summarize(sampler, &results.profiles);
 	results__describe_machine(&results);
-	if (opts->emulate.enabled)
-		results__describe(&results, ENV_CPU, "QEMU");
 	results__describe(&results, ENV_SOURCE, "sampled");
 	vec__for_each(&results.profiles.all, profile) {
 		results__add(&results, profile->prog)->runs = profile->runs;
 		has_samples |= profile->samples;
 	}
-	profiles__warn(&results.profiles);
-	if (!results.progs.nr)
-		pr_warn("none of the programs has run");
-	emulate__divert_file(&path, "profile");
-	if (!has_samples && (opts->emulate.enabled || output__exists(path)))
-		pr_note("'%s' stays as it is, since there is no sample", opts->output);
-	else
-		err = results__save(&results, path);
-	vec__for_each(&results.profiles.all, profile) {
-		__free char *heading = profile__heading(&results.profiles, profile);
-
-		fprintf(stderr, "%s\n", heading);
-	}
-	if (!err && has_samples && !streq(opts->output, "-"))
-		pr_note("the profile is in '%s', which 'perf-bpf report' shows", opts->output);
-	return err;
+	return save(&results, opts->output, has_samples);
 }
 
-static int record_in_guest(const struct record_opts *opts)
+static void add_option(str_list_t *words, const char *option, const char *value)
 {
-	__cleanup(vm_command__exit) struct vm_command guest = { .config = &opts->emulate,
-								.command = opts->command };
-	int err = output__check(opts->output) ?: vm_command__run(&guest);
-	const struct blob *profile = vm_command__file(&guest, "profile");
+	*vec__push(words) = option;
+	if (value)
+		*vec__push(words) = value;
+}
 
-	if (!err && profile)
-		err = output__write(opts->output, profile->data, profile->len, true);
-	return err ? gate_status(OUTCOME_UNGATED, err) : guest.status;
+/* In the emulator every instruction is counted, and stat's results come with their profiles. */
+static void ask_for_stat(struct record_opts *opts, const char *timeout)
+{
+	str_list_t *words = &opts->emulate.argv;
+
+	emulate_config__init(&opts->emulate, stat_command.name, 0, NULL);
+	add_option(words, "--emulate", NULL);
+	add_option(words, "--quiet", NULL);
+	add_option(words, "--save", opts->output);
+	vec__for_each(&opts->progs, list)
+		add_option(words, "--bpf-prog", *list);
+	if (opts->sampler.event)
+		add_option(words, "--event", opts->sampler.event);
+	if (opts->timeout_ms)
+		add_option(words, "--timeout", timeout);
+	add_option(words, "--", NULL);
+	for (char **word = opts->command; *word; word++)
+		add_option(words, *word, NULL);
+}
+
+static int record_in_guest(struct record_opts *opts)
+{
+	__cleanup(results__exit) struct results results = {};
+	__cleanup(guest_session__exit) struct guest_session guest = {
+		.command.config = &opts->emulate,
+		.command.command = opts->command,
+	};
+	__free char *timeout = xasprintf("%ld", opts->timeout_ms);
+	int err;
+
+	ask_for_stat(opts, timeout);
+	err = output__check(opts->output) ?: guest_session__run(&guest);
+	if (!err && guest_session__has_results(&guest))
+		err = first_of(guest_session__results(&guest, &results),
+			       save(&results, opts->output, results.profiles.all.nr));
+	if (err)
+		return gate_status(OUTCOME_UNGATED, err);
+	/* The command's status is of no interest if it was we who ended it. */
+	if (opts->timeout_ms && guest.command.status == 128 + SIGTERM)
+		return STATUS_OK;
+	return guest.command.status;
 }
 
 static void record_opts__exit(struct record_opts *opts)
@@ -168,14 +190,14 @@ static int cmd_record(int argc, char **argv)
 
 	if (configure(&opts, argc, argv))
 		return STATUS_USAGE;
-	if (emulate_config__boots(&opts.emulate))
+	if (opts.emulate.enabled)
 		return record_in_guest(&opts);
 	signals__hold();
-	err = first_of(opts.emulate.enabled ? 0 : output__check(opts.output),
+	err = first_of(output__check(opts.output),
 		       opts.command ? workload__prepare(&workload, opts.command, NULL) : 0);
 	opts.sampler.command = workload.pid;
 	err = first_of(err, sampler__open(&sampler, &opts.sampler),
-		       sample(&opts, &sampler, &workload), save(&opts, &sampler));
+		       sample(&opts, &sampler, &workload), save_samples(&opts, &sampler));
 	return err ? gate_status(OUTCOME_UNGATED, err) : workload.status;
 }
 

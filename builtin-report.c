@@ -84,7 +84,7 @@ static int load(struct report_opts *opts)
 			      opts->path);
 	if (results__load(&opts->results, opts->path))
 		return -EIO;
-	if (!profiles->event)
+	if (!profiles->nr_events)
 		return pr_err(-ENODATA, "'%s' has results, but no profile" HINT PROFILE_WAY_OUT,
 			      opts->path);
 	for (size_t i = 0; i < MIN(profiles->all.nr, 10); i++) {

@@ -324,7 +324,7 @@ static int configure(struct stat_opts *opts, int argc, char **argv)
 		return err;
 	emulate__divert_output(&opts->output.output);
 	emulate__divert_file(&opts->prom.path, "prom");
-	gate_sink__divert(&opts->gate);
+	gate_config__divert(&opts->gate);
 	return add_events(opts);
 }
 
@@ -354,23 +354,23 @@ static void drop_notes(enum log_level level, const char *text, const char *hint,
 static int stat_in_guest(const struct stat_opts *opts, struct printer *printer,
 			 struct gate_sink *gate)
 {
-	__cleanup(vm_command__exit) struct vm_command guest = {
-		.config = &opts->emulate,
-		.command = opts->measure.command,
-		.scripts = { opts->measure.pre, opts->measure.post },
-		.output = &printer->output,
+	__cleanup(guest_session__exit) struct guest_session guest = {
+		.command.config = &opts->emulate,
+		.command.command = opts->measure.command,
+		.command.scripts = { opts->measure.pre, opts->measure.post },
+		.command.output = &printer->output,
 	};
-	const struct blob *prom;
-	int err = vm_command__run(&guest) ?: gate_sink__receive(gate, &guest);
-	bool timed_out = opts->timeout_ms && guest.status == 128 + SIGTERM;
+	int err = guest_session__run(&guest) ?: gate_sink__receive(gate, &guest);
+	const struct blob *prom = vm_command__file(&guest.command, "prom");
+	int status = guest.command.status;
+	bool timed_out = opts->timeout_ms && status == 128 + SIGTERM;
 
-	prom = vm_command__file(&guest, "prom");
 	if (err || (prom && output__write(opts->prom.path, prom->data, prom->len, false)))
 		return err == -EINVAL ? STATUS_USAGE : STATUS_FAILED;
-	if (guest.status && !gate->collector.complete)
-		return guest.status;
-	err = gate_sink__judge(gate, guest.status && !timed_out);
-	return guest.status ?: gate_status(gate->gate.outcome, err);
+	if (status && !gate->collector.complete)
+		return status;
+	err = gate_sink__judge(gate, status && !timed_out);
+	return status ?: gate_status(gate->gate.outcome, err);
 }
 
 static int cmd_stat(int argc, char **argv)

@@ -28,28 +28,28 @@ costs() {
 }
 
 @test "a tracing program is gated exactly, and that needs no privilege" {
-	hooks=kprobe,kretprobe,tracepoint,fentry,lsm,uprobe
+	hooks=kprobe,kretprobe,tracepoint,fentry,fexit,lsm,uprobe,uretprobe
 	open=$(mktemp -d /tmp/perf-bpf-test.XXXXXX)
 	cp "$KERNEL" "$OBJECT" "$(command -v tracer)" "$open"
 	chmod -R a+rwX "$open"
 	cd "$open"
 	run -0 as_nobody perf-bpf stat --emulate --guest-timeout 900 --kernel kernel --copy tracer.bpf.o \
 		-b children --save old -- ./tracer once tracer.bpf.o $hooks 800 4000
-	jq -e '.environment.source == "emulated" and (.programs | length == 6 and all(.runs == 4000))' old
+	jq -e '.environment.source == "emulated" and (.programs | length == 8 and all(.runs == 4000))' old
 
 	run -1 --separate-stderr emulate stat --copy "$OBJECT" -b children -j -o rows --save new \
 		--baseline old --max-increase instructions=1% -- tracer once tracer.bpf.o $hooks 812 4000
 	[[ $stderr =~ kretprobe:\ instructions\ went\ from\ .*\(\+12\.0, ]]
 	[[ $(costs new) == "$(costs old | jq -c 'map_values(. + 12)')" ]]
-	costs old | jq -e '[.[]] | unique | length == 1 and .[0] >= 800 and .[0] < 806'
-	jq -se 'length == 12 and all(.source == "emulated" and ."run-cnt" == 4000)' rows
+	# Each has two instructions beside its adds.
+	costs old | jq -e '[.[]] | unique == [802]'
+	jq -se 'length == 16 and all(.source == "emulated" and ."run-cnt" == 4000)' rows
 }
 
 @test "without BTF too, timer interrupts stay out of the figure" {
 	emulate stat --copy "$PROGS/tracer_nobtf.bpf.o" -b children --save saved -- \
 		tracer once tracer_nobtf.bpf.o kprobe,kretprobe,tracepoint,fentry,uprobe 1000 20000
-	# The program has 1,002 instructions, and the interrupts in it would add three; now and then one stays in.
-	jq -e '[.programs[].events.instructions."per-run"] | length == 5 and (min - 1002 | fabs) < 1' saved
+	jq -e '[.programs[].events.instructions."per-run"] == [1002, 1002, 1002, 1002, 1002]' saved
 }
 
 @test "words, output, files and the status come back, and what is missing is named" {
@@ -82,22 +82,56 @@ costs() {
 	lacks "$(cat errors)" "veth"
 }
 
-@test "overhead splits the cost, and record finds it" {
-	emulate overhead -j -o rows --save saved --copy "$OBJECT" \
-		--agent "tracer serve tracer.bpf.o fentry,elsewhere 1000" -- tracer calls 5000
-	jq -e '(."by-program" | map([."prog-name", ."run-cnt"]) == [["fentry", 5000], ["elsewhere", 0]]) and
-		(.programs / 5000 | . > 1000 and . < 1050) and .agent == 0 and .significant and
-		(.hooks / 5000 | . > 100 and . < 1000)' rows
-	jq -e --slurpfile rows rows '.programs.added.events.instructions | .exact and ."per-run" == $rows[0].added' saved
-
-	emulate record -b children -o profile --copy "$OBJECT" -- tracer once tracer.bpf.o fentry 1000 100000
-	perf-bpf report -j --by function profile | jq -se 'map(.self) | add | . > 850 and . < 1200'
+# line FILE PROGRAM TEXT: the instructions of the lines with TEXT in all runs, without their helpers.
+line() {
+	perf-bpf report -j --prog "$2" "$1" |
+		jq -s --arg text "$3" 'map(select(.name | contains($text)) | .self * .runs) | add | round'
 }
 
-@test "overhead passes no gate for programs that its total lacks" {
-	run -2 emulate overhead --copy "$OBJECT" --agent 'tracer serve tracer.bpf.o timer 1000' \
-		--strict --max instructions=1000000000 -- sleep 5
-	contains "$output" "on idle CPUs"
+@test "runs that wake a reader, nest or start a timer keep their own cost" {
+	for arch in amd64 arm64; do
+		build=$TOP/build/$arch
+		PERF_BPF_GUEST_PROGRAM=$build/perf-bpf perf-bpf record --emulate --guest-timeout 900 \
+			--kernel "$("$TOP/scripts/fetch" kernel $arch 6.12)/kernel" -b children -o profile \
+			--copy "$build/tests/progs/mixed.bpf.o" -- \
+			"$build/tests/tools/mixed" -n mixed.bpf.o 1000 light heavy outer inner timed
+		jq -e '.programs | .outer.runs == 1000 and .inner.runs == 2000 and .timed.runs >= 1000' profile
+		jq -e '.programs | map_values(.events.instructions."per-run") | .inner == 1000 and .outer < 1000' profile
+		[[ $(line profile light THOUSAND) == 1000000 && $(line profile heavy THOUSAND) == 6000000 ]]
+		[[ $(line profile timed THOUSAND) == 3000 ]]
+		perf-bpf report --by function --prog timed profile | grep -w expire
+	done
+}
+
+@test "the same agent in another folder costs the same" {
+	for folder in a some/much/longer/path/than/the/first; do
+		mkdir -p $folder
+		cp "$(command -v mixed)" "$PROGS/mixed.bpf.o" $folder
+		emulate stat -b children --copy $folder/mixed.bpf.o --save "${folder:0:1}.json" -- \
+			$folder/mixed -n $folder/mixed.bpf.o 1000 light
+	done
+	jq -se 'map(.programs.light | .runs * .events.instructions."per-run") | .[0] / .[1] - 1 | fabs < 0.005' a.json s.json
+}
+
+@test "the probes of a software event add nothing to the instructions" {
+	emulate stat -j -o rows -b children --hist -e instructions,page-faults --copy "$OBJECT" -- \
+		tracer once tracer.bpf.o fentry 500 1000
+	jq -se 'map({(.event): .}) | add | (.instructions."per-run" - 502 | fabs) < 0.01 and
+		."page-faults"."per-run" == 0' rows
+}
+
+@test "overhead splits the cost, and names the functions of the hooks" {
+	emulate overhead -j -o rows --save saved -e instructions --copy "$OBJECT" \
+		--agent "tracer serve tracer.bpf.o kprobe,elsewhere,timer 1000" -- \
+		sh -c 'tracer calls 5000; sleep 1'
+	jq -e '(."by-program" | map({(."prog-name"): .}) | add) as $of | $of.kprobe.value == 5000 * 1002 and
+		$of.elsewhere."run-cnt" == 0 and $of.timer."run-cnt" > 0 and
+		.agent == 0 and ."agent-user" == 0 and .significant and (.hooks / 5000 | . > 100 and . < 1000) and
+		any(."by-function"[]; .function == "kprobe_perf_func" and .value % 5000 == 0)' rows
+	jq -e --slurpfile rows rows '.programs.added.events.instructions."per-run" == $rows[0].added' saved
+}
+
+@test "overhead passes no gate for an agent that has lost its programs" {
 	run -255 emulate overhead --copy "$OBJECT" --ready attached \
 		--agent 'tracer serve tracer.bpf.o kprobe 10 & sleep 1; kill $!; sleep 1000' -- sleep 3
 	contains "$output" "has gone while the workload ran"

@@ -173,21 +173,16 @@ has_known_costs() {
 	adds_up saved 1
 }
 
-@test "a log that is not understood leaves the figures, and no profile" {
+@test "a QEMU that refuses the plugin leaves bench its figures, and is an error for stat" {
 	qemu=$(command -v "qemu-system-$(uname -m)")
 	mkdir bin
-	cat >"bin/${qemu##*/}" <<-SCRIPT
-		#!/bin/bash
-		args=("\$@")
-		for i in "\${!args[@]}"; do [[ \${args[i]} != -D ]] || at=\$((i + 1)); done
-		exec 99> >(exec sed -u "\$EDIT" >"\${args[at]}")
-		args[at]=/proc/self/fd/99
-		exec "$qemu" "\${args[@]}"
-	SCRIPT
+	printf '#!/bin/bash\n[[ " $* " != *" -plugin "* ]] || exit 1\nexec %q "$@"\n' "$qemu" >"bin/${qemu##*/}"
 	chmod +x bin/*
-	EDIT='s/^Trace/Block/' PATH=$PWD/bin:$PATH run -0 profile "$PROGS/xdp_filter.bpf.o" --save saved
-	contains "$output" "there is no profile"
-	jq -e '.programs.xdp_filter.events.instructions."per-run" > 0 and (has("profile") | not)' saved
+	PATH=$PWD/bin:$PATH run -0 profile "$PROGS/bench_ten.bpf.o" --save saved
+	contains "$output" "there are no profiles"
+	jq -e 'all(.programs[]; .events.instructions."per-run" > 0) and (has("profile") | not)' saved
+	PATH=$PWD/bin:$PATH run -255 perf-bpf stat --emulate --kernel "$KERNEL" -- true
+	contains "$output" "QEMU 7.2 to 11.1"
 	run -129 perf-bpf bench --profile "$PROGS/xdp_filter.bpf.o"
 	contains "$output" "--emulate"
 }

@@ -64,4 +64,40 @@ int inner(void *ctx)
 	return 0;
 }
 
+#define CLOCK_MONOTONIC 1
+#define EXPIRIES	3
+
+struct clock {
+	struct bpf_timer timer;
+	__u32 expiries;
+};
+
+struct {
+	__uint(type, BPF_MAP_TYPE_ARRAY);
+	__uint(max_entries, 1);
+	__type(key, __u32);
+	__type(value, struct clock);
+} clocks SEC(".maps");
+
+static int expire(void *map, __u32 *key, struct clock *clock)
+{
+	THOUSAND();
+	if (++clock->expiries < EXPIRIES)
+		bpf_timer_start(&clock->timer, 0, 0);
+	return 0;
+}
+
+/* Its first run starts a timer, which expires three times. */
+SEC("fentry/security_inode_permission")
+int timed(void *ctx)
+{
+	struct clock *clock = bpf_map_lookup_elem(&clocks, &(__u32){ 0 });
+
+	if (clock && !bpf_timer_init(&clock->timer, &clocks, CLOCK_MONOTONIC)) {
+		bpf_timer_set_callback(&clock->timer, expire);
+		bpf_timer_start(&clock->timer, 0, 0);
+	}
+	return 0;
+}
+
 char LICENSE[] SEC("license") = "GPL";

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * mixed OBJECT ROUNDS PROGRAM...: attaches programs of mixed.bpf.o, and reads their events while a
+ * mixed [-n] OBJECT ROUNDS PROGRAM...: attaches programs of mixed.bpf.o, and reads their events while a
  * child makes rounds of system calls, with one event in each. Prints the number of events. The reader
- * has real-time priority, so that every event has to wake it. It is for guests.
+ * has real-time priority, so that every event has to wake it, but for -n. It is for guests.
  */
 #include <bpf/libbpf.h>
 #include <fcntl.h>
@@ -56,17 +56,20 @@ static struct bpf_object *attach(const char *path, char **names)
 int main(int argc, char **argv)
 {
 	struct ring_buffer *ring;
-	int events = 0;
+	int events = 0, normal = argc > 1 && !strcmp(argv[1], "-n");
 
+	argc -= normal;
+	argv += normal;
 	if (argc < 4)
-		errx(2, "usage: mixed OBJECT ROUNDS PROGRAM...");
+		errx(2, "usage: mixed [-n] OBJECT ROUNDS PROGRAM...");
 	ring = ring_buffer__new(
 		bpf_object__find_map_fd_by_name(attach(argv[1], argv + 3), "events"), count,
 		&events, NULL);
 	if (!ring)
 		err(1, "events");
-	must(sched_setscheduler(0, SCHED_FIFO | SCHED_RESET_ON_FORK,
-				&(struct sched_param){ .sched_priority = 1 }));
+	if (!normal)
+		must(sched_setscheduler(0, SCHED_FIFO | SCHED_RESET_ON_FORK,
+					&(struct sched_param){ .sched_priority = 1 }));
 	if (!must(fork()))
 		work(number(argv[2]));
 	while (!must(waitpid(-1, NULL, WNOHANG)))

@@ -29,6 +29,7 @@ struct sampler {
 	struct event_result *cost;
 	struct passes passes;
 	bool ticked;
+	u64 figure_passes; /* how many passes the figure is the mean of */
 };
 
 /* The cost of a program that takes the same path on any packet that the kernel accepts. */
@@ -151,7 +152,7 @@ static double find_floor(const struct sampler *sampler)
 }
 
 /* Where the costs repeat, the mean is over whole periods, and so does not depend on their phase. */
-static void settle(const struct sampler *sampler, struct result *result)
+static void settle(struct sampler *sampler, struct result *result)
 {
 	const struct passes *passes = &sampler->passes;
 	const struct trial *trial = sampler->trial;
@@ -159,8 +160,9 @@ static void settle(const struct sampler *sampler, struct result *result)
 	bool repeats = 4 * period <= 3 * nr, cold = trial->bench_prog->scenario->cold;
 	struct event_result *cost = sampler->cost;
 
+	sampler->figure_passes = repeats ? period : nr;
 	samples__add(&cost->samples,
-		     per_run(sampler, passes__mean(passes, 0, repeats ? period : nr)));
+		     per_run(sampler, passes__mean(passes, 0, sampler->figure_passes)));
 	event_result__settle(cost, HARDWARE_EVENT(INSTRUCTIONS));
 	if (!repeats && !trial->drew_random)
 		cost->floor = find_floor(sampler);
@@ -194,8 +196,9 @@ static int sample(struct method *method __maybe_unused, struct trial *trial, str
 				      trial->bench->suite->hist, result);
 	}
 	passes__exit(&sampler.passes);
-	return err || !trial->bench->suite->profile ? err :
-						      trial__trace(trial, result, sampler.cost);
+	if (err || !trial->bench->suite->profile)
+		return err;
+	return trial__trace(trial, result, sampler.cost, sampler.figure_passes);
 }
 
 static int time_hook(enum hook_shape shape, u64 *time)

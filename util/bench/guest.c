@@ -4,11 +4,12 @@
 #include "base/log.h"
 #include "bench/emulated.h"
 #include "bench/guest_memory.h"
-#include "bench/profiler.h"
 #include "bench/scenarios.h"
 #include "results/saved.h"
 #include "scenario/bundle.h"
 #include "scenario/devices.h"
+#include "trace/attribute.h"
+#include "trace/observer.h"
 #include "vm/init.h"
 
 #define SUITE_PATH     "/suite"
@@ -56,7 +57,6 @@ int guest__measure(void)
 struct receiver {
 	struct vm_client client;
 	struct results *results;
-	struct exact_profiler *profiler; /* NULL without --profile */
 };
 
 static int take_result(struct vm_client *client, json_t *data)
@@ -71,22 +71,25 @@ static int take_result(struct vm_client *client, json_t *data)
 	return err;
 }
 
-static int take_data(struct vm_client *client, json_t *data)
+static void start_observer(struct observer *observer, const struct suite *suite,
+			   struct receiver *receiver)
 {
-	struct exact_profiler *profiler = container_of(client, struct receiver, client)->profiler;
-
-	return profiler && json_is_object(data) ? exact_profiler__receive(profiler, data) :
-						  take_result(client, data);
+	observer->profiles = &receiver->results->profiles;
+	profiles__init_emulated(observer->profiles, 1U << EMULATED_INSTRUCTIONS);
+	receiver->client.tap = &observer->tap;
+	vec__for_each(&suite->objects, file)
+		object_code__add(&observer->code.objects, &file->contents);
 }
 
-static int start_profiler(struct receiver *receiver, const struct suite *suite)
+static void finish_profiles(const struct observer *observer)
 {
-	int err = exact_profiler__new(&receiver->profiler, &receiver->results->profiles);
-
-	receiver->client.trace = &receiver->profiler->trace;
-	vec__for_each(&suite->objects, file)
-		object_code__add(&receiver->profiler->code.objects, &file->contents);
-	return err;
+	if (observer->profiles->all.nr)
+		guest_code__add_coverage(&observer->code, observer->profiles);
+	else
+		profiles__exit(observer->profiles);
+	if (!observer->tap.accepted)
+		pr_warn("this QEMU does not load perf-bpf's plugin, so there are no profiles and no coverage" HINT
+			"the instructions are counted by the guest's clock all the same; the rest takes " QEMU_VERSIONS);
 }
 
 static int add_suite(struct vm *vm, const struct suite *suite)
@@ -106,21 +109,22 @@ static int add_suite(struct vm *vm, const struct suite *suite)
 int guest__run(const struct vm_config *config, const struct suite *suite, struct watcher *watcher,
 	       struct results *results)
 {
-	struct receiver receiver = { { .watcher = watcher, .receive = take_data },
+	const char *const argv[] = { "perf-bpf", GUEST_COMMAND, NULL };
+	struct receiver receiver = { { .watcher = watcher, .receive = take_result },
 				     .results = results };
 	struct vm_config sized = *config;
+	__cleanup(observer__exit) struct observer observer;
 	__cleanup(vm__exit) struct vm vm = {};
-	int err = first_of(config->memory ? 0 : guest_memory__estimate(suite, &sized.memory),
-			   vm__init(&vm, &sized),
-			   suite->profile ? start_profiler(&receiver, suite) : 0,
-			   add_suite(&vm, suite),
-			   vm__run(&vm, (const char *[]){ "perf-bpf", GUEST_COMMAND, NULL },
-				   &receiver.client));
+	int err;
 
-	if (receiver.profiler) {
-		exact_profiler__finish(receiver.profiler);
-		exact_profiler__free(receiver.profiler);
-	}
+	observer__init(&observer, false);
+	if (suite->profile)
+		start_observer(&observer, suite, &receiver);
+	err = first_of(config->memory ? 0 : guest_memory__estimate(suite, &sized.memory),
+		       vm__init(&vm, &sized), add_suite(&vm, suite),
+		       vm__run(&vm, argv, &receiver.client));
+	if (!err && suite->profile)
+		finish_profiles(&observer);
 	results__describe(results, ENV_CPU, "QEMU");
 	return err ?: receiver.client.status ? -EIO : 0;
 }

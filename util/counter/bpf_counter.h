@@ -26,9 +26,10 @@ struct counter_config {
 	bool raw;	      /* --raw: the overhead of measuring is not subtracted */
 	bool shared;	      /* --bpf-counters */
 	const char *registry; /* of the shared counters; NULL for the default path */
-	bool emulated;	 /* the clock counts instructions; only probes keep interrupts out of it */
-	bool delayed;	 /* a command is not to be counted from its exec */
-	bool open_ended; /* it may go on for days, and must not keep unloaded programs alive */
+	bool emulated;	      /* this is the guest of --emulate */
+	bool profiled;	      /* there, the host is to keep the costs by line or by function too */
+	bool delayed;	      /* a command is not to be counted from its exec */
+	bool open_ended;      /* it may go on for days, and must not keep unloaded programs alive */
 };
 
 struct counter_set;
@@ -103,6 +104,7 @@ int counter_set__open_events(struct counter_set *set, bool first);
 /* Opens one event, pinned, on a CPU that it applies to. A CPU that has gone is no error. */
 int counter__open_pinned(struct bpf_counter *counter, int cpu);
 
+extern const struct counter_backend emulator_backend;
 extern const struct counter_backend perf_event_backend;
 extern const struct counter_backend profiler_backend;
 extern const struct counter_backend run_stats_backend;

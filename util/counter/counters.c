@@ -12,7 +12,8 @@
 
 /* The profiler chooses its programs before the run statistics take the rest. */
 static const struct counter_backend *const backends[] = {
-	&profiler_backend, &run_stats_backend, &shared_backend, &perf_event_backend, &tool_backend,
+	&emulator_backend, &profiler_backend,	&run_stats_backend,
+	&shared_backend,   &perf_event_backend, &tool_backend,
 };
 
 struct counters {
@@ -79,6 +80,12 @@ static int check_event(struct evsel *evsel, const struct target *target)
 	return counter__check_event(evsel, target);
 }
 
+static bool is_emulated(const struct counters *counters, const struct evsel *evsel)
+{
+	return counters->config->emulated &&
+	       emulator__counts(evsel, counters->target->kind == TARGET_PROGS);
+}
+
 /* Probes cost more than the kernel's own statistics, and are used only for what those lack. */
 static bool needs_probes(const struct counters *counters, const struct evlist *evlist)
 {
@@ -86,8 +93,8 @@ static bool needs_probes(const struct counters *counters, const struct evlist *e
 		if (evsel->class != EVSEL_TOOL && !evsel->info.unsupported)
 			return true;
 	}
-	return counters->config->hist || counters->config->emulated ||
-	       counters->target->config->func || target__needs_cpus(counters->target);
+	return counters->config->hist || counters->target->config->func ||
+	       target__needs_cpus(counters->target);
 }
 
 static int route(struct counters *counters, struct evsel *evsel, bool probes)
@@ -97,6 +104,8 @@ static int route(struct counters *counters, struct evsel *evsel, bool probes)
 
 	if (evsel->info.unsupported)
 		return 0;
+	if (is_emulated(counters, evsel))
+		return add_counter(counters, &emulator_backend, evsel);
 	if (event_info__is_run_stat(&evsel->info))
 		return first_of(probes ? add_counter(counters, &profiler_backend, evsel) : 0,
 				add_counter(counters, &run_stats_backend, evsel));
@@ -120,7 +129,7 @@ int counters__open(struct counters **result, const struct counter_config *config
 	privilege__raise_fd_limit();
 
 	evlist__for_each(evlist, evsel)
-		err = err ?: check_event(evsel, target);
+		err = err || is_emulated(counters, evsel) ? err : check_event(evsel, target);
 	if (!err)
 		evlist__break_weak_groups(evlist);
 	probes = needs_probes(counters, evlist);

@@ -24,4 +24,7 @@ void counters__finish(struct counters *counters);
 
 void counters__free(struct counters *counters);
 
+/* Whether the emulator counts @evsel under --emulate, for programs or else for a command. */
+bool emulator__counts(const struct evsel *evsel, bool of_progs);
+
 #endif

@@ -10,7 +10,6 @@
 #include "base/log.h"
 #include "counter/bpf_counter.h"
 #include "counter/stats_overhead.h"
-#include "counter/tick_log.h"
 
 /*
  * Holding a program's fd lets us read its last runs after its owner has unloaded it. We let go at
@@ -37,7 +36,6 @@ struct run_stats {
 	u64 started_at; /* on CLOCK_BOOTTIME, as load times are; 0 until the statistics are on */
 	u64 released_at;
 	struct stats_overhead overhead;
-	struct tick_log ticks;
 	struct kernel_types types; /* kept only until the end of a reading */
 	VEC(struct counted_prog) progs;
 };
@@ -84,7 +82,6 @@ static int read_stats(struct run_stats *stats, struct counted_prog *counted, u64
 		counted->caller = prog__caller(counted->fd, &stats->types);
 	counted->overhead += stats_overhead__of_run(&stats->overhead, counted->caller) *
 			     (double)(counted->latest.runs - before);
-	counted->overhead += (double)tick_log__take(&stats->ticks, counted->prog->subject->id);
 	return 0;
 }
 
@@ -161,8 +158,6 @@ static int add_prog(struct run_stats *stats, struct prog *prog)
 		counted->active_at = clock__now();
 
 	err = sample(stats, counted, clock__now(), &idle);
-	if (stats->set.config->emulated && counted->fd >= 0)
-		tick_log__add(&stats->ticks, counted->fd);
 	/* All runs of a program that is younger than the statistics are ours to count. */
 	if (prog->load_time < stats->started_at) {
 		counted->first = counted->latest;
@@ -223,7 +218,6 @@ static int run_stats__refresh(struct counter_set *set)
 	int err = add_new_progs(set);
 
 	stats_overhead__refine(&stats->overhead);
-	tick_log__read(&stats->ticks);
 	if (!err && clock__now() - stats->released_at > RELEASE_PERIOD)
 		err = sample_all(stats, true);
 	return err;
@@ -279,7 +273,6 @@ static void run_stats__free(struct counter_set *set)
 		close_fd(&counted->fd);
 	vec__free(&stats->progs);
 	kernel_types__exit(&stats->types);
-	tick_log__exit(&stats->ticks);
 	stats_overhead__exit(&stats->overhead);
 	close_fd(&stats->stats_fd);
 }

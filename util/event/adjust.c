@@ -3,6 +3,7 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "model/emulated_event.h"
 #include "event/pmu.h"
 
 int evlist__filter(struct evlist *evlist, size_t first, const char *filter)
@@ -144,31 +145,33 @@ void evlist__break_weak_groups(struct evlist *evlist)
 	}
 }
 
-void evsel__count_run_time(struct evsel *evsel)
+/* It is no longer opened. */
+static void make_tool_event(struct evsel *evsel)
 {
 	evsel->class = EVSEL_TOOL;
-	evsel->info.id = TOOL_EVENT(RUN_TIME);
 	evsel->leader = evsel;
 	while (evsel->nr_parts)
 		perf_cpu_map__put(evsel->parts[--evsel->nr_parts].cpus);
 }
 
-int evlist__count_by_clock(struct evlist *evlist, bool progs)
+void evsel__count_run_time(struct evsel *evsel)
+{
+	make_tool_event(evsel);
+	evsel->info.id = TOOL_EVENT(RUN_TIME);
+}
+
+int evlist__emulate(struct evlist *evlist)
 {
 	evlist__for_each(evlist, evsel) {
 		if (evsel->class != EVSEL_CORE && evsel->class != EVSEL_UNCORE)
 			continue;
-		if (evsel->info.id != HARDWARE_EVENT(INSTRUCTIONS) || evsel->info.excluded)
-			return pr_err(
-				-EINVAL,
-				"--emulate cannot count %s" HINT
-				"of the hardware events it has instructions, without modifiers",
-				evsel->info.name);
-		evsel->class = EVSEL_SOFTWARE;
-		evsel->parts[0].attr.type = PERF_TYPE_SOFTWARE;
-		evsel->parts[0].attr.config = PERF_COUNT_SW_TASK_CLOCK;
-		if (progs)
-			evsel__count_run_time(evsel);
+		if (emulated_event__find(&evsel->info) < 0)
+			return emulated_event__refuse(evsel->info.name);
+		make_tool_event(evsel);
+	}
+	evlist__for_each(evlist, evsel) {
+		if (evsel->leader->class == EVSEL_TOOL)
+			evsel->leader = evsel;
 	}
 	return 0;
 }

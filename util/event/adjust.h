@@ -17,11 +17,8 @@ int evlist__unmerge(struct evlist *evlist);
 /* Makes @evsel, under its own name, stand for the time that BPF programs run. */
 void evsel__count_run_time(struct evsel *evsel);
 
-/*
- * For the emulator, whose clock counts instructions: makes them the time of the programs or, without
- * @progs, of the tasks. Other hardware events are an error.
- */
-int evlist__count_by_clock(struct evlist *evlist, bool progs);
+/* Under --emulate: the emulator counts its hardware events, and any other is an error. */
+int evlist__emulate(struct evlist *evlist);
 
 /* Breaks up each weak group that does not fit on the PMU. */
 void evlist__break_weak_groups(struct evlist *evlist);

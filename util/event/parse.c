@@ -338,8 +338,11 @@ static int add_implicit(struct evlist *evlist, u64 id, const char *name)
 	return err;
 }
 
-int evlist__add_run_stats(struct evlist *evlist)
+int evlist__add_run_stats(struct evlist *evlist, bool with_time)
 {
-	return first_of(add_implicit(evlist, TOOL_EVENT(RUN_CNT), "run_cnt"),
-			add_implicit(evlist, TOOL_EVENT(RUN_TIME), "run_time"));
+	int err = add_implicit(evlist, TOOL_EVENT(RUN_CNT), "run_cnt");
+
+	if (err || !with_time)
+		return err;
+	return add_implicit(evlist, TOOL_EVENT(RUN_TIME), "run_time");
 }

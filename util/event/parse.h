@@ -12,6 +12,6 @@ int evlist__parse(struct evlist *evlist, const char *text);
 int evlist__add_defaults(struct evlist *evlist, const char *text);
 
 /* Makes sure that the list has run_cnt and run_time, as implicit events if need be. */
-int evlist__add_run_stats(struct evlist *evlist);
+int evlist__add_run_stats(struct evlist *evlist, bool with_time);
 
 #endif

@@ -5,6 +5,7 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "bpf_skel/address.skel.h"
 #include "bpf_skel/symbol.skel.h"
 
 /* A function is traced at its start, or past a landing pad and a short prologue. */
@@ -60,23 +61,28 @@ void ksyms__read(struct ksyms *ksyms, FILE *kallsyms)
 	vec__sort(&ksyms->list, by_start);
 }
 
+static void read_proc(struct ksyms *ksyms)
+{
+	__fclose FILE *kallsyms = fopen("/proc/kallsyms", "re");
+
+	pr_debug("cannot ask for names with BPF; reading /proc/kallsyms");
+	if (kallsyms)
+		ksyms__read(ksyms, kallsyms);
+}
+
 void ksyms__open(struct ksyms *ksyms)
 {
-	__fclose FILE *kallsyms = NULL;
-
 	ksyms->skel = symbol_bpf__open_and_load();
 	if (ksyms->skel && ask_kernel(ksyms->skel, 0))
 		return;
 	symbol_bpf__destroy(take_ptr(ksyms->skel));
-	pr_debug("cannot ask for names with BPF; reading /proc/kallsyms");
-	kallsyms = fopen("/proc/kallsyms", "re");
-	if (kallsyms)
-		ksyms__read(ksyms, kallsyms);
+	read_proc(ksyms);
 }
 
 void ksyms__exit(struct ksyms *ksyms)
 {
 	symbol_bpf__destroy(take_ptr(ksyms->skel));
+	address_bpf__destroy(take_ptr(ksyms->address_skel));
 	vec__for_each(&ksyms->list, symbol)
 		free(symbol->name);
 	vec__free(&ksyms->list);
@@ -119,4 +125,28 @@ char *ksyms__name(const struct ksyms *ksyms, u64 address)
 	__free char *name = ksyms__find(ksyms, address, &found);
 
 	return name && (ksyms->skel || address - found.start <= OFFSET_MAX) ? take_ptr(name) : NULL;
+}
+
+u64 ksyms__address(struct ksyms *ksyms, const char *name)
+{
+	LIBBPF_OPTS(bpf_test_run_opts, opts);
+	struct address_bpf *skel;
+
+	/* The helper for this came with Linux 5.16. */
+	if (!ksyms->address_skel && !ksyms->list.nr)
+		ksyms->address_skel = address_bpf__open_and_load();
+	skel = ksyms->address_skel;
+	if (skel) {
+		strncpy(skel->bss->name, name, sizeof(skel->bss->name) - 1);
+		if (bpf_prog_test_run_opts(bpf_program__fd(skel->progs.perf_bpf_address), &opts))
+			return 0;
+		return opts.retval ? 0 : skel->bss->address;
+	}
+	if (!ksyms->list.nr)
+		read_proc(ksyms);
+	vec__for_each(&ksyms->list, symbol) {
+		if (streq(symbol->name, name))
+			return symbol->start;
+	}
+	return 0;
 }

@@ -8,7 +8,8 @@
 /* A zeroed one knows no names. */
 struct ksyms {
 	struct symbol_bpf *skel;
-	VEC(struct symbol) list; /* by address; used only without ->skel */
+	struct address_bpf *address_skel;
+	VEC(struct symbol) list; /* by address; read only if the kernel refuses one of those */
 };
 
 void ksyms__open(struct ksyms *ksyms);
@@ -27,5 +28,8 @@ struct ksym {
 
 /* The same for an address anywhere in the function, and where that is. */
 char *ksyms__find(const struct ksyms *ksyms, u64 address, struct ksym *found);
+
+/* The address of the function @name, or 0. */
+u64 ksyms__address(struct ksyms *ksyms, const char *name);
 
 #endif

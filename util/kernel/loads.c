@@ -22,6 +22,9 @@
 #include "kernel/prog.h"
 #include "kernel/ring.h"
 
+/* A loader may be a reader that kernel/readers.c has raised. */
+#define LISTENER_PRIORITY 3
+
 #define RING_SIZE  (16UL * 1024)
 #define STACK_SIZE (256UL * 1024)
 
@@ -107,7 +110,8 @@ static void *listen_on_cpu(void *arg)
 
 	CPU_SET_S(listener->cpu, size, cpus);
 	sched_setaffinity(0, size, cpus);
-	sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ .sched_priority = 1 });
+	sched_setscheduler(0, SCHED_FIFO,
+			   &(struct sched_param){ .sched_priority = LISTENER_PRIORITY });
 	sem_post(&listener->loads->started);
 
 	for (;;) {

@@ -10,7 +10,7 @@ const char *jit_prog__keep(struct jit_prog *prog, const char *text)
 	return *vec__push(&prog->strings) = xstrdup(text);
 }
 
-static void jit_prog__free(struct jit_prog *prog)
+void jit_prog__free(struct jit_prog *prog)
 {
 	vec__for_each(&prog->funcs, func) {
 		free(func->name);

@@ -8,6 +8,9 @@
 /* Stands for the map of an operation that is given a pointer, such as one to an inner map. */
 #define JIT_UNKNOWN_MAP "(map not known: an inner map, or one of several)"
 
+/* The number of the source line of the instructions that bench inserts into a program. */
+#define INSERTED_LINE 0x3fffff
+
 struct source_line {
 	const char *file;
 	const char *text;
@@ -67,6 +70,8 @@ struct jit_progs {
 
 /* Returns a copy of @text that lives as long as @prog. */
 const char *jit_prog__keep(struct jit_prog *prog, const char *text);
+
+void jit_prog__free(struct jit_prog *prog);
 
 /* @prog takes the place of any program that had its addresses before. */
 void jit_progs__add(struct jit_progs *progs, struct jit_prog *prog);

@@ -1,12 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "os/ticks.h"
 
-#define EARLY_MAX	   (50 * NSEC_PER_USEC)
-#define SPINS		   20000
-#define TICKS_TO_SAMPLE	   5
-#define PERIODS_TO_AVERAGE 8
-#define CHEAPEST_INTERRUPT 300
-#define OTHER_TASKS_WORK   30000
+#define EARLY_MAX	(50 * NSEC_PER_USEC)
+#define SPINS		20000
+#define TICKS_TO_SAMPLE 5
 
 static void spin(int times)
 {
@@ -75,33 +72,4 @@ u64 ticks__cost(struct ticks *ticks, u64 span)
 {
 	ticks->cost = ticks->cost ?: measure_cost();
 	return (span + ticks->period / 2) / ticks->period * ticks->cost;
-}
-
-u64 ticks__time_next(void)
-{
-	u64 last = clock__now(), least = ~0ULL;
-
-	for (;;) {
-		u64 spent;
-
-		spin(SPINS / 20);
-		spent = clock__now() - last;
-		last += spent;
-		least = MIN(least, spent);
-		if (spent > least + CHEAPEST_INTERRUPT)
-			return spent - least;
-	}
-}
-
-/* Some periods have two interrupts, since the timer can fire a little early. */
-u64 ticks__mean_cost(void)
-{
-	u64 end = clock__now() + PERIODS_TO_AVERAGE * ticks__period(), sum = 0;
-
-	while (clock__now() < end) {
-		u64 cost = ticks__time_next();
-
-		sum += clock__now() < end && cost < OTHER_TASKS_WORK ? cost : 0;
-	}
-	return sum / PERIODS_TO_AVERAGE;
 }

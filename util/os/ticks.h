@@ -36,10 +36,4 @@ void ticks__make_room(struct ticks *ticks, u64 duration);
 /* Estimates how long the ticks took in a @span between two values of ticks__last(). */
 u64 ticks__cost(struct ticks *ticks, u64 span);
 
-/* Works until it is interrupted, and returns for how long it was. */
-u64 ticks__time_next(void);
-
-/* Measures what the timer takes in each period. */
-u64 ticks__mean_cost(void);
-
 #endif

@@ -19,7 +19,7 @@
 /* In a process group of its own, it does not get the terminal's Ctrl-C. */
 static bool detach(const struct workload_io *io, int parent)
 {
-	int input = io->input ?: open("/dev/null", O_RDONLY | O_CLOEXEC);
+	int input = open("/dev/null", O_RDONLY | O_CLOEXEC);
 
 	for (size_t i = 0; i < ARRAY_SIZE(io->keep); i++) {
 		if (io->keep[i] && fcntl(io->keep[i], F_SETFD, 0))

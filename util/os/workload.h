@@ -20,7 +20,6 @@ struct workload {
 struct workload_io {
 	int output;  /* becomes its stdout and stderr */
 	int keep[3]; /* fds that it inherits, or 0 */
-	int input;   /* becomes its stdin; 0 for none */
 };
 
 /* Without @io, the child shares our terminal and streams. */

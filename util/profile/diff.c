@@ -51,7 +51,8 @@ static void copy_stacks(struct stacks *to, const struct stacks *from, const u32 
 static void copy_profile(struct profile *to, const struct profile *from, const u32 *partner)
 {
 	*to = (struct profile){ xstrdup(from->prog), xstrdup(from->scenario), from->runs,
-				from->samples, .empty = from->empty };
+				.samples = from->samples };
+	memcpy(to->empty, from->empty, sizeof(to->empty));
 	copy_stacks(&to->stacks, &from->stacks, partner);
 	copy_stacks(&to->cgroups, &from->cgroups, partner);
 }
@@ -95,13 +96,13 @@ const char *profile_diff__init(struct profile_diff *diff, const struct profiles 
 	__cleanup(line_match__exit) struct line_match match = {};
 
 	*diff = (struct profile_diff){};
-	if (!old->event || !new->event)
-		return new->event ? "the old results have no profile" :
-				    "the new results have no profile";
-	if (!streq(old->event, new->event) || old->exact != new->exact)
+	if (!old->nr_events || !new->nr_events)
+		return new->nr_events ? "the old results have no profile" :
+					"the new results have no profile";
+	if (!streq(old->events[0].name, new->events[0].name) || old->exact != new->exact)
 		return "the two profiles are of different events, or only one is exact";
 
-	profiles__init(&diff->new, new->event, new->unit, new->exact);
+	profiles__init_like(&diff->new, new);
 	vec__for_each(&new->frames.all, frame)
 		frames__intern(&diff->new.frames, *frame);
 	line_match__init(&match, &old->frames, &new->frames, new->exact);
@@ -163,10 +164,10 @@ static void print_heading(FILE *out, const struct profiles *profiles, const stru
 	char from[NUMBER_MAX], to[NUMBER_MAX], change[NUMBER_MAX + 1];
 	__free char *text = profile__title(new);
 
-	text__append(&text, ": ", "%s went from %s to %s%s%s %s (%s", profiles->event,
+	text__append(&text, ": ", "%s went from %s to %s%s%s %s (%s", profiles->events[0].name,
 		     profile__number(from, profile__total(old)),
-		     profile__number(to, profile__total(new)), *profiles->unit ? " " : "",
-		     profiles->unit, new->runs ? "a run" : "in all",
+		     profile__number(to, profile__total(new)), *profiles->events[0].unit ? " " : "",
+		     profiles->events[0].unit, new->runs ? "a run" : "in all",
 		     signed_number(change, profile__total(new) - profile__total(old)));
 	if (!profiles->exact) {
 		double variance = profile__variance(old) + profile__variance(new);
@@ -175,8 +176,8 @@ static void print_heading(FILE *out, const struct profiles *profiles, const stru
 			     profile__number(change, variance__error(variance)));
 	}
 	text__append(&text, "", ")");
-	if (new->empty)
-		text__append(&text, ", ", "with the %llu of an empty program", new->empty);
+	if (new->empty[0])
+		text__append(&text, ", ", "with the %llu of an empty program", new->empty[0]);
 	if (style == DIFF_MARKDOWN)
 		print_code(out, text, false);
 	else

@@ -76,7 +76,42 @@ static void notes__exit(notes_t *notes)
 
 void profiles__init(struct profiles *profiles, const char *event, const char *unit, bool exact)
 {
-	*profiles = (struct profiles){ xstrdup(event), xstrdup(unit), .exact = exact };
+	*profiles = (struct profiles){ .exact = exact };
+	profiles__add_event(profiles, event, unit);
+}
+
+void profiles__init_like(struct profiles *profiles, const struct profiles *like)
+{
+	*profiles = (struct profiles){ .exact = like->exact };
+	for (int i = 0; i < like->nr_events; i++)
+		profiles__add_event(profiles, like->events[i].name, like->events[i].unit);
+}
+
+void profiles__add_event(struct profiles *profiles, const char *event, const char *unit)
+{
+	profiles->events[profiles->nr_events++] = (struct profile_event){ xstrdup(event),
+									  xstrdup(unit) };
+}
+
+int profiles__find_event(const struct profiles *profiles, const char *event)
+{
+	for (int i = 0; i < profiles->nr_events; i++) {
+		if (streq(profiles->events[i].name, event))
+			return i;
+	}
+	return -1;
+}
+
+#define swap_with_first(array, position) ((array)[0] = take((array)[position], (array)[0]))
+
+void profiles__show_event(struct profiles *profiles, int position)
+{
+	swap_with_first(profiles->events, position);
+	vec__for_each(&profiles->all, profile) {
+		swap_with_first(profile->empty, position);
+		vec__for_each(&profile->stacks.nodes, node)
+			swap_with_first(node->values, position);
+	}
 }
 
 void profile__exit(struct profile *profile)
@@ -101,8 +136,11 @@ void profiles__exit(struct profiles *profiles)
 	vec__free(&profiles->coverage);
 	frames__exit(&profiles->frames);
 	notes__exit(&profiles->notes);
-	free(take_ptr(profiles->event));
-	free(take_ptr(profiles->unit));
+	for (int i = 0; i < profiles->nr_events; i++) {
+		free(profiles->events[i].name);
+		free(profiles->events[i].unit);
+	}
+	profiles->nr_events = 0;
 }
 
 struct profile *profiles__add(struct profiles *profiles, const char *scenario, const char *prog)

@@ -70,8 +70,9 @@ struct profile {
 	char *scenario; /* "" if there is none */
 	u64 runs;	/* 0 if they were not counted; the figures are then totals */
 	u64 samples;
-	u64 empty;	 /* the instructions of an empty program, which each run includes */
-	bool unmeasured; /* nothing is known of its cost, and a note says why */
+	u64 empty
+		[STACK_EVENTS_MAX]; /* by event: the cost of an empty program, which each run includes */
+	bool unmeasured;	    /* nothing is known of its cost, and a note says why */
 	struct stacks stacks;
 	struct stacks cgroups; /* the same cost again, by cgroup */
 	notes_t notes;
@@ -89,9 +90,14 @@ struct coverage {
 	VEC(struct line_coverage) lines;
 };
 
+struct profile_event {
+	char *name, *unit;
+};
+
 /* All that one command has profiled. A zeroed one holds no profile. */
 struct profiles {
-	char *event, *unit;
+	struct profile_event events[STACK_EVENTS_MAX]; /* tables and graphs show the first */
+	int nr_events;
 	bool exact;
 	struct frames frames;
 	VEC(struct profile) all;
@@ -101,6 +107,18 @@ struct profiles {
 
 void profiles__init(struct profiles *profiles, const char *event, const char *unit, bool exact);
 void profiles__exit(struct profiles *profiles);
+
+/* Starts empty profiles with the events of @like. */
+void profiles__init_like(struct profiles *profiles, const struct profiles *like);
+
+/* Gives the stacks a value for one more event. There has to be room for it. */
+void profiles__add_event(struct profiles *profiles, const char *event, const char *unit);
+
+/* Returns the event's position, or -1. */
+int profiles__find_event(const struct profiles *profiles, const char *event);
+
+/* Makes the event at @position the first. */
+void profiles__show_event(struct profiles *profiles, int position);
 
 /* @scenario may be NULL. Adding a profile may move the earlier ones. */
 struct profile *profiles__add(struct profiles *profiles, const char *scenario, const char *prog);

@@ -7,6 +7,9 @@
 #define NUMBER_TOP 1e18
 #define NOTES_MAX  1000
 
+/* A profile of one event is written as it always was. */
+#define ONE_EVENT_VERSION 1
+
 static const char *const kind_names[NR_FRAME_KINDS] = { "prog", "function", "inlined", "line",
 							"map",	"helper",   "kernel",  "cgroup" };
 
@@ -29,29 +32,59 @@ static json_t *frame_to_json(const struct frame *frame)
 }
 
 /* The long lists have a string of numbers for each item, which takes one line of the file. */
-static json_t *stacks_to_json(const struct stacks *stacks, bool exact)
+static json_t *stacks_to_json(const struct profiles *profiles, const struct stacks *stacks)
 {
 	json_t *list = json_array();
 
-	vec__for_each(&stacks->nodes, node)
-		json_array_append_new(list,
-				      json_sprintf("%d %u %llu %.*g", (int)node->parent,
-						   node->frame, node->self, exact ? 18 : 6,
-						   exact ? (double)node->calls : node->variance));
+	vec__for_each(&stacks->nodes, node) {
+		__free char *text = xasprintf("%d %u %llu", (int)node->parent, node->frame,
+					      node->self);
+
+		if (profiles->exact)
+			text__append(&text, " ", "%llu", node->calls);
+		else
+			text__append(&text, " ", "%.6g", node->variance);
+		for (int i = 1; i < profiles->nr_events; i++)
+			text__append(&text, " ", "%llu", node->values[i]);
+		json_array_append_new(list, json_string(text));
+	}
 	return list;
 }
 
-static json_t *profile_to_json(const struct profile *profile, bool exact)
+/* NULL if there is only one event. */
+static json_t *further_empty_to_json(const struct profiles *profiles, const struct profile *profile)
+{
+	json_t *list = profiles->nr_events > 1 ? json_array() : NULL;
+
+	for (int i = 1; i < profiles->nr_events; i++)
+		json_array_append_new(list, json__u64(profile->empty[i]));
+	return list;
+}
+
+static json_t *further_events_to_json(const struct profiles *profiles)
+{
+	json_t *list = profiles->nr_events > 1 ? json_array() : NULL;
+
+	for (int i = 1; i < profiles->nr_events; i++)
+		json_array_append_new(list, json_pack("{so so}", "event",
+						      json__text(profiles->events[i].name), "unit",
+						      json__text(profiles->events[i].unit)));
+	return list;
+}
+
+static json_t *profile_to_json(const struct profiles *profiles, const struct profile *profile)
 {
 	/* clang-format off */
-	return json_pack("{so so sI sI sI sb so so so}",
+	return json_pack("{so so so so so so* sb so so so}",
 			 "prog-name", json__text(profile->prog),
 			 "scenario", json__text(profile->scenario),
-			 "runs", (json_int_t)profile->runs, "samples", (json_int_t)profile->samples,
-			 "empty", (json_int_t)profile->empty, "counted", !profile->unmeasured,
+			 "runs", json__u64(profile->runs), "samples", json__u64(profile->samples),
+			 "empty", json__u64(profile->empty[0]),
+			 "further-empty", further_empty_to_json(profiles, profile),
+			 "counted", !profile->unmeasured,
 			 "notes", notes_to_json(&profile->notes),
-			 "stacks", stacks_to_json(&profile->stacks, exact),
-			 "cgroups", stacks_to_json(&profile->cgroups, exact));
+			 "stacks", stacks_to_json(profiles, &profile->stacks),
+			 "cgroups", stacks_to_json(profiles, &profile->cgroups));
 	/* clang-format on */
 }
 
@@ -71,7 +104,7 @@ json_t *profiles__to_json(const struct profiles *profiles)
 {
 	json_t *frames, *all, *coverage;
 
-	if (!profiles->event)
+	if (!profiles->nr_events)
 		return NULL;
 	frames = json_array();
 	all = json_array();
@@ -79,12 +112,15 @@ json_t *profiles__to_json(const struct profiles *profiles)
 	vec__for_each(&profiles->frames.all, frame)
 		json_array_append_new(frames, frame_to_json(frame));
 	vec__for_each(&profiles->all, profile)
-		json_array_append_new(all, profile_to_json(profile, profiles->exact));
+		json_array_append_new(all, profile_to_json(profiles, profile));
 	vec__for_each(&profiles->coverage, one)
 		json_array_append_new(coverage, coverage_to_json(one));
 	/* clang-format off */
-	return json_pack("{si so so sb so so so so}", "version", PROFILE_VERSION,
-			 "event", json__text(profiles->event), "unit", json__text(profiles->unit),
+	return json_pack("{si so so so* sb so so so so}",
+			 "version", profiles->nr_events > 1 ? PROFILE_VERSION : ONE_EVENT_VERSION,
+			 "event", json__text(profiles->events[0].name),
+			 "unit", json__text(profiles->events[0].unit),
+			 "further-events", further_events_to_json(profiles),
 			 "exact", profiles->exact, "notes", notes_to_json(&profiles->notes),
 			 "frames", frames, "programs", all, "coverage", coverage);
 	/* clang-format on */
@@ -138,11 +174,11 @@ static bool read_stacks(const struct profiles *profiles, struct stacks *stacks, 
 
 	for (size_t i = 0; i < json_array_size(list); i++) {
 		struct stack_node *node;
-		double numbers[4];
+		double numbers[3 + STACK_EVENTS_MAX];
 		u32 parent;
 
-		if (!read_numbers(json_array_get(list, i), numbers, 4) || numbers[0] >= (double)i ||
-		    numbers[1] >= (double)profiles->frames.all.nr)
+		if (!read_numbers(json_array_get(list, i), numbers, 3 + profiles->nr_events) ||
+		    numbers[0] >= (double)i || numbers[1] >= (double)profiles->frames.all.nr)
 			return false;
 		parent = numbers[0] < 0 ? STACK_NONE : (u32)numbers[0];
 		depths[i] = parent == STACK_NONE ? 1 : depths[parent] + 1;
@@ -151,6 +187,8 @@ static bool read_stacks(const struct profiles *profiles, struct stacks *stacks, 
 			return false;
 		node = &stacks->nodes.items[i];
 		node->self = (u64)numbers[2];
+		for (int event = 1; event < profiles->nr_events; event++)
+			node->values[event] = (u64)numbers[3 + event];
 		if (profiles->exact)
 			node->calls = (u64)MIN(numbers[3], NUMBER_TOP);
 		else
@@ -174,7 +212,9 @@ static bool read_profile(struct profiles *profiles, const json_t *json)
 	profile = profiles__add(profiles, scenario, prog);
 	profile->runs = runs;
 	profile->samples = samples;
-	profile->empty = empty;
+	profile->empty[0] = empty;
+	for (int i = 1; i < profiles->nr_events; i++)
+		profile->empty[i] = json__u64_at(json_object_get(json, "further-empty"), i - 1);
 	profile->unmeasured = !counted;
 	return read_notes(&profile->notes, json_object_get(json, "notes")) &&
 	       read_stacks(profiles, &profile->stacks, json_object_get(json, "stacks")) &&
@@ -207,6 +247,28 @@ static bool read_coverage(struct profiles *profiles, const json_t *json)
 	return json_is_array(lines);
 }
 
+static bool read_event(struct profiles *profiles, const json_t *json)
+{
+	const char *event, *unit;
+
+	if (json_unpack((json_t *)json, "{ss ss}", "event", &event, "unit", &unit) ||
+	    profiles->nr_events == STACK_EVENTS_MAX || profiles__find_event(profiles, event) >= 0)
+		return false;
+	profiles__add_event(profiles, event, unit);
+	return true;
+}
+
+static bool read_events(struct profiles *profiles, const json_t *json)
+{
+	const json_t *further = json_object_get(json, "further-events");
+	bool valid = json_is_boolean(json_object_get(json, "exact")) && read_event(profiles, json);
+
+	profiles->exact = json_is_true(json_object_get(json, "exact"));
+	for (size_t i = 0; valid && i < json_array_size(further); i++)
+		valid = read_event(profiles, json_array_get(further, i));
+	return valid;
+}
+
 int profiles__from_json(struct profiles *profiles, const json_t *json, const char *path)
 {
 	static const struct {
@@ -218,8 +280,6 @@ int profiles__from_json(struct profiles *profiles, const json_t *json, const cha
 		{ "coverage", read_coverage },
 	};
 	json_int_t version = json_integer_value(json_object_get(json, "version"));
-	const char *event, *unit;
-	int exact;
 
 	if (!json)
 		return 0;
@@ -229,11 +289,9 @@ int profiles__from_json(struct profiles *profiles, const json_t *json, const cha
 			"the profile in '%s' has version %lld, and this perf-bpf reads version %d" HINT
 			"use a newer perf-bpf, or make the file again with this one",
 			path, version, PROFILE_VERSION);
-	if (version != PROFILE_VERSION || json_unpack((json_t *)json, "{ss ss sb}", "event", &event,
-						      "unit", &unit, "exact", &exact))
-		return pr_err(-EINVAL, "the profile in '%s' is damaged" HINT "make it again", path);
 	profiles__exit(profiles);
-	profiles__init(profiles, event, unit, exact);
+	if (version < ONE_EVENT_VERSION || !read_events(profiles, json))
+		return pr_err(-EINVAL, "the profile in '%s' is damaged" HINT "make it again", path);
 	read_notes(&profiles->notes, json_object_get(json, "notes"));
 	for (size_t i = 0; i < ARRAY_SIZE(lists); i++) {
 		const json_t *list = json_object_get(json, lists[i].key);

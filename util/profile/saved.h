@@ -6,7 +6,7 @@
 #include "format/json.h"
 #include "profile/profile.h"
 
-#define PROFILE_VERSION 1
+#define PROFILE_VERSION 2
 
 /* Returns NULL if there is no profile. */
 json_t *profiles__to_json(const struct profiles *profiles);

@@ -8,11 +8,17 @@
 
 #define STACK_NONE HASHMAP_NONE
 
+/* The most events that a profile can hold. */
+#define STACK_EVENTS_MAX 6
+
 /* A stack: its innermost frame, below the stack of its callers. A parent precedes its children. */
 struct stack_node {
 	u32 parent; /* STACK_NONE for an outermost frame */
 	u32 frame;
-	u64 self; /* the cost without that of the children */
+	union {
+		u64 values[STACK_EVENTS_MAX]; /* by event: the cost without that of the children */
+		u64 self; /* that of the first event, which is the one that is shown */
+	};
 	union {
 		u64 calls;	 /* if costs are exact: how often it was entered */
 		double variance; /* if they are sampled: that of ->self */

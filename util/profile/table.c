@@ -42,11 +42,13 @@ char *profile__heading(const struct profiles *profiles, const struct profile *pr
 	if (!profiles->exact)
 		text__append(&text, " +- ", "%s",
 			     profile__number(buf, variance__error(profile__variance(profile))));
-	if (*profiles->unit)
-		text__append(&text, " ", "%s of", profiles->unit);
-	text__append(&text, " ", "%s %s (", profiles->event, profile->runs ? "a run" : "in all");
+	if (*profiles->events[0].unit)
+		text__append(&text, " ", "%s of", profiles->events[0].unit);
+	text__append(&text, " ", "%s %s (", profiles->events[0].name,
+		     profile->runs ? "a run" : "in all");
 	if (profiles->exact)
-		text__append(&text, "", "exact, with the %llu of an empty program", profile->empty);
+		text__append(&text, "", "exact, with the %llu of an empty program",
+			     profile->empty[0]);
 	else
 		text__append(&text, "", "%s sample%s",
 			     text__number(buf, (double)profile->samples, 0, true),
@@ -132,7 +134,7 @@ json_t *profile_row__json(const struct profiles *profiles, const struct profile 
 	return json_pack("{so so so so ss so so so so}",
 			 "prog-name", json__text(profile->prog),
 			 "scenario", text_or_null(profile->scenario),
-			 "event", json__text(profiles->event), "unit", json__text(profiles->unit),
+			 "event", json__text(profiles->events[0].name), "unit", json__text(profiles->events[0].unit),
 			 "by", profile_keys[key], "name", json__text(frame->name),
 			 "function", text_or_null(frame->func), "file", text_or_null(frame->file),
 			 "line", placed ? json_integer(frame->line) : json_null());
@@ -162,7 +164,7 @@ static void print_json_rows(FILE *out, const struct profiles *profiles,
 				json__rounded(variance__error(cost->variance), DECIMALS));
 		if (profiles->exact)
 			json_object_set_new(json, "empty",
-					    json_integer((json_int_t)profile->empty));
+					    json_integer((json_int_t)profile->empty[0]));
 		json__write(out, json, false);
 	}
 }

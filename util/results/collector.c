@@ -5,15 +5,6 @@
 
 #include "base/text.h"
 
-/*
- * In the emulator, what may be left of the timer interrupts that were taken out of all runs. Without
- * probes, one is missed if it falls between the kernel's clock read and the program. That happens
- * about once in 25,000 runs.
- */
-#define TICK_RESIDUE	 100
-#define MISSED_TICK	 20000
-#define RUNS_TO_MISS_ONE 1000 /* with a chance of 4% */
-
 /* From a smaller fraction of the runs, a count is an estimate. */
 #define WHOLE 0.99
 
@@ -116,13 +107,6 @@ static void add_repeat(struct collector *collector, const struct report *report)
 	}
 }
 
-static double tick_residue(const struct event_result *cost, double runs)
-{
-	if (cost->source == SOURCE_PROBE)
-		return TICK_RESIDUE / runs;
-	return runs < RUNS_TO_MISS_ONE ? 0.5 : 0.5 + MISSED_TICK / runs;
-}
-
 static void finish(struct collector *collector, const struct report_layout *layout)
 {
 	struct results *results = collector->results;
@@ -138,9 +122,6 @@ static void finish(struct collector *collector, const struct report_layout *layo
 			event_result__settle(cost, layout->emulated ? HARDWARE_EVENT(INSTRUCTIONS) :
 								      layout->events[i]->id);
 			cost->exact &= !collector->scaled;
-			if (layout->emulated && result->runs)
-				cost->floor = MAX(cost->floor,
-						  tick_residue(cost, (double)result->runs));
 			cost->source = layout->emulated ? SOURCE_EMULATED : cost->source;
 			source = cost->source == SOURCE_PROBE ? SOURCE_PROBE : source;
 		}

@@ -92,16 +92,27 @@ static void update_prog(json_t *old, json_t *new, const struct result *result, b
 	json_object_set(progs_of(old, result), result->name, after);
 }
 
+/* The two may have their events in different orders. */
+static void copy_values(const struct profiles *to, u64 *copy, const struct profiles *from,
+			const u64 *values)
+{
+	for (int i = 0; i < to->nr_events; i++) {
+		int position = profiles__find_event(from, to->events[i].name);
+
+		copy[i] = position < 0 ? 0 : values[position];
+	}
+}
+
 static void copy_profile(struct profiles *to, const struct profiles *from,
 			 const struct profile *profile)
 {
 	struct profile *copy;
 
-	if (!to->event)
-		profiles__init(to, from->event, from->unit, from->exact);
+	if (!to->nr_events)
+		profiles__init_like(to, from);
 	copy = profiles__add(to, profile->scenario, profile->prog);
 	copy->runs = profile->runs;
-	copy->empty = profile->empty;
+	copy_values(to, copy->empty, from, profile->empty);
 	copy->unmeasured = profile->unmeasured;
 	vec__for_each(&profile->notes, note)
 		notes__add(&copy->notes, "%s", *note);
@@ -109,7 +120,7 @@ static void copy_profile(struct profiles *to, const struct profiles *from,
 		u32 frame = frames__intern(&to->frames, *profiles__frame(from, node->frame));
 		u32 at = stacks__add(&copy->stacks, node->parent, frame);
 
-		copy->stacks.nodes.items[at].self = node->self;
+		copy_values(to, copy->stacks.nodes.items[at].values, from, node->values);
 		copy->stacks.nodes.items[at].calls = node->calls;
 	}
 }

@@ -13,7 +13,6 @@ struct sampler_config {
 	int command;	   /* the pid of one that is yet to start, or 0 */
 	long frequency;	   /* 0 for the default */
 	bool no_run_stats;
-	bool emulated;	 /* the clock counts instructions */
 	bool open_ended; /* nothing but the user ends it */
 };
 

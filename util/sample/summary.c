@@ -390,11 +390,7 @@ void sampler__summarize(const struct sampler *sampler, struct profiles *profiles
 	struct summary summary = { sampler, .profiles = profiles };
 	size_t nr = sampler->progs.all.nr;
 
-	if (sampler->config.emulated)
-		profiles__init(profiles, "instructions", "", false);
-	else
-		profiles__init(profiles, event->name, event_info__is_clock(event) ? "ns" : "",
-			       false);
+	profiles__init(profiles, event->name, event_info__is_clock(event) ? "ns" : "", false);
 	find_callers(&summary);
 	for (size_t i = 0; i < nr; i++)
 		add_prog(&summary, sampler->progs.all.items[i], &summary.callers[i]);

@@ -7,6 +7,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "model/jit.h"
 #include "scenario/insn_editor.h"
 
 #define MAX_SITES     1024 /* further ones share the last */

@@ -12,9 +12,6 @@
 
 #include "scenario/object.h"
 
-/* The number of the source line that the instructions of a hook have. */
-#define INSERTED_LINE 0x3fffff
-
 /* The random numbers of so many runs in a row are spread evenly. */
 #define RANDOM_BLOCK 8000
 

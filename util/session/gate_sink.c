@@ -2,10 +2,6 @@
 #include "session/gate_sink.h"
 
 #include "base/log.h"
-#include "results/saved.h"
-#include "vm/supervisor.h"
-
-#define DIVERTED "saved"
 
 /* Then the sum of all that is chosen is the sum for that name. */
 static bool has_one_name(const struct selectors *selectors)
@@ -28,6 +24,7 @@ int gate_sink__open(struct gate_sink *sink, const struct gate_config *config, bo
 		return pr_err(-EINVAL,
 			      "--save, --baseline and --max-increase need programs, from -b");
 	target->per_subject |= !has_one_name(&target->progs);
+	measure->session.counter.profiled = true;
 	collector__init(&sink->collector, &sink->results, target->func);
 	sink->collector.sink.next = take(*sinks, &sink->collector.sink);
 	sink->config = *config;
@@ -40,24 +37,10 @@ void gate_sink__exit(struct gate_sink *sink)
 	results__exit(&sink->results);
 }
 
-void gate_sink__divert(struct gate_config *config)
+int gate_sink__receive(struct gate_sink *sink, struct guest_session *guest)
 {
-	if (supervisor__is_parent() && gate_config__is_set(config))
-		*config = (struct gate_config){ .save = GUEST_RESULTS "/" DIVERTED };
-}
-
-int results__receive(struct results *results, const struct vm_command *command)
-{
-	struct blob *saved = vm_command__file(command, DIVERTED);
-
-	return saved ? results__parse(results, saved, "the guest's answer") :
-		       pr_err(-ENODATA, "the guest has sent no results");
-}
-
-int gate_sink__receive(struct gate_sink *sink, const struct vm_command *command)
-{
-	sink->collector.complete = vm_command__file(command, DIVERTED);
-	return sink->collector.complete ? results__receive(&sink->results, command) : 0;
+	sink->collector.complete = guest_session__has_results(guest);
+	return sink->collector.complete ? guest_session__results(guest, &sink->results) : 0;
 }
 
 int gate_sink__judge(struct gate_sink *sink, bool command_failed)

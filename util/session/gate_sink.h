@@ -5,8 +5,8 @@
 
 #include "results/collector.h"
 #include "results/gate.h"
+#include "session/guest.h"
 #include "session/measure.h"
-#include "vm/command.h"
 
 /* A zeroed one has no gate. */
 struct gate_sink {
@@ -21,12 +21,8 @@ int gate_sink__open(struct gate_sink *sink, const struct gate_config *config, bo
 		    struct measure_config *measure, struct sink **sinks);
 void gate_sink__exit(struct gate_sink *sink);
 
-/* In the emulator's guest: makes @config save the results for the host, which is to judge them. */
-void gate_sink__divert(struct gate_config *config);
-
-/* On that host: reads them, or takes any that there are as the measurement's. */
-int results__receive(struct results *results, const struct vm_command *command);
-int gate_sink__receive(struct gate_sink *sink, const struct vm_command *command);
+/* Under --emulate: takes the guest's results, if it has any, as the measurement's. */
+int gate_sink__receive(struct gate_sink *sink, struct guest_session *guest);
 
 /* After a measurement that has not failed: gate__judge() on what it has reported. */
 int gate_sink__judge(struct gate_sink *sink, bool command_failed);

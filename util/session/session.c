@@ -5,8 +5,8 @@
 #include "base/log.h"
 #include "event/adjust.h"
 #include "event/parse.h"
-#include "os/ticks.h"
 #include "report/delta.h"
+#include "trace/client.h"
 
 static enum subject_kind split_of(const struct target_config *target)
 {
@@ -21,15 +21,30 @@ static enum subject_kind split_of(const struct target_config *target)
 	return target->per_subject ? SUBJECT_THREAD : SUBJECT_WHOLE;
 }
 
+/* The trace has to be on before the first command is forked. */
+static int emulate(struct session_config *config, bool of_progs)
+{
+	int err = evlist__emulate(&config->evlist);
+
+	config->target.emulated = true;
+	if (of_progs)
+		trace__watch_commands(TRACE_KERNEL);
+	evlist__for_each(&config->evlist, evsel) {
+		if (!err && !of_progs && emulator__counts(evsel, false))
+			trace__watch_commands(TRACE_ALL);
+	}
+	return err;
+}
+
 int session_config__finish(struct session_config *config)
 {
 	const struct target_config *target = &config->target;
 	const struct event_info **events;
 	bool progs = target->progs.all.nr;
-	int err = config->counter.emulated ? evlist__count_by_clock(&config->evlist, progs) : 0;
+	int err = config->counter.emulated ? emulate(config, progs) : 0;
 
 	if (!err && progs)
-		err = evlist__add_run_stats(&config->evlist);
+		err = evlist__add_run_stats(&config->evlist, !config->counter.emulated);
 	if (err)
 		return err;
 	events = xcalloc(config->evlist.evsels.nr, sizeof(const struct event_info *));
@@ -48,12 +63,6 @@ int session_config__finish(struct session_config *config)
 	return 0;
 }
 
-u64 session_config__tick_cost(struct session_config *config)
-{
-	config->tick_cost = config->tick_cost ?: ticks__mean_cost();
-	return config->tick_cost;
-}
-
 void session_config__exit(struct session_config *config)
 {
 	free((void *)config->layout.events);
@@ -65,8 +74,6 @@ int session__open(struct session *session, struct session_config *config,
 		  const struct target_command *command)
 {
 	*session = (struct session){ .config = config };
-	if (config->counter.emulated && config->counter.open_ended && !config->target.progs.all.nr)
-		session_config__tick_cost(config);
 	return first_of(
 		target__init(&session->target, &config->target, command, config->evlist.evsels.nr),
 		counters__open(&session->counters, &config->counter, &config->evlist,
@@ -97,22 +104,6 @@ static void describe_progs(struct session *session)
 	}
 }
 
-/* A task's clock has run during its ticks too. Probes take those out of programs themselves. */
-static void take_out_ticks(struct session *session)
-{
-	struct session_config *config = session->config;
-	u64 period = ticks__period();
-
-	vec__for_each(&session->latest.all, reading) {
-		u64 ticks = (reading->counts.value + period / 2) / period;
-
-		if (ticks &&
-		    config->layout.events[reading->event]->id == HARDWARE_EVENT(INSTRUCTIONS))
-			reading->counts.overhead =
-				(double)(ticks * session_config__tick_cost(config));
-	}
-}
-
 /* The time is taken right before the counts, so that both cover the same stretch. */
 static int take_readings(struct session *session, bool last)
 {
@@ -126,8 +117,6 @@ static int take_readings(struct session *session, bool last)
 	session->read_at = clock__now();
 	err = counters__read(session->counters, &session->latest, last);
 	vec__sort(&session->latest.all, reading__compare);
-	if (session->config->counter.emulated)
-		take_out_ticks(session);
 	return err;
 }
 

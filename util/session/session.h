@@ -16,14 +16,10 @@ struct session_config {
 
 	/* Made by session_config__finish(). Reports point to it. */
 	struct report_layout layout;
-	u64 tick_cost; /* in the emulator; 0 until it is needed */
 };
 
 /* Call it once, when the events and the target are known. */
 int session_config__finish(struct session_config *config);
-
-/* In the emulator: the instructions that the timer takes in each of its periods. The first call needs an idle guest. */
-u64 session_config__tick_cost(struct session_config *config);
 
 void session_config__exit(struct session_config *config);
 

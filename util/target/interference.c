@@ -104,7 +104,7 @@ void target__check(struct target *target, bool thorough)
 	while (link__next(&target->last_link))
 		check_link(&target->last_link, &target->progs);
 	vec__for_each(&target->progs.all, prog) {
-		if (!target->config->func)
+		if (!target->config->func && !target->config->emulated)
 			check_callbacks(*prog);
 	}
 	if (thorough)

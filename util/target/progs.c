@@ -61,10 +61,12 @@ static void add(struct progs *progs, const struct prog *prog, bool from_load)
 	note_matches(progs, prog);
 }
 
-static bool has_run(int fd)
+static bool has_run(const struct progs *progs, u32 id, int fd)
 {
 	struct prog_stats stats;
 
+	if (progs->has_run)
+		return progs->has_run(id);
 	return !prog__stats(fd, &stats) && stats.runs;
 }
 
@@ -97,7 +99,7 @@ static int consider(struct progs *progs, u32 id, const struct load *load)
 		*vec__push(&progs->doubtful) =
 			(struct doubtful_prog){ take_ptr(prog), prog__open(id), clock__now() };
 	else
-		add(progs, prog, load && !has_run(load->fd));
+		add(progs, prog, load && !has_run(progs, id, load->fd));
 	return 0;
 }
 
@@ -108,7 +110,7 @@ static bool settle(struct progs *progs, struct doubtful_prog *doubtful, u64 now)
 
 	if (!doubtful->found_at)
 		return true;
-	if (!has_run(doubtful->fd)) {
+	if (!has_run(progs, id, doubtful->fd)) {
 		if (now - doubtful->found_at < DOUBT_PERIOD)
 			return false;
 		close_fd(&doubtful->fd);
@@ -301,6 +303,16 @@ int progs__init_for_command(struct progs *progs, struct selectors *selectors, in
 	}
 	progs->resolved_at = clock__now();
 	progs->impatient_at = pid ? progs->resolved_at + PATIENCE : 0;
+	return 0;
+}
+
+int progs__follow_loads(struct progs *progs, int pid)
+{
+	int err = pid && !progs->loads ? loads__watch(&progs->loads, pid) : 0;
+
+	if (err)
+		return pr_err(err, "cannot follow the command's loads of programs: %s",
+			      strerror(-err));
 	return 0;
 }
 

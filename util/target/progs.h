@@ -22,6 +22,8 @@ struct prog_state {
 	u32 probe_ids[2]; /* of our own fentry and fexit probes */
 	bool contended;	  /* another profiler has been seen on it */
 	bool gone;	  /* its owner has unloaded it */
+	bool traced;	  /* the emulator has taken it on */
+	bool lacks_func;  /* that of --func */
 	bool explained;	  /* the user knows that it is tail-called */
 	bool searched;	  /* for callbacks that run outside its runs */
 };
@@ -55,6 +57,7 @@ struct progs {
 	u64 impatient_at; /* when to say that a selector still matches nothing; 0 once that is done */
 	struct loads *loads; /* of the command; may be NULL */
 	VEC(struct doubtful_prog) doubtful;
+	bool (*has_run)(u32 id); /* NULL to go by the run statistics */
 };
 
 /* Finds the programs. Every selector but 'all' must match one. */
@@ -67,6 +70,7 @@ void progs__exit(struct progs *progs);
  * until progs__resume(), so refresh and resume whenever progs__fd() is readable.
  */
 int progs__init_for_command(struct progs *progs, struct selectors *selectors, int pid);
+int progs__follow_loads(struct progs *progs, int pid);
 int progs__fd(const struct progs *progs);
 void progs__resume(struct progs *progs);
 

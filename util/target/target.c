@@ -95,6 +95,8 @@ int target__init(struct target *target, struct target_config *config,
 	if (config->progs.all.nr) {
 		target->kind = TARGET_PROGS;
 		err = progs__init_for_command(&target->progs, &config->progs, target->command_pid);
+		if (!err && config->emulated)
+			err = progs__follow_loads(&target->progs, target->command_pid);
 		if (!err)
 			describe_progs(target);
 	} else if (config->cgroups || config->each_cgroup) {

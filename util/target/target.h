@@ -21,6 +21,7 @@ struct target_config {
 	bool no_inherit;
 	bool per_subject; /* --per-prog or --per-thread */
 	bool per_owner;
+	bool emulated; /* the emulator has to hear of each load, and sees callbacks too */
 	enum details_need details; /* of the programs */
 	enum cpu_grouping grouping;
 };
@@ -45,6 +46,7 @@ struct target {
 	struct progs progs;
 	struct details_cache details;
 	struct link last_link;
+	int traced_group; /* under --emulate: the host's number for the command's tasks */
 };
 
 /* The command that runs during a measurement. It is the target only if there is no other. */

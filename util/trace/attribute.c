@@ -1,175 +1,201 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Each node of the call tree gets the stack of its function: that of the calling line, and then the
+ * frames for the call. A BPF function's instructions are charged to their lines below that stack, and
+ * a kernel function's to the stack itself. A kernel function may also jump to another in place of a
+ * call. The tree has no node for that, so it shows when a leaf is not in its node's function.
+ */
 #include "trace/attribute.h"
 
-#include "base/text.h"
+_Static_assert(NR_EMULATED_EVENTS <= STACK_EVENTS_MAX, "a profile has to hold all emulated events");
 
-#define CALL_LEN_MAX 8
+struct attribution {
+	const struct profiles *profiles;
+	struct stack_builder builder;
+	const struct call_tree *tree;
+	struct guest_code *code;
+	struct profile *profile;
+	u32 *stacks; /* by node of the tree */
+	u64 inserted;
+};
 
-/* Where arm64's table of vectors has the faults of the kernel itself. */
-#define ARM64_FAULT_VECTOR 0x200
-
-static bool same_func(const struct site *a, const struct site *b)
+void profiles__init_emulated(struct profiles *profiles, u32 events)
 {
-	return a->bpf == b->bpf && a->kernel == b->kernel;
+	*profiles = (struct profiles){ .exact = true };
+	for (int event = 0; event < NR_EMULATED_EVENTS; event++) {
+		if (events & 1U << event)
+			profiles__add_event(profiles, emulated_events[event].name,
+					    emulated_events[event].unit);
+	}
 }
 
-static bool is_start(const struct site *site)
+void profiles__add_costs(const struct profiles *profiles, u64 *values, const struct costs *costs)
 {
-	return site->address == (site->bpf ? site->bpf->start : site->kernel->start);
+	for (int event = 0; event < NR_EMULATED_EVENTS; event++) {
+		int position = profiles__find_event(profiles, emulated_events[event].name);
+
+		if (position >= 0)
+			values[position] += costs->of[event];
+	}
 }
 
-static bool is_inserted(const struct site *site)
+static struct stack_node *stack_at(const struct attribution *attribution, u32 stack)
 {
-	return site->line && site->line->insn == INSN_INSERTED;
+	return &attribution->builder.stacks->nodes.items[stack];
 }
 
-static bool is_fault_entry(const struct site *site)
+static const struct kernel_func *kernel_func(const struct attribution *attribution,
+					     const struct site *site)
 {
-	if (site->kernel && streq(site->kernel->name, "vectors"))
-		return site->address == site->kernel->start + ARM64_FAULT_VECTOR;
-	return site->kernel && text__after(site->kernel->name, "asm_exc_") && is_start(site);
+	return guest_code__kernel_func_or_unknown(attribution->code, site->block->address);
 }
 
-static struct stack_node *node_at(const struct attribution *attribution, u32 node)
+static bool is_same_func(const struct attribution *attribution, const struct site *a,
+			 const struct site *b)
 {
-	return &attribution->builder.stacks->nodes.items[node];
+	if (a->func || b->func)
+		return a->func == b->func;
+	return kernel_func(attribution, a) == kernel_func(attribution, b);
 }
 
-static void count_calls(const struct attribution *attribution, u32 node, u32 caller)
+static void add_notes(struct profile *profile, const struct jit_prog *prog)
 {
-	for (; node != caller; node = node_at(attribution, node)->parent)
-		node_at(attribution, node)->calls++;
+	if (!jit_func__has_lines(prog->funcs.items))
+		notes__add(&profile->notes, NOTE_NO_LINES, prog->name);
+	if (prog->has_hidden_lookups)
+		notes__add(&profile->notes, NOTE_HIDDEN_LOOKUPS);
 }
 
-static u32 enter_bpf(const struct attribution *attribution, u32 node, const struct jit_func *func)
-{
-	if (jit_func__is_main(func))
-		node = stack_builder__named(&attribution->builder, node, FRAME_PROG,
-					    func->prog->name);
-	return stack_builder__func(&attribution->builder, node, func);
-}
-
-static bool call(struct attribution *attribution, const struct site *site)
+/* The stack of the function of @site, as it is entered from @place. */
+static u32 enter(const struct attribution *attribution, u32 place, const struct site *site)
 {
 	const struct stack_builder *builder = &attribution->builder;
-	const struct activation *caller = attribution->depth ?
-						  &attribution->stack[attribution->depth - 1] :
-						  NULL;
-	const struct site *from = caller ? caller->site : NULL;
-	struct activation callee = { site, STACK_NONE, false };
-	u32 place = caller ? caller->node : STACK_NONE;
+	const struct jit_func *func = site->func;
 
-	if (attribution->depth == CALL_DEPTH_MAX || (!caller && !site->bpf))
-		return false;
-	callee.left_out = caller &&
-			  (caller->left_out ||
-			   (attribution->drop_interrupts && site->kernel &&
-			    is_exception_entry(site->kernel->name) && !is_fault_entry(site)));
-	if (!callee.left_out) {
-		if (from && from->bpf)
-			place = stack_builder__line(builder, place, from->bpf, from->address);
-		if (site->bpf)
-			callee.node = enter_bpf(attribution, place, site->bpf);
-		else if (from && from->bpf)
-			callee.node = stack_builder__call(builder, place, from->bpf, from->address,
-							  site->kernel->name);
-		else
-			callee.node = stack_builder__named(builder, place, FRAME_KERNEL,
-							   site->kernel->name);
-		count_calls(attribution, callee.node, place);
+	if (!func)
+		return stack_builder__named(builder, place, FRAME_KERNEL,
+					    kernel_func(attribution, site)->name);
+	if (place == STACK_NONE || jit_func__is_main(func)) {
+		place = stack_builder__named(builder, place, FRAME_PROG, func->prog->name);
+		add_notes(attribution->profile, func->prog);
 	}
-	attribution->stack[attribution->depth++] = callee;
-	return true;
+	return stack_builder__func(builder, place, func);
 }
 
-/* The program takes the place of the function that has called it. */
-static void tail_call(struct attribution *attribution, const struct site *site)
+static bool has_jumped(const struct attribution *attribution, const struct call_leaf *leaf)
 {
-	struct activation *top = &attribution->stack[attribution->depth - 1];
-	u32 place;
+	return !is_same_func(attribution, &leaf->site,
+			     &attribution->tree->nodes.items[leaf->node].entry);
+}
 
-	if (top->left_out)
+static u32 stack_of_leaf(const struct attribution *attribution, const struct call_leaf *leaf)
+{
+	u32 stack = attribution->stacks[leaf->node];
+
+	return has_jumped(attribution, leaf) ? enter(attribution, stack, &leaf->site) : stack;
+}
+
+/* The stack that @node is called from. A tail call takes the place of the function that makes it. */
+static u32 place_of_call(const struct attribution *attribution, const struct call_node *node,
+			 const struct call_leaf *caller)
+{
+	u32 stack = stack_of_leaf(attribution, caller);
+
+	if (node->is_tail_call)
+		return stack_at(attribution, stack)->parent;
+	if (!caller->site.func)
+		return stack;
+	return stack_builder__line(&attribution->builder, stack, caller->site.func,
+				   node->call_address);
+}
+
+static u32 add_node(const struct attribution *attribution, const struct call_node *node)
+{
+	const struct call_leaf *caller = NULL;
+	u32 place = STACK_NONE, stack;
+
+	if (node->caller != CALL_TREE_NONE) {
+		caller = &attribution->tree->leaves.items[node->caller];
+		place = place_of_call(attribution, node, caller);
+	}
+	if (caller && caller->site.func && !node->entry.func)
+		stack = stack_builder__call(&attribution->builder, place, caller->site.func,
+					    node->call_address,
+					    kernel_func(attribution, &node->entry)->name);
+	else
+		stack = enter(attribution, place, &node->entry);
+
+	for (u32 at = stack; at != place; at = stack_at(attribution, at)->parent)
+		stack_at(attribution, at)->calls += node->calls;
+	return stack;
+}
+
+static void charge(const struct attribution *attribution, u32 stack, const struct costs *costs)
+{
+	profiles__add_costs(attribution->profiles, stack_at(attribution, stack)->values, costs);
+}
+
+static void add_bpf_insn(struct attribution *attribution, u32 stack, const struct jit_func *func,
+			 u64 address, const struct costs *costs)
+{
+	const struct jit_line *line = jit_func__line(func, address);
+	u64 executions = costs->of[EMULATED_INSTRUCTIONS];
+
+	if (!executions)
 		return;
-	place = node_at(attribution, top->node)->parent;
-	top->node = enter_bpf(attribution, place, site->bpf);
-	count_calls(attribution, top->node, place);
-}
-
-/* Returns the depth after a return to @site, or 0. With @anywhere, it need not follow a call. */
-static int find_caller(const struct attribution *attribution, const struct site *site,
-		       bool anywhere)
-{
-	for (int depth = attribution->depth - 1; depth > 0; depth--) {
-		const struct site *call = attribution->stack[depth - 1].site;
-
-		if (same_func(call, site) &&
-		    (anywhere || site->address - call->address <= CALL_LEN_MAX))
-			return depth;
+	if (line && line->insn == INSN_INSERTED) {
+		attribution->inserted += executions;
+		return;
 	}
-	return 0;
+	stack = stack_builder__own_code(&attribution->builder, stack, func, address);
+	charge(attribution, stack, costs);
+	if (!line)
+		return;
+	if (line->inlined_map && address == line->start)
+		stack_at(attribution, stack)->calls += executions;
+	guest_code__mark(attribution->code, func, line);
 }
 
-/*
- * A function that jumps to another, and does not call it, stays on the stack until they both
- * return. An interrupt returns to wherever the code was going, and a fault to its fix-up.
- */
-static bool move_to(struct attribution *attribution, const struct site *site)
+static void add_leaf(struct attribution *attribution, const struct call_leaf *leaf)
 {
-	const struct site *last = attribution->stack[attribution->depth - 1].site;
-	int depth;
+	const struct block *block = leaf->site.block;
+	const struct jit_func *func = leaf->site.func;
+	u32 stack = stack_of_leaf(attribution, leaf);
 
-	if (same_func(last, site)) {
-		if (site->line && last->line->tail_call && site->address < last->line->start &&
-		    site->line == site->bpf->lines.items)
-			tail_call(attribution, site);
-		return true;
+	for (u32 i = 0; i < block->nr_insns; i++) {
+		if (func)
+			add_bpf_insn(attribution, stack, func, block__insn_address(block, i),
+				     &leaf->costs[i]);
+		else
+			charge(attribution, stack, &leaf->costs[i]);
 	}
-	if (is_start(site))
-		return call(attribution, site);
-	depth = find_caller(attribution, site, false);
-	if (!depth && site->bpf && last->bpf) {
-		tail_call(attribution, site);
-		return jit_func__is_main(site->bpf);
+	if (!func && has_jumped(attribution, leaf) &&
+	    block->address == kernel_func(attribution, &leaf->site)->start)
+		stack_at(attribution, stack)->calls += leaf->costs[0].of[EMULATED_INSTRUCTIONS];
+}
+
+u64 attribute_runs(struct profiles *profiles, struct profile *profile,
+		   const struct prog_account *account, struct guest_code *code)
+{
+	const struct call_tree *tree = &account->measured.tree;
+	__free u32 *stacks = xcalloc(tree->nodes.nr + 1, sizeof(*stacks));
+	struct attribution attribution = {
+		.profiles = profiles,
+		.builder = { &profiles->frames, &profile->stacks },
+		.tree = tree,
+		.code = code,
+		.profile = profile,
+		.stacks = stacks,
+	};
+
+	for (size_t i = 0; i < tree->nodes.nr; i++)
+		stacks[i] = add_node(&attribution, &tree->nodes.items[i]);
+	vec__for_each(&tree->leaves, leaf)
+		add_leaf(&attribution, leaf);
+	vec__for_each(&tree->nodes, node) {
+		if (node->entry.func)
+			guest_code__mark_removed_jumps(code, node->entry.func);
 	}
-	depth = depth ?: find_caller(attribution, site, true);
-	if (!depth)
-		return call(attribution, site);
-	attribution->depth = depth;
-	return true;
-}
-
-static u32 place_of(struct attribution *attribution, u32 func_node, const struct site *site, u32 id)
-{
-	u64 key = (u64)func_node << 32 | id;
-	u32 node = hashmap__find(&attribution->nodes, key);
-
-	if (node == HASHMAP_NONE)
-		node = hashmap__add(&attribution->nodes, key,
-				    stack_builder__own_code(&attribution->builder, func_node,
-							    site->bpf, site->address));
-	if (site->line && site->line->inlined_map && site->address == site->line->start)
-		node_at(attribution, node)->calls++;
-	return node;
-}
-
-bool attribution__add(struct attribution *attribution, const struct site *site, u32 id)
-{
-	struct activation *top;
-
-	/* An instruction that faults is logged, but is not counted as executed. */
-	if (attribution->depth && attribution->charged != STACK_NONE &&
-	    !same_func(site, attribution->stack[attribution->depth - 1].site) &&
-	    is_fault_entry(site))
-		node_at(attribution, attribution->charged)->self--;
-	if (!(attribution->depth ? move_to : call)(attribution, site))
-		return false;
-	top = &attribution->stack[attribution->depth - 1];
-	top->site = site;
-	attribution->charged = STACK_NONE;
-	attribution->inserted += is_inserted(site);
-	if (top->left_out || is_inserted(site))
-		return true;
-	attribution->charged = site->bpf ? place_of(attribution, top->node, site, id) : top->node;
-	node_at(attribution, attribution->charged)->self++;
-	return true;
+	profile->runs += account->measured.runs;
+	return attribution.inserted;
 }

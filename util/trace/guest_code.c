@@ -2,17 +2,6 @@
 #include "trace/guest_code.h"
 
 #include "base/text.h"
-#include "scenario/call_hooks.h"
-
-static u64 integer_at(const json_t *array, size_t index)
-{
-	return json_integer_value(json_array_get(array, index));
-}
-
-static const char *text_at(const json_t *array, size_t index)
-{
-	return json_string_value(json_array_get(array, index));
-}
 
 static size_t kernel_position(const struct guest_code *code, u64 address)
 {
@@ -28,26 +17,19 @@ const struct kernel_func *guest_code__kernel_func(const struct guest_code *code,
 		       NULL;
 }
 
-static void read_lines(struct jit_func *func, const json_t *records)
+const struct kernel_func *guest_code__kernel_func_or_unknown(const struct guest_code *code,
+							     u64 address)
 {
-	struct jit_line line = { .start = func->start };
-	const json_t *record;
-	size_t i;
+	static const struct kernel_func unknown = { .name = (char *)"[unknown]" };
 
-	json_array_foreach(records, i, record) {
-		const char *map = text_at(record, 3);
-		bool plain = json_is_integer(record);
+	return guest_code__kernel_func(code, address) ?: &unknown;
+}
 
-		line.start += plain ? (u64)json_integer_value(record) : integer_at(record, 0);
-		line.end = func->end;
-		line.source.number = plain ? line.source.number : integer_at(record, 1);
-		line.column = plain ? (line.column + 1) & COLUMN_MASK : integer_at(record, 2);
-		line.inlined_map = map ? jit_prog__keep(func->prog, map) : NULL;
-		line.tail_call = json_is_true(json_array_get(record, json_array_size(record) - 1));
-		if (i)
-			func->lines.items[i - 1].end = line.start;
-		*vec__push(&func->lines) = line;
-	}
+void guest_code__add_kernel_func(struct guest_code *code, const char *name, u64 start, u64 size)
+{
+	if (!guest_code__kernel_func(code, start))
+		*vec__insert(&code->kernel, kernel_position(code, start)) =
+			(struct kernel_func){ start, start + size, xstrdup(name) };
 }
 
 /* Gives each record its instruction in @source, if they all have one there. */
@@ -57,8 +39,7 @@ static bool match_lines(const struct object_code *objects, const struct object_f
 	long at = source->first;
 
 	vec__for_each(&func->lines, line) {
-		line->insn = INSN_INSERTED;
-		if (line->source.number == INSERTED_LINE)
+		if (line->insn == INSN_INSERTED)
 			continue;
 		at = object_func__find(objects, source, at, line->source.number, line->column);
 		if (at < 0)
@@ -74,30 +55,19 @@ static bool match_lines(const struct object_code *objects, const struct object_f
 	return true;
 }
 
-static bool read_func(const struct object_code *objects, struct jit_prog *prog, const json_t *json)
+/* Returns the function of the objects that @func was made from, or NULL. */
+static const struct object_func *find_func(const struct object_code *objects, struct jit_func *func)
 {
-	struct jit_func *func = vec__push(&prog->funcs);
-	const json_t *call;
-	size_t i;
-
-	*func = (struct jit_func){ prog, xstrdup(text_at(json, 0) ?: ""),
-				   .start = integer_at(json, 1), .end = integer_at(json, 2) };
-	read_lines(func, json_array_get(json, 3));
-	json_array_foreach(json_array_get(json, 4), i, call)
-		*vec__push(&func->calls) =
-			(struct jit_call){ func->start + integer_at(call, 0),
-					   func->start + integer_at(call, 1),
-					   jit_prog__keep(prog, text_at(call, 2) ?: "") };
-	if (!jit_func__has_lines(func))
-		return true;
-	vec__for_each(&objects->funcs, source) {
-		if (!streq(source->name, func->name) || !match_lines(objects, source, func))
-			continue;
-		if (jit_func__is_main(func))
-			prog->id = source - objects->funcs.items + 1;
-		return true;
+	vec__for_each(&func->lines, line) {
+		if (line->source.number == INSERTED_LINE)
+			line->insn = INSN_INSERTED;
 	}
-	return false;
+	vec__for_each(&objects->funcs, source) {
+		if (jit_func__has_lines(func) && streq(source->name, func->name) &&
+		    match_lines(objects, source, func))
+			return source;
+	}
+	return NULL;
 }
 
 /* Without BTF, the kernel has only the first 15 characters of its name. */
@@ -119,35 +89,18 @@ static void complete_name(const struct object_code *objects, struct jit_prog *pr
 	}
 }
 
-bool guest_code__update(struct guest_code *code, const json_t *message)
+void guest_code__find_source(const struct guest_code *code, struct jit_prog *prog)
 {
-	const json_t *item, *func;
-	bool fits = true;
-	size_t i, j;
+	const struct object_func *main_func = find_func(&code->objects, prog->funcs.items);
+	bool found_all = main_func;
 
-	json_array_foreach(json_object_get(message, "symbols"), i, item) {
-		u64 start = integer_at(item, 0);
-
-		if (!guest_code__kernel_func(code, start))
-			*vec__insert(&code->kernel, kernel_position(code, start)) =
-				(struct kernel_func){ start, start + integer_at(item, 1),
-						      xstrdup(text_at(item, 2) ?: "") };
-	}
-	jit_progs__exit(&code->progs);
-	json_array_foreach(json_object_get(message, "programs"), i, item) {
-		struct jit_prog *prog = xcalloc(1, sizeof(*prog));
-
-		prog->name = xstrdup(text_at(item, 0) ?: "");
-		prog->ringbuf = text_at(item, 1) ? jit_prog__keep(prog, text_at(item, 1)) : NULL;
-		prog->has_hidden_lookups = json_is_true(json_array_get(item, 2));
-		json_array_foreach(json_array_get(item, 3), j, func)
-			fits &= read_func(&code->objects, prog, func);
-		fits &= prog->funcs.nr > 0;
-		if (fits && !prog->id)
-			complete_name(&code->objects, prog);
-		jit_progs__add(&code->progs, prog);
-	}
-	return fits;
+	for (size_t i = 1; i < prog->funcs.nr; i++)
+		found_all &= find_func(&code->objects, &prog->funcs.items[i]) ||
+			     !jit_func__has_lines(&prog->funcs.items[i]);
+	if (found_all)
+		prog->id = main_func - code->objects.funcs.items + 1;
+	else if (!jit_func__has_lines(prog->funcs.items))
+		complete_name(&code->objects, prog);
 }
 
 static bool *ran_in(struct guest_code *code, const struct jit_prog *prog)
@@ -196,12 +149,10 @@ static void mark_removed_jumps(struct guest_code *code, const struct jit_func *f
 	}
 }
 
-void guest_code__mark_removed_jumps(struct guest_code *code)
+void guest_code__mark_removed_jumps(struct guest_code *code, const struct jit_func *func)
 {
-	vec__for_each(&code->progs.funcs, func) {
-		if ((*func)->prog->id && jit_func__has_lines(*func))
-			mark_removed_jumps(code, *func);
-	}
+	if (func->prog->id && jit_func__has_lines(func))
+		mark_removed_jumps(code, func);
 }
 
 struct counter {
@@ -290,6 +241,5 @@ void guest_code__exit(struct guest_code *code)
 		free(*ran);
 	vec__free(&code->kernel);
 	vec__free(&code->ran);
-	jit_progs__exit(&code->progs);
 	object_code__exit(&code->objects);
 }

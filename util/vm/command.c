@@ -200,6 +200,7 @@ int vm_command__run(struct vm_command *command)
 {
 	struct receiver receiver = {
 		.client.receive = receive,
+		.client.tap = command->tap,
 		.client.silence_hint =
 			"the command hangs, or works for that long and prints nothing; then raise --guest-timeout",
 		.command = command,

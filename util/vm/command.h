@@ -41,7 +41,8 @@ struct vm_command {
 	const struct emulate_config *config;
 	char *const *command;	/* the user's */
 	const char *scripts[2]; /* further shell commands that are run; any may be NULL */
-	struct output *output;	/* gets what was diverted from it; may be NULL */
+	struct tap *tap;
+	struct output *output; /* gets what was diverted from it; may be NULL */
 
 	int status; /* of our command line in the guest */
 	VEC(struct result_file) files;

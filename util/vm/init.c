@@ -39,20 +39,6 @@ void init__send(json_t *data)
 	send(json_pack("[s o]", "data", data));
 }
 
-json_t *init__ask(json_t *data)
-{
-	__free char *line = NULL;
-	struct termios mode;
-	size_t size = 0;
-
-	/* The terminal would limit the length of a line. */
-	tcgetattr(STDIN_FILENO, &mode);
-	mode.c_lflag &= ~(ICANON | ECHO);
-	tcsetattr(STDIN_FILENO, TCSANOW, &mode);
-	init__send(data);
-	return getline(&line, &size, stdin) > 0 ? json_loads(line, 0, NULL) : NULL;
-}
-
 static int send_progress(struct watcher *watcher __maybe_unused, const char *name, double fraction)
 {
 	static const char *last_name;

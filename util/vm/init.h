@@ -27,9 +27,6 @@ int init__run(int (*run)(int argc, char **argv));
 /* Sends @data to the host's vm_client, and drops the caller's reference to it. */
 void init__send(json_t *data);
 
-/* The same, and returns what the host gives to trace__answer(). */
-json_t *init__ask(json_t *data);
-
 /* Passes progress on to the host, which takes a silent guest for a hung one. */
 extern struct watcher init_watcher;
 

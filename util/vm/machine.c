@@ -9,6 +9,7 @@ static const struct machine machines[] = {
 	{
 		.elf_machine = EM_X86_64,
 		.name = "amd64",
+		.arch = ARCH_X86_64,
 		.qemu = "qemu-system-x86_64",
 		.package = "qemu-system-x86",
 		/* With acpi=off the kernel would give up the APIC, and wake perf's readers only at ticks. */
@@ -24,6 +25,7 @@ static const struct machine machines[] = {
 	{
 		.elf_machine = EM_AARCH64,
 		.name = "arm64",
+		.arch = ARCH_ARM64,
 		.qemu = "qemu-system-aarch64",
 		.package = "qemu-system-arm",
 		.board = "virt",

@@ -5,11 +5,12 @@
 
 #include <elf.h>
 
-#include "base/base.h"
+#include "model/block.h"
 
 struct machine {
 	u16 elf_machine;
 	const char *name;
+	enum guest_arch arch;
 	const char *qemu;
 	const char *package; /* Debian's, for QEMU */
 	const char *board, *cpu;

@@ -6,6 +6,8 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "base/text.h"
+#include "os/loop.h"
 #include "vm/init.h"
 #include "vm/initramfs.h"
 
@@ -15,36 +17,37 @@
  */
 #define KERNEL_ARGS                                                               \
 	"quiet panic=-1 oops=panic nowatchdog mitigations=off cryptomgr.notests " \
-	"randomize_kstack_offset=off LD_LIBRARY_PATH=" GUEST_LIBRARIES
+	"highres=off randomize_kstack_offset=off norandmaps LD_LIBRARY_PATH=" GUEST_LIBRARIES
 
-static int spawn(struct qemu *qemu, char *const *argv, int initramfs, const struct trace *trace)
+/* The versions of QEMU's interface that the plugin can ask for. Each QEMU takes only some. */
+static const int plugin_api_versions[] = { 1, 2, 7 };
+
+/* Two fds for QEMU to inherit: the plugin as a file, and its socket. */
+struct plugin_fds {
+	int file, socket;
+};
+
+static int spawn(struct qemu *qemu, char *const *argv, struct workload_io io)
 {
-	struct workload_io io = { .keep = { initramfs } };
 	int pipe[2], err;
 
 	if (pipe2(pipe, O_CLOEXEC))
 		return -errno;
 	qemu->output = pipe[0];
 	io.output = pipe[1];
-	if (trace)
-		io = (struct workload_io){ pipe[1],
-					   { initramfs, trace->log[1], trace->monitor[1] },
-					   trace->input[1] };
 	err = workload__prepare(&qemu->process, argv, &io);
 	close(pipe[1]);
 	return err ?: workload__exec(&qemu->process);
 }
 
-int qemu__start(struct qemu *qemu, const struct qemu_guest *guest, const struct trace *trace)
+static int start(struct qemu *qemu, const struct qemu_guest *guest, struct plugin_fds fds)
 {
 	const struct machine *machine = guest->machine;
-	__free char *log = xasprintf("/proc/self/fd/%d", trace ? trace->log[1] : -1);
-	__free char *monitor = xasprintf("socket,id=monitor,fd=%d", trace ? trace->monitor[1] : -1);
+	__free char *plugin = xasprintf("/proc/self/fd/%d,fd=%d", fds.file, fds.socket);
 	__free char *memory = xasprintf("%zu", guest->memory);
 	__free char *initramfs = xasprintf("/proc/self/fd/%d", guest->initramfs_fd);
-	__free char *args = xasprintf("%s highres=%s " KERNEL_ARGS " " GUEST_VARIABLE "=%d",
-				      machine->kernel_args, guest->precise_timers ? "on" : "off",
-				      log__verbosity());
+	__free char *args = xasprintf("%s " KERNEL_ARGS " " GUEST_VARIABLE "=%d",
+				      machine->kernel_args, log__verbosity());
 	/* clang-format off */
 	const char *const argv[] = {
 		machine->qemu, "-nodefaults", "-no-user-config", "-no-reboot",
@@ -54,11 +57,13 @@ int qemu__start(struct qemu *qemu, const struct qemu_guest *guest, const struct 
 		"-accel", "tcg", "-icount", "shift=0,sleep=off",
 		"-rtc", "base=2020-01-01,clock=vm", "-seed", "1",
 		"-kernel", guest->kernel, "-initrd", initramfs, "-append", args,
-		trace ? "-D" : NULL, log, "-chardev", monitor, "-qmp", "chardev:monitor",
+		fds.file ? "-plugin" : NULL, plugin,
 		NULL,
 	};
 	/* clang-format on */
-	int err = spawn(qemu, (char *const *)argv, guest->initramfs_fd, trace);
+	int err = spawn(
+		qemu, (char *const *)argv,
+		(struct workload_io){ .keep = { guest->initramfs_fd, fds.file, fds.socket } });
 
 	if (err == -ENOENT || err == -EACCES)
 		return pr_err(err,
@@ -66,6 +71,72 @@ int qemu__start(struct qemu *qemu, const struct qemu_guest *guest, const struct 
 			      "install it; on Debian and Ubuntu the package is %s",
 			      machine->qemu, machine->package);
 	return err ? pr_err(err, "cannot start %s: %s", machine->qemu, strerror(-err)) : 0;
+}
+
+static int start_with_plugin(struct qemu *qemu, const struct qemu_guest *guest, struct tap *tap,
+			     int api_version)
+{
+	__close int file = tap__open_plugin(api_version);
+	__close int socket = file < 0 ? file : tap__connect(tap);
+
+	return socket < 0 ? socket : start(qemu, guest, (struct plugin_fds){ file, socket });
+}
+
+/*
+ * QEMU loads plugins before all else, and ends at once if it refuses one. Returns 0 if it has, and 1
+ * if it has not. That a QEMU is silent for @timeout seconds is left to its listener to report.
+ */
+static int wait_for_plugin(struct tap *tap, long timeout)
+{
+	__cleanup(loop__exit) struct loop loop = {};
+	int event = loop__init(&loop);
+
+	loop__watch_input(&loop, tap->fd);
+	loop.deadline.next = clock__now() + timeout * NSEC_PER_SEC;
+	while (!event || event == LOOP_RESIZE)
+		event = loop__wait(&loop);
+	if (event == LOOP_INPUT)
+		return tap__read(tap);
+	if (event == LOOP_SIGNAL)
+		return -EINTR;
+	return event < 0 ? event : 1;
+}
+
+static int explain_refusal(const struct qemu_guest *guest)
+{
+	return pr_err(-ENOTSUP,
+		      "%s does not load the plugin through which perf-bpf counts" HINT
+		      "this takes " QEMU_VERSIONS ", as Debian's are; -v shows what it has said",
+		      guest->machine->qemu);
+}
+
+static void show_output(const struct qemu *qemu)
+{
+	char text[BUFSIZ] = "";
+
+	if (poll(&(struct pollfd){ qemu->output, POLLIN, 0 }, 1, 0) > 0 &&
+	    read(qemu->output, text, sizeof(text) - 1) > 0)
+		pr_debug("qemu: %s", text__trim(text));
+}
+
+int qemu__start(struct qemu *qemu, const struct qemu_guest *guest, struct tap *tap)
+{
+	for (size_t i = 0; tap && i < ARRAY_SIZE(plugin_api_versions); i++) {
+		int result = start_with_plugin(qemu, guest, tap, plugin_api_versions[i]);
+
+		if (!result)
+			result = wait_for_plugin(tap, guest->timeout);
+		if (result) {
+			tap->arch = guest->machine->arch;
+			qemu->tap = tap;
+			return MIN(result, 0);
+		}
+		show_output(qemu);
+		qemu__stop(qemu);
+	}
+	if (tap && tap->required)
+		return explain_refusal(guest);
+	return start(qemu, guest, (struct plugin_fds){});
 }
 
 u64 qemu__cpu_time(const struct qemu *qemu)

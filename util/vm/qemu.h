@@ -5,12 +5,13 @@
 
 #include "os/workload.h"
 #include "vm/kernel_image.h"
-#include "vm/trace.h"
+#include "vm/tap.h"
 
 /* A zeroed struct qemu is not running. */
 struct qemu {
 	struct workload process;
-	int output; /* the guest's console, and QEMU's own errors */
+	int output;	 /* the guest's console, and QEMU's own errors */
+	struct tap *tap; /* while it has the plugin */
 };
 
 struct qemu_guest {
@@ -18,11 +19,11 @@ struct qemu_guest {
 	const char *cpu, *kernel;
 	int initramfs_fd;
 	size_t memory; /* in MiB */
-	bool precise_timers;
+	long timeout;  /* seconds for which it may be silent */
 };
 
-/* QEMU ends when we do, even if we are killed. @trace may be NULL. This function reports its errors. */
-int qemu__start(struct qemu *qemu, const struct qemu_guest *guest, const struct trace *trace);
+/* QEMU ends when we do, even if we are killed. It reports its errors. Without @tap it has no plugin. */
+int qemu__start(struct qemu *qemu, const struct qemu_guest *guest, struct tap *tap);
 void qemu__stop(struct qemu *qemu);
 
 /* Returns nanoseconds, or 0 if the time is not known. */

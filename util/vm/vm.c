@@ -168,15 +168,22 @@ static int read_output(struct listener *listener)
 	return err;
 }
 
+static bool is_readable(int fd)
+{
+	return poll(&(struct pollfd){ fd, POLLIN, 0 }, 1, 0) > 0;
+}
+
+/* The trace is no sign of life, since a guest that hangs goes on executing too. */
 static int read_input(struct listener *listener)
 {
-	struct trace *trace = listener->client->trace;
+	struct tap *tap = listener->qemu.tap;
+	int result = tap && is_readable(tap->fd) ? tap__read(tap) : 1;
 
-	if (trace && trace__read(trace))
-		restart_deadline(listener);
-	if (trace && !poll(&(struct pollfd){ listener->qemu.output, POLLIN, 0 }, 1, 0))
-		return 0;
-	return read_output(listener);
+	if (result < 0)
+		return result;
+	if (!result)
+		loop__forget_input(&listener->loop, take_ptr(listener->qemu.tap)->fd);
+	return is_readable(listener->qemu.output) ? read_output(listener) : 0;
 }
 
 static int listen_to(struct listener *listener)
@@ -186,8 +193,8 @@ static int listen_to(struct listener *listener)
 	int err = loop__init(&listener->loop);
 
 	loop__watch_input(&listener->loop, listener->qemu.output);
-	if (listener->client->trace)
-		loop__watch_input(&listener->loop, listener->client->trace->log[0]);
+	if (listener->qemu.tap)
+		loop__watch_input(&listener->loop, listener->qemu.tap->fd);
 	restart_deadline(listener);
 	if (!err && watcher)
 		err = watcher->progress(watcher, "(starting the guest)", 0);
@@ -262,25 +269,25 @@ static int boot(struct vm *vm, struct vm_client *client, long memory, bool trial
 		.machine = vm->machine,
 		.cpu = vm->cpu,
 		.kernel = vm->kernel.boot_path,
+		.timeout = listener.timeout,
 		.initramfs_fd = fileno(vm->files.file),
 		/* It grows in large steps, so that two runs nearly always get the same machine. */
 		.memory = memory + MEMORY_PER_BYTE * (vm->files.size / (32 * MIB)) * 32,
-		.precise_timers = vm->config->precise_timers,
 	};
-	int err = qemu__start(&listener.qemu, &guest, client->trace) ?: listen_to(&listener);
+	int err = qemu__start(&listener.qemu, &guest, client->tap) ?: listen_to(&listener);
 
 	return !err && listener.refused && client->status ? MEMORY_REFUSED : err;
 }
 
 /* Nothing tells how much a guest would have needed but running it again. */
-static void suggest_memory(struct vm *vm, bool can_try)
+static void suggest_memory(struct vm *vm)
 {
 	long on_host = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / (long)MIB;
 	long most = MIN(MAX_GROWTH * vm->config->memory, on_host / 2);
 	long memory = 2 * vm->config->memory;
 	int err = -EIO;
 
-	for (; can_try && memory <= most; memory *= 2) {
+	for (; memory <= most; memory *= 2) {
 		err = boot(vm, &(struct vm_client){}, memory, true);
 		if (err <= 0)
 			break;
@@ -302,8 +309,7 @@ int vm__run(struct vm *vm, const char *const *argv, struct vm_client *client)
 		       boot(vm, client, vm->config->memory, false));
 	if (err <= 0)
 		return err;
-	/* A guest that is traced would wait for our answers. */
-	suggest_memory(vm, !client->trace);
+	suggest_memory(vm);
 	return err == OUT_OF_MEMORY ? -ENOMEM : 0;
 }
 

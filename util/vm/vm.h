@@ -13,10 +13,9 @@
 #include "vm/qemu.h"
 
 struct vm_config {
-	const char *kernel;  /* NULL to look in /boot */
-	long timeout;	     /* seconds for which the guest may be silent */
-	bool precise_timers; /* for sampling; otherwise the tick is the only one */
-	long memory;	     /* MiB beyond what its files take */
+	const char *kernel; /* NULL to look in /boot */
+	long timeout;	    /* seconds for which the guest may be silent */
+	long memory;	    /* MiB beyond what its files take */
 };
 
 struct vm {
@@ -31,7 +30,7 @@ struct vm {
 struct vm_client {
 	struct watcher *watcher; /* NULL if the guest sends no progress */
 	int (*receive)(struct vm_client *client, json_t *data); /* what init__send() was given */
-	struct trace *trace;	  /* NULL unless the client is going to switch one on */
+	struct tap *tap;	  /* NULL for a guest without the plugin */
 	const char *silence_hint; /* the way out of a timeout; may be NULL */
 	int status;		  /* of the guest's command, once it has ended */
 };

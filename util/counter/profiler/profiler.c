@@ -154,8 +154,7 @@ static void explain_unprobed(const struct profiler *profiler, const struct prog 
 			"probe there can hang the CPU" HINT
 			"leave out --func, or use Linux 6.1.72, 6.6.11 or later",
 			func, PROG_ARGS(prog));
-	else if (!profiler->set.config->emulated || func || profiler->schedule.nr_events ||
-		 profiler->set.config->hist)
+	else
 		probe_support__note_prog(prog, func, err);
 }
 

@@ -2,7 +2,8 @@
 /*
  * Each repeat runs the workload three times: alone, beside the agent, and beside the agent with its
  * programs measured. The total comes from the first two, since probes and run statistics add to
- * every run of a program.
+ * every run of a program. The emulator adds nothing, and so measures the programs in the second run.
+ * It runs the workload alone twice instead, to see by how much that moves.
  */
 #include "session/overhead/compare.h"
 
@@ -11,7 +12,9 @@
 #include "base/log.h"
 #include "event/adjust.h"
 #include "event/parse.h"
+#include "kernel/readers.h"
 #include "os/workload.h"
+#include "session/overhead/traced.h"
 #include "session/overhead/watch.h"
 
 struct repeat {
@@ -19,6 +22,9 @@ struct repeat {
 	struct agent agent;
 	struct agent_watch watch;
 	struct session agent_session;
+	struct session progs_session; /* in the emulator */
+	struct traced_repeat traced;
+	int last_group; /* of the workload */
 	struct report without, with, progs;
 	struct report of_agent, of_backlog; /* during the workload, and after it */
 };
@@ -49,11 +55,12 @@ int overhead_config__finish(struct overhead_config *config, bool emulated)
 		/* That takes no probes, so any machine can count it. */
 		if (event_info__is_clock(&evsel->info))
 			evsel__count_run_time(evsel);
+		config->traced |= emulated && emulator__counts(evsel, false);
+		config->needs_probes |= !emulated || !emulator__counts(evsel, true);
 	}
+	config->of_workload.counter.profiled = true;
 	config->of_workload.counter.emulated = config->of_agent.counter.emulated = emulated;
 	config->of_progs.counter.emulated = emulated;
-	if (emulated)
-		config->of_agent.tick_cost = session_config__tick_cost(&config->of_workload);
 	config->of_agent.counter.delayed = true;
 	config->of_progs.target.per_subject = config->of_progs.knows_hooks = true;
 	/* Each repeat puts the agent's programs in its place. */
@@ -113,6 +120,7 @@ static int workload_run__count(struct workload_run *run, struct repeat *repeat, 
 		return -ESRCH;
 
 	workload__stop(&run->workload, 0);
+	repeat->last_group = run->session.target.traced_group;
 	if (!run->workload.status)
 		return session__read(&run->session, report, true);
 	if (repeat->agent.keeper)
@@ -145,14 +153,79 @@ static int start_agent(struct repeat *repeat)
 					   config->ready_timeout));
 }
 
+static int select_progs(struct repeat *repeat)
+{
+	struct selectors *selectors = &repeat->config->of_progs.target.progs;
+	int err = 0;
+
+	selectors__exit(selectors);
+	vec__for_each(&repeat->watch.prog_ids, id) {
+		__free char *text = xasprintf("%u", *id);
+
+		err = err ?: selectors__add(selectors, SELECT_ID, text);
+	}
+	return err;
+}
+
+/* An agent that is never idle would leave the workload no time at a higher priority. */
+static int prepare_emulation(struct repeat *repeat)
+{
+	struct overhead_config *config = repeat->config;
+	__cleanup(readers__exit) struct readers readers = {};
+	int settled;
+
+	if (!config->of_progs.counter.emulated)
+		return 0;
+	settled = agent_watch__settle(&repeat->watch);
+	vec__for_each(&repeat->watch.pids, pid) {
+		if (settled > 0)
+			readers__add(&readers, *pid);
+	}
+	if (settled < 0 || config->needs_probes || !repeat->watch.prog_ids.nr)
+		return MIN(settled, 0);
+	return select_progs(repeat) ?:
+				      session__open(&repeat->progs_session, &config->of_progs, NULL);
+}
+
+static int start_counting_agent(struct repeat *repeat)
+{
+	int err = session__start(&repeat->agent_session);
+
+	if (repeat->config->traced)
+		repeat->traced.agent_at_start =
+			trace__read_group(repeat->agent_session.target.traced_group);
+	if (err || !repeat->progs_session.config)
+		return err;
+	return session__start(&repeat->progs_session);
+}
+
+static int finish_emulation(struct repeat *repeat, bool settled)
+{
+	struct traced_repeat *traced = &repeat->traced;
+	int agent = repeat->agent_session.target.traced_group, err = 0;
+
+	if (repeat->progs_session.config)
+		err = session__read(&repeat->progs_session, &repeat->progs, true);
+	if (err || !repeat->config->traced)
+		return err;
+	traced->with = repeat->last_group;
+	traced->agent_at_end = trace__read_group(agent);
+	if (settled)
+		err = MIN(agent_watch__settle(&repeat->watch), 0);
+	traced->agent_after_rest = trace__read_group(agent);
+	traced->functions = trace__compare_functions(traced->without, traced->with);
+	return err;
+}
+
 /* The agent sees our own set-up too, and gets over it first. Its backlog is part of its cost. */
 static int count_with_agent(struct repeat *repeat)
 {
 	__cleanup(workload_run__exit) struct workload_run run = {};
-	int err = workload_run__open(&run, repeat, &repeat->config->of_workload), settled;
+	int err = first_of(prepare_emulation(repeat),
+			   workload_run__open(&run, repeat, &repeat->config->of_workload));
+	int settled = err ?: agent_watch__settle(&repeat->watch);
 
-	settled = err ?: agent_watch__settle(&repeat->watch);
-	err = first_of(MIN(settled, 0), session__start(&repeat->agent_session),
+	err = first_of(MIN(settled, 0), start_counting_agent(repeat),
 		       workload_run__count(&run, repeat, "with the agent", &repeat->with),
 		       session__read(&repeat->agent_session, &repeat->of_agent, false));
 	if (!err && settled)
@@ -163,7 +236,9 @@ static int count_with_agent(struct repeat *repeat)
 		doubts__raise(
 			NULL, DOUBT_OTHER,
 			"the agent is never idle, so it is counted only for as long as the workload runs");
-	return settled ? session__read(&repeat->agent_session, &repeat->of_backlog, true) : 0;
+	if (settled)
+		err = session__read(&repeat->agent_session, &repeat->of_backlog, true);
+	return err ?: finish_emulation(repeat, settled);
 }
 
 static int check_progs(struct repeat *repeat, struct doubts *doubts)
@@ -192,18 +267,26 @@ static int check_progs(struct repeat *repeat, struct doubts *doubts)
 
 static int count_progs(struct repeat *repeat)
 {
-	struct session_config *config = &repeat->config->of_progs;
+	if (!repeat->config->needs_probes || !repeat->watch.prog_ids.nr)
+		return 0;
+	return first_of(select_progs(repeat),
+			count_workload(repeat, &repeat->config->of_progs,
+				       "with the agent's programs measured", &repeat->progs));
+}
+
+static int count_without_agent(struct repeat *repeat)
+{
+	__cleanup(report__exit) struct report again = {};
+	struct session_config *config = &repeat->config->of_workload;
 	int err = 0;
 
-	selectors__exit(&config->target.progs);
-	vec__for_each(&repeat->watch.prog_ids, id) {
-		__free char *text = xasprintf("%u", *id);
-
-		err = err ?: selectors__add(&config->target.progs, SELECT_ID, text);
-	}
-	if (err || !repeat->watch.prog_ids.nr)
-		return err;
-	return count_workload(repeat, config, "with the agent's programs measured", &repeat->progs);
+	if (repeat->config->traced)
+		err = count_workload(repeat, config, "without the agent", &again);
+	repeat->traced.again = repeat->last_group;
+	if (!err)
+		err = count_workload(repeat, config, "without the agent", &repeat->without);
+	repeat->traced.without = repeat->last_group;
+	return err;
 }
 
 static int stop_agent(struct repeat *repeat, bool is_last)
@@ -230,6 +313,20 @@ static double value_of(const struct report *report, int event)
 	return report->groups.nr ? value_in(report->groups.items[0], event) : 0;
 }
 
+/* Returns what the agent has cost outside of the workload's tasks. */
+static double add_agent(struct event_cost *cost, const struct repeat *repeat,
+			const struct evsel *evsel)
+{
+	int event = evsel->info.index;
+	double agent = value_of(&repeat->of_agent, event) + value_of(&repeat->of_backlog, event);
+
+	if (repeat->config->traced && emulator__counts(evsel, false))
+		return traced_repeat__add_parts(&repeat->traced, emulated_event__find(&evsel->info),
+						cost);
+	cost->agent += agent;
+	return agent;
+}
+
 static void add_repeat(struct overhead *overhead, const struct repeat *repeat)
 {
 	const struct evlist *evlist = &repeat->config->of_workload.evlist;
@@ -238,9 +335,7 @@ static void add_repeat(struct overhead *overhead, const struct repeat *repeat)
 	evlist__for_each(evlist, evsel) {
 		int event = evsel->info.index;
 		double without = value_of(&repeat->without, event);
-		double agent = value_of(&repeat->of_agent, event) +
-			       value_of(&repeat->of_backlog, event);
-		double with = value_of(&repeat->with, event) + agent;
+		double with = value_of(&repeat->with, event);
 		struct event_cost *cost;
 
 		if (evsel->optional && evsel->info.unsupported)
@@ -248,12 +343,9 @@ static void add_repeat(struct overhead *overhead, const struct repeat *repeat)
 		cost = overhead->repeats ? &overhead->events.items[at++] :
 					   vec__push(&overhead->events);
 		cost->event = &evsel->info;
-		/* Either run may have had one tick more or less than its length suggests. */
-		if (evsel->info.id == HARDWARE_EVENT(INSTRUCTIONS))
-			cost->floor = 2 * (double)repeat->config->of_workload.tick_cost;
+		with += add_agent(cost, repeat, evsel);
 		cost->without += without;
 		cost->with += with;
-		cost->agent += agent;
 		samples__add(&cost->added, with - without);
 		vec__for_each(&repeat->progs.groups, group)
 			event_cost__add_prog(cost, (*group)->subject, (*group)->runs,
@@ -272,15 +364,16 @@ static void repeat__exit(struct repeat *repeat)
 	agent__exit(&repeat->agent);
 	agent_watch__exit(&repeat->watch);
 	session__close(&repeat->agent_session);
+	session__close(&repeat->progs_session);
+	json_decref(repeat->traced.functions);
 }
 
 static int measure_once(struct overhead *overhead, struct overhead_config *config)
 {
 	__cleanup(repeat__exit) struct repeat repeat = { .config = config };
-	int err = first_of(
-		count_workload(&repeat, &config->of_workload, "without the agent", &repeat.without),
-		start_agent(&repeat), count_with_agent(&repeat),
-		check_progs(&repeat, &overhead->doubts), count_progs(&repeat));
+	int err = first_of(count_without_agent(&repeat), start_agent(&repeat),
+			   count_with_agent(&repeat), check_progs(&repeat, &overhead->doubts),
+			   count_progs(&repeat));
 
 	/* Those of the run with probes are not about the total. */
 	doubts__forget_raised();

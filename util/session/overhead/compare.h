@@ -15,6 +15,8 @@ struct overhead_config {
 
 	/* Each has the same events. */
 	struct session_config of_workload, of_agent, of_progs;
+	bool traced;	   /* the emulator counts some of them */
+	bool needs_probes; /* for others of the programs, which then get a run of their own */
 };
 
 /* Appends the events of @text, which are the @defaults if the user has not named them. */

@@ -26,6 +26,17 @@ void event_cost__add_prog(struct event_cost *cost, const struct subject *prog, d
 	cost->programs += value;
 }
 
+void event_cost__add_function(struct event_cost *cost, const char *name, double value)
+{
+	vec__for_each(&cost->functions, known) {
+		if (streq(known->name, name)) {
+			known->value += value;
+			return;
+		}
+	}
+	*vec__push(&cost->functions) = (struct func_cost){ xstrdup(name), value };
+}
+
 /* The 97.5th percentile of Student's t. The formula is good to 1% where the table ends. */
 static double t_quantile(size_t degrees)
 {
@@ -53,6 +64,13 @@ static int most_expensive_first(const void *a, const void *b)
 
 	return first_of(compare(isnan(y->value) ? -1 : y->value, isnan(x->value) ? -1 : x->value),
 			compare(y->runs, x->runs), strcmp(x->name, y->name));
+}
+
+static int largest_first(const void *a, const void *b)
+{
+	const struct func_cost *x = a, *y = b;
+
+	return compare(y->value, x->value) ?: strcmp(x->name, y->name);
 }
 
 static void add_doubts(struct overhead *overhead, const struct event_cost *cost)
@@ -85,6 +103,10 @@ void overhead__finish(struct overhead *overhead)
 		cost->with /= repeats;
 		cost->programs /= repeats;
 		cost->agent /= repeats;
+		cost->agent_in_kernel /= repeats;
+		vec__for_each(&cost->functions, function)
+			function->value /= repeats;
+		vec__sort(&cost->functions, largest_first);
 		vec__for_each(&cost->progs, prog) {
 			prog->runs /= repeats;
 			prog->value /= repeats;
@@ -100,7 +122,10 @@ void overhead__exit(struct overhead *overhead)
 	vec__for_each(&overhead->events, cost) {
 		vec__for_each(&cost->progs, prog)
 			free(prog->name);
+		vec__for_each(&cost->functions, function)
+			free(function->name);
 		vec__free(&cost->progs);
+		vec__free(&cost->functions);
 		samples__exit(&cost->added);
 	}
 	vec__free(&overhead->events);
@@ -134,7 +159,7 @@ void overhead__to_results(const struct overhead *overhead, struct results *resul
 			samples__add(&saved->samples, *added);
 		event_result__settle(saved, event->id);
 		/* An agent's instructions depend on how its events happen to be batched. */
-		saved->exact = overhead->emulated;
+		saved->exact = overhead->emulated && overhead->repeats == 1;
 		saved->floor = cost->floor;
 	}
 	results__describe_machine(results);

@@ -13,6 +13,12 @@ struct prog_cost {
 	double runs, value;
 };
 
+/* What the workload has spent more in a kernel function, outside of BPF programs. */
+struct func_cost {
+	char *name;
+	double value;
+};
+
 /*
  * One event. Counts are summed over the repeats until overhead__finish(), and are means afterwards.
  * NAN is one that could not be counted.
@@ -22,6 +28,9 @@ struct event_cost {
 	double without, with;
 	double programs, agent;
 	VEC(struct prog_cost) progs;
+	bool has_parts; /* the emulator has counted the next two */
+	double agent_in_kernel;
+	VEC(struct func_cost) functions;
 	struct samples added; /* by repeat */
 	double floor;	      /* the least error */
 };
@@ -37,6 +46,7 @@ struct overhead {
 
 void event_cost__add_prog(struct event_cost *cost, const struct subject *prog, double runs,
 			  double value);
+void event_cost__add_function(struct event_cost *cost, const char *name, double value);
 
 static inline double event_cost__added(const struct event_cost *cost)
 {

@@ -7,6 +7,10 @@
 
 #define LABEL_WIDTH 32
 
+/* Functions are named while they have this share of the hooks, and the table has no more than so many. */
+#define LEAST_SHARE   0.01
+#define MAX_FUNCTIONS 10
+
 struct printing {
 	const struct overhead *overhead;
 	const struct printer_config *config;
@@ -59,6 +63,38 @@ static void put_prog(FILE *out, const struct event_info *event, const struct pro
 	put_row(out, event, prog->value, label, remark);
 }
 
+static size_t nr_functions_to_name(const struct event_cost *cost)
+{
+	double least = MAX(LEAST_SHARE * event_cost__hooks(cost), 0);
+
+	return vec__bisect(&cost->functions, function, function->value > least);
+}
+
+static void put_functions(FILE *out, const struct event_cost *cost)
+{
+	size_t nr = MIN(nr_functions_to_name(cost), MAX_FUNCTIONS);
+	double rest = event_cost__hooks(cost);
+
+	for (size_t i = 0; i < nr; i++) {
+		__free char *name = text__printable(cost->functions.items[i].name);
+		__free char *label = xasprintf("    %s", name);
+
+		put_row(out, cost->event, cost->functions.items[i].value, label, NULL);
+		rest -= cost->functions.items[i].value;
+	}
+	if (nr)
+		put_row(out, cost->event, rest, "    all else", NULL);
+}
+
+static void put_agent(FILE *out, const struct event_cost *cost)
+{
+	put_part(out, cost, cost->agent, "  its own processes");
+	if (!cost->has_parts)
+		return;
+	put_row(out, cost->event, cost->agent - cost->agent_in_kernel, "    in user space", NULL);
+	put_row(out, cost->event, cost->agent_in_kernel, "    in the kernel", NULL);
+}
+
 static void put_event(FILE *out, const struct event_cost *cost)
 {
 	const struct event_info *event = cost->event;
@@ -81,8 +117,9 @@ static void put_event(FILE *out, const struct event_cost *cost)
 		put_part(out, cost, cost->programs, "  its programs");
 		vec__for_each(&cost->progs, prog)
 			put_prog(out, event, prog);
-		put_part(out, cost, cost->agent, "  its own processes");
+		put_agent(out, cost);
 		put_part(out, cost, event_cost__hooks(cost), "  the hooks (the rest)");
+		put_functions(out, cost);
 	}
 	fputc('\n', out);
 }
@@ -147,12 +184,26 @@ static json_t *progs_to_json(const struct event_cost *cost)
 	return list;
 }
 
+static void add_parts(json_t *json, const struct event_cost *cost)
+{
+	const struct event_info *event = cost->event;
+	json_t *list = json_array();
+
+	for (size_t i = 0; i < nr_functions_to_name(cost); i++)
+		json_array_append_new(list,
+				      json_pack("{so so}", "function",
+						json__text(cost->functions.items[i].name), "value",
+						number(event, cost->functions.items[i].value)));
+	json_object_set_new(json, "agent-user", number(event, cost->agent - cost->agent_in_kernel));
+	json_object_set_new(json, "agent-kernel", number(event, cost->agent_in_kernel));
+	json_object_set_new(json, "by-function", list);
+}
+
 static json_t *to_json(const struct overhead *overhead, const struct event_cost *cost)
 {
 	const struct event_info *event = cost->event;
 	double error = event_cost__error(cost);
-
-	return json_pack(
+	json_t *json = json_pack(
 		"{so so so so so so so so so so si so}", "event", json__text(event->name), "unit",
 		json__text(event->unit), "without", number(event, cost->without), "with",
 		number(event, cost->with), "added", number(event, event_cost__added(cost)),
@@ -160,6 +211,10 @@ static json_t *to_json(const struct overhead *overhead, const struct event_cost 
 		"hooks", number(event, event_cost__hooks(cost)), "error", number(event, error),
 		"significant", isnan(error) ? json_null() : json_boolean(is_significant(cost)),
 		"repeats", overhead->repeats, "by-program", progs_to_json(cost));
+
+	if (cost->has_parts)
+		add_parts(json, cost);
+	return json;
 }
 
 static void print(FILE *out, void *ctx)

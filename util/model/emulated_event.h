@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The events that the emulator counts. Accounts, profiles and answers have a value for each. */
+#ifndef MODEL_EMULATED_EVENT_H
+#define MODEL_EMULATED_EVENT_H
+
+#include "model/event_info.h"
+
+enum emulated_event {
+	EMULATED_INSTRUCTIONS,
+	NR_EMULATED_EVENTS
+};
+
+struct emulated_event_info {
+	const char *name;
+	const char *unit; /* "" for a plain count */
+	u64 id;		  /* EVENT_ID() */
+};
+
+extern const struct emulated_event_info emulated_events[NR_EMULATED_EVENTS];
+
+/* Returns an enum emulated_event, or -1 if the emulator does not count @event. */
+int emulated_event__find(const struct event_info *event);
+
+/* Reports that it does not, and returns -EINVAL. */
+int emulated_event__refuse(const char *name);
+
+struct costs {
+	u64 of[NR_EMULATED_EVENTS];
+};
+
+static inline void costs__add(struct costs *sum, const struct costs *more)
+{
+	for (int event = 0; event < NR_EMULATED_EVENTS; event++)
+		sum->of[event] += more->of[event];
+}
+
+#endif

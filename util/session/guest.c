@@ -1,0 +1,128 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "session/guest.h"
+
+#include <math.h>
+
+#include "base/log.h"
+#include "base/text.h"
+#include "results/saved.h"
+#include "trace/attribute.h"
+#include "vm/supervisor.h"
+
+#define DIVERTED "saved"
+
+int guest_session__run(struct guest_session *guest)
+{
+	observer__init(&guest->observer, true);
+	guest->command.tap = &guest->observer.tap;
+	return vm_command__run(&guest->command);
+}
+
+void guest_session__exit(struct guest_session *guest)
+{
+	if (guest->command.tap)
+		observer__exit(&guest->observer);
+	vm_command__exit(&guest->command);
+}
+
+void gate_config__divert(struct gate_config *config)
+{
+	if (supervisor__is_parent() && gate_config__is_set(config))
+		*config = (struct gate_config){ .save = GUEST_RESULTS "/" DIVERTED };
+}
+
+bool guest_session__has_results(const struct guest_session *guest)
+{
+	return vm_command__file(&guest->command, DIVERTED);
+}
+
+/* A result is of all programs of one name. With --func, its name is "PROGRAM/FUNCTION". */
+static bool is_part_of(const struct prog_account *account, const struct result *result)
+{
+	const char *rest = text__after(result->name, account->jit->name);
+
+	if (!rest || !account->measured.tree.nodes.nr)
+		return false;
+	return *rest ? *rest == '/' && streq(rest + 1, account->entry->name) : true;
+}
+
+/* Returns a bit for each emulated event that was asked for. Instructions are always counted. */
+static u32 events_of(const struct result *result)
+{
+	u32 events = 1U << EMULATED_INSTRUCTIONS;
+
+	for (int event = 0; event < NR_EMULATED_EVENTS; event++) {
+		if (result__find(result, emulated_events[event].name))
+			events |= 1U << event;
+	}
+	return events;
+}
+
+/* That is what the guest has taken off each run. */
+static struct costs empty_cost(const struct result *result)
+{
+	struct costs empty = {};
+
+	for (int event = 0; event < NR_EMULATED_EVENTS; event++) {
+		const struct event_result *cost = result__find(result, emulated_events[event].name);
+
+		empty.of[event] = cost ? llround(cost->overhead) : 0;
+	}
+	return empty;
+}
+
+static void add_profile(struct observer *observer, struct profiles *profiles,
+			const struct result *result)
+{
+	const struct costs empty = empty_cost(result);
+	struct profile *profile = NULL;
+
+	vec__for_each(&observer->tracker.progs.all, account) {
+		if (!is_part_of(*account, result))
+			continue;
+		if (!profiles->nr_events)
+			profiles__init_emulated(profiles, events_of(result));
+		if (!profile) {
+			profile = profiles__add(profiles, NULL, result->name);
+			profiles__add_costs(profiles, profile->empty, &empty);
+		}
+		attribute_runs(profiles, profile, *account, &observer->code);
+	}
+}
+
+/*
+ * Each instruction is counted exactly, but which runs there are can depend on the order in which
+ * tasks got the CPU. A run more or less moves the mean by at most the spread of the runs.
+ */
+static void add_uncertainty(const struct observer *observer, struct result *result)
+{
+	for (int event = 0; event < NR_EMULATED_EVENTS && result->runs; event++) {
+		struct event_result *cost = result__find(result, emulated_events[event].name);
+
+		vec__for_each(&observer->tracker.progs.all, account) {
+			const struct measured_runs *measured = &(*account)->measured;
+			u64 spread = measured->most.of[event] - measured->least.of[event];
+
+			if (cost && is_part_of(*account, result))
+				cost->floor += (double)(measured_runs__unsure(measured) * spread) /
+					       (double)result->runs;
+		}
+	}
+}
+
+int guest_session__results(struct guest_session *guest, struct results *results)
+{
+	struct blob *saved = vm_command__file(&guest->command, DIVERTED);
+	int err;
+
+	if (!saved)
+		return pr_err(-ENODATA, "the guest has sent no results");
+	err = results__parse(results, saved, "the guest's answer");
+	if (err)
+		return err;
+	vec__for_each(&results->progs, result) {
+		add_profile(&guest->observer, &results->profiles, result);
+		add_uncertainty(&guest->observer, result);
+	}
+	return 0;
+}

@@ -1,0 +1,298 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "trace/client.h"
+
+#include <signal.h>
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "kernel/ksyms.h"
+#include "kernel/lineinfo.h"
+#include "kernel/synthetic_prog.h"
+#include "trace/code_message.h"
+#include "trace/landmarks.h"
+#include "vm/mailbox.h"
+
+/* Looking for programs that have gone takes a system call for each, so not every load does it. */
+#define UNLOAD_CHECK_PERIOD (10 * NSEC_PER_MSEC)
+
+/* The kernel aligns its entry points, and the bytes between two may have no name. */
+#define ENTRY_GAP_MAX 64
+
+static struct {
+	bool greeted, connected;
+	enum trace_level level; /* at which commands are watched */
+	struct ksyms ksyms;
+	VEC(u32) loaded; /* the ids that the host knows, in rising order */
+	u32 last_id;
+	u64 checked_at;
+} client;
+
+static void tell(json_t *request)
+{
+	json_decref(mailbox__ask(request));
+}
+
+/* Returns the function's name, or NULL if there is none at @address. */
+static char *add_symbol(json_t *symbols, u64 address, struct ksym *symbol)
+{
+	char *name = ksyms__find(&client.ksyms, address, symbol);
+
+	/* The kernel gives a program's name for the address just past its end too. */
+	if (!name || address >= symbol->end) {
+		free(name);
+		return NULL;
+	}
+	json_array_append_new(symbols,
+			      json_pack("[o o o]", json__u64(symbol->start),
+					json__u64(symbol->end - symbol->start), json__text(name)));
+	return name;
+}
+
+static void add_x86_entries(json_t *symbols, u64 address)
+{
+	for (u64 end = address; address < end + ENTRY_GAP_MAX; address = MAX(address + 1, end)) {
+		struct ksym symbol;
+		__free char *name = add_symbol(symbols, address, &symbol);
+
+		if (name && !is_x86_entry(name))
+			return;
+		if (name)
+			end = symbol.end;
+	}
+}
+
+/* An address can have several names, so each landmark is sent under the one that we know. */
+static json_t *find_landmarks(void)
+{
+	json_t *symbols = json_array();
+
+	for (const char *const *name = landmark_names; *name; name++) {
+		u64 address = ksyms__address(&client.ksyms, *name);
+		struct ksym symbol;
+		__free char *alias = address ? ksyms__find(&client.ksyms, address, &symbol) : NULL;
+
+		if (!alias)
+			continue;
+		json_array_append_new(symbols, json_pack("[o o s]", json__u64(address),
+							 json__u64(symbol.end - address), *name));
+		if (streq(*name, X86_FIRST_ENTRY))
+			add_x86_entries(symbols, symbol.end);
+	}
+	return symbols;
+}
+
+bool trace__connect(void)
+{
+	json_auto_t *answer = NULL;
+
+	if (client.greeted)
+		return client.connected;
+	client.greeted = true;
+	answer = mailbox__ask(json_pack("[i]", REQUEST_HELLO));
+	if (!answer)
+		return false;
+	ksyms__open(&client.ksyms);
+	json_decref(answer);
+	answer = mailbox__ask(json_pack("[i o]", REQUEST_LANDMARKS, find_landmarks()));
+	client.connected = json_is_true(answer);
+	return client.connected;
+}
+
+void trace__watch_commands(enum trace_level level)
+{
+	if (!trace__connect() || level <= client.level)
+		return;
+	client.level = level;
+	tell(json_pack("[i i b]", REQUEST_TRACE, level, false));
+	/* The host knows a task once it has seen it switched in, and return to user space. */
+	kill(1, SIGCHLD);
+	usleep(1);
+}
+
+void trace__measure(bool on)
+{
+	tell(json_pack("[i b]", REQUEST_MEASURE, on));
+}
+
+void trace__watch_own_runs(bool on)
+{
+	tell(json_pack("[i i b]", REQUEST_TRACE, on ? TRACE_KERNEL : TRACE_OFF, true));
+	trace__measure(on);
+}
+
+static int find_entry(const struct jit_prog *jit, const char *func_name)
+{
+	vec__for_each(&jit->funcs, func) {
+		if (func_name && streq(func->name, func_name))
+			return (int)(func - jit->funcs.items);
+	}
+	return 0;
+}
+
+static void announce(u32 id, const struct prog_tracing *tracing)
+{
+	__cleanup(prog__free_p) struct prog *prog = NULL;
+	struct jit_prog *jit;
+
+	if (prog__new(id, &prog))
+		return;
+	jit = lineinfo__read(id, prog->subject->name);
+	if (!jit)
+		return;
+	if (tracing->detail != DETAIL_ADDRESSES || tracing->func)
+		lineinfo__describe(jit);
+	tell(json_pack("[i i i b o]", REQUEST_LOADED, id, find_entry(jit, tracing->func),
+		       tracing->hists, jit_prog__to_json(jit, tracing->detail == DETAIL_SOURCE)));
+	*vec__push(&client.loaded) = id;
+	jit_prog__free(jit);
+}
+
+static void drop_unloaded(void)
+{
+	size_t kept = 0;
+
+	vec__for_each(&client.loaded, id) {
+		u32 next = *id - 1;
+
+		if (!prog__next_id(&next) && next == *id)
+			client.loaded.items[kept++] = *id;
+		else
+			tell(json_pack("[i i]", REQUEST_UNLOADED, *id));
+	}
+	client.loaded.nr = kept;
+	client.checked_at = clock__now();
+}
+
+void trace__update_progs(const struct prog_tracing *tracing)
+{
+	if (!client.connected)
+		return;
+	if (clock__now() - client.checked_at >= UNLOAD_CHECK_PERIOD)
+		drop_unloaded();
+	for (u32 id = client.last_id; !prog__next_id(&id); client.last_id = id)
+		announce(id, tracing);
+}
+
+bool trace__is_loaded(u32 prog_id)
+{
+	size_t at = vec__bisect(&client.loaded, id, *id < prog_id);
+
+	return at < client.loaded.nr && client.loaded.items[at] == prog_id;
+}
+
+/* Each is [least, most, [bucket, count, sum]...]. */
+static struct hist *read_hists(const json_t *json)
+{
+	struct hist *hists;
+
+	if (!json_is_array(json))
+		return NULL;
+	hists = xcalloc(NR_EMULATED_EVENTS, sizeof(*hists));
+	for (int event = 0; event < NR_EMULATED_EVENTS; event++) {
+		const json_t *items = json_array_get(json, event);
+		struct hist *hist = &hists[event];
+
+		hist->min = json__u64_at(items, 0);
+		hist->max = json__u64_at(items, 1);
+		for (size_t i = 2; i < json_array_size(items); i++) {
+			const json_t *item = json_array_get(items, i);
+			u64 bucket = json__u64_at(item, 0);
+
+			hist->buckets[bucket].count = json__u64_at(item, 1);
+			hist->buckets[bucket].sum = json__u64_at(item, 2);
+			hist->count += hist->buckets[bucket].count;
+		}
+	}
+	return hists;
+}
+
+void trace__read_progs(const u32 *ids, size_t nr, struct traced_runs *result)
+{
+	json_t *list = json_array();
+	json_auto_t *answer = NULL;
+
+	for (size_t i = 0; i < nr; i++)
+		json_array_append_new(list, json__u64(ids[i]));
+	answer = mailbox__ask(json_pack("[i o]", REQUEST_RUNS, list));
+	for (size_t i = 0; i < nr; i++) {
+		const json_t *item = json_array_get(answer, i);
+
+		result[i] = (struct traced_runs){
+			.runs = json__u64_at(item, 0),
+			.costs = costs__from_json(json_array_get(item, 1)),
+			.hists = read_hists(json_array_get(item, 2)),
+		};
+	}
+}
+
+static struct costs measure_empty(void)
+{
+	const struct prog_load_info filter = { .type = BPF_PROG_TYPE_SOCKET_FILTER };
+	__cleanup(empty_prog__unload) struct empty_prog empty = {
+		.fd = synthetic_prog__load_adds(&filter, 0),
+		.type = filter.type,
+	};
+	u32 id = prog__id_of_fd(0, empty.fd);
+	struct traced_runs traced;
+
+	trace__update_progs(&(struct prog_tracing){});
+	tell(json_pack("[i i b]", REQUEST_TRACE, client.level, true));
+	empty_prog__run(&empty, 1);
+	tell(json_pack("[i i b]", REQUEST_TRACE, client.level, false));
+	trace__read_progs(&id, 1, &traced);
+	return traced.costs;
+}
+
+struct costs trace__empty_cost(void)
+{
+	static struct costs cost;
+
+	if (client.connected && !cost.of[EMULATED_INSTRUCTIONS])
+		cost = measure_empty();
+	return cost;
+}
+
+int trace__new_group(bool inherited, bool by_function)
+{
+	json_auto_t *answer =
+		mailbox__ask(json_pack("[i b b]", REQUEST_NEW_GROUP, inherited, by_function));
+
+	return (int)json_integer_value(answer);
+}
+
+struct group_costs trace__read_group(int group)
+{
+	json_auto_t *answer = mailbox__ask(json_pack("[i i]", REQUEST_GROUP, group));
+
+	return (struct group_costs){
+		.user = costs__from_json(json_array_get(answer, 0)),
+		.kernel = costs__from_json(json_array_get(answer, 1)),
+		.programs = costs__from_json(json_array_get(answer, 2)),
+		.between_tasks = costs__from_json(json_array_get(answer, 3)),
+	};
+}
+
+/* The host answers @request with rising addresses. */
+static void name_addresses(json_t *request)
+{
+	json_auto_t *addresses = mailbox__ask(request);
+	json_t *symbols = json_array();
+	struct ksym symbol = {};
+
+	for (size_t i = 0; i < json_array_size(addresses); i++) {
+		if (json__u64_at(addresses, i) >= symbol.end)
+			free(add_symbol(symbols, json__u64_at(addresses, i), &symbol));
+	}
+	tell(json_pack("[i o]", REQUEST_NAMES, symbols));
+}
+
+json_t *trace__compare_functions(int before, int after)
+{
+	name_addresses(json_pack("[i i i]", REQUEST_UNNAMED, before, after));
+	return mailbox__ask(json_pack("[i i i]", REQUEST_FUNCTIONS, before, after));
+}
+
+void trace__name_functions(void)
+{
+	name_addresses(json_pack("[i]", REQUEST_UNNAMED));
+}

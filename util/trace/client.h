@@ -1,0 +1,72 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The guest's side of counting in the emulator. The host sees every instruction, but only the guest
+ * knows what code is at an address. There is one guest, so the state of all this is global. If QEMU
+ * runs without the plugin, nothing here does anything, and all counts are 0.
+ */
+#ifndef TRACE_CLIENT_H
+#define TRACE_CLIENT_H
+
+#include "model/hist.h"
+#include "trace/requests.h"
+#include "vm/plugin/protocol.h"
+
+/* Returns whether the plugin is there. The first call tells the host the kernel's landmarks. */
+bool trace__connect(void);
+
+/* Traces all that runs from now on. The runs that perf-bpf itself sets off do not count. */
+void trace__watch_commands(enum trace_level level);
+
+/* Switches the trace and the measuring on or off, for runs that perf-bpf makes itself. */
+void trace__watch_own_runs(bool on);
+
+/* Whether the runs that begin from now on go into profiles. */
+void trace__measure(bool on);
+
+enum code_detail {
+	DETAIL_ADDRESSES,
+	DETAIL_LINES,  /* and maps; the host has the objects, and finds the source there */
+	DETAIL_SOURCE, /* the names of files, and the text of lines */
+};
+
+struct prog_tracing {
+	enum code_detail detail;
+	const char *func; /* a run is a call of this function, in programs that have it; or NULL */
+	bool hists;
+};
+
+/* Tells the host which programs have come and gone. Only runs after that are counted. */
+void trace__update_progs(const struct prog_tracing *tracing);
+
+bool trace__is_loaded(u32 prog_id);
+
+/* What a program has done since it was loaded. */
+struct traced_runs {
+	u64 runs;
+	struct costs costs;
+	struct hist *hists; /* by event, or NULL; the caller's to free */
+};
+
+void trace__read_progs(const u32 *ids, size_t nr, struct traced_runs *result);
+
+/* What a run of an empty program costs. Call it after trace__update_progs(). */
+struct costs trace__empty_cost(void);
+
+/* The next command that we start founds the group. Returns its number. */
+int trace__new_group(bool inherited, bool by_function);
+
+struct group_costs {
+	struct costs user, kernel, programs;
+	struct costs
+		between_tasks; /* of all runs that are in no task's costs, since the trace began */
+};
+
+struct group_costs trace__read_group(int group);
+
+/* Returns {name: COSTS}: by how much @after has spent more than @before in each kernel function. */
+json_t *trace__compare_functions(int before, int after);
+
+/* Tells the host the names of the kernel functions that the measured runs have called. */
+void trace__name_functions(void);
+
+#endif

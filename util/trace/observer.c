@@ -1,0 +1,286 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Each function here answers one of the requests in requests.h. */
+#include "trace/observer.h"
+
+#include "base/log.h"
+#include "trace/code_message.h"
+#include "trace/requests.h"
+#include "trace/test_runs.h"
+
+static bool flag_at(const json_t *request, size_t index)
+{
+	return json_is_true(json_array_get(request, index));
+}
+
+static json_t *hello(struct observer *observer __maybe_unused, const json_t *request __maybe_unused)
+{
+	return json_true();
+}
+
+static json_t *take_landmarks(struct observer *observer, const json_t *request)
+{
+	landmarks_t *landmarks = &observer->tracker.landmarks;
+	const json_t *symbol;
+	size_t i;
+
+	observer->tracker.arch = observer->tap.arch;
+	json_array_foreach(json_array_get(request, 1), i, symbol)
+		landmarks__add(landmarks, json__text_at(symbol, 2), json__u64_at(symbol, 0),
+			       json__u64_at(symbol, 0) + json__u64_at(symbol, 1));
+	if (landmarks__suffice(landmarks))
+		return json_true();
+	log__print(
+		observer->tap.required ? LOG_ERROR : LOG_WARNING,
+		"the guest cannot be traced, since its kernel does not tell where its functions are" HINT
+		"it needs CONFIG_KALLSYMS and CONFIG_PERF_EVENTS; try a distribution's, with --kernel");
+	return observer->tap.required ? NULL : json_false();
+}
+
+static json_t *set_level(struct observer *observer, const json_t *request)
+{
+	if (observer->tap.level == TRACE_OFF)
+		tracker__restart(&observer->tracker);
+	observer->tap.level = MIN(json__u64_at(request, 1), TRACE_ALL);
+	observer->tracker.tracks_own_runs = flag_at(request, 2);
+	return json_true();
+}
+
+static json_t *set_measuring(struct observer *observer, const json_t *request)
+{
+	observer->tracker.measuring = flag_at(request, 1);
+	return json_true();
+}
+
+static json_t *add_prog(struct observer *observer, const json_t *request)
+{
+	struct jit_prog *jit = jit_prog__from_json(json_array_get(request, 4));
+	u64 entry = json__u64_at(request, 2);
+	struct prog_account *account;
+
+	guest_code__find_source(&observer->code, jit);
+	account = prog_accounts__add(&observer->tracker.progs, json__u64_at(request, 1), jit);
+	if (entry < jit->funcs.nr)
+		account->entry = &jit->funcs.items[entry];
+	if (flag_at(request, 3))
+		account->hists = xcalloc(NR_EMULATED_EVENTS, sizeof(*account->hists));
+	return json_true();
+}
+
+static json_t *unload_prog(struct observer *observer, const json_t *request)
+{
+	struct prog_accounts *progs = &observer->tracker.progs;
+
+	prog_accounts__unload(progs, prog_accounts__find(progs, json__u64_at(request, 1)));
+	return json_true();
+}
+
+static json_t *hist_to_json(const struct hist *hist)
+{
+	json_t *json = json_pack("[o o]", json__u64(hist->min), json__u64(hist->max));
+
+	for (int i = 0; i < HIST_BUCKETS; i++) {
+		if (hist->buckets[i].count)
+			json_array_append_new(json, json_pack("[i o o]", i,
+							      json__u64(hist->buckets[i].count),
+							      json__u64(hist->buckets[i].sum)));
+	}
+	return json;
+}
+
+static json_t *account_to_json(const struct prog_account *account)
+{
+	json_t *hists = account->hists ? json_array() : NULL;
+
+	for (int event = 0; hists && event < NR_EMULATED_EVENTS; event++)
+		json_array_append_new(hists, hist_to_json(&account->hists[event]));
+	return json_pack("[o o o*]", json__u64(account->runs), costs__to_json(&account->costs),
+			 hists);
+}
+
+static json_t *read_progs(struct observer *observer, const json_t *request)
+{
+	const json_t *ids = json_array_get(request, 1);
+	json_t *answer = json_array();
+
+	for (size_t i = 0; i < json_array_size(ids); i++) {
+		const struct prog_account *account = prog_accounts__find(&observer->tracker.progs,
+									 json__u64_at(ids, i));
+
+		json_array_append_new(answer, account ? account_to_json(account) : json_null());
+	}
+	return answer;
+}
+
+static json_t *new_group(struct observer *observer, const json_t *request)
+{
+	struct task_group *group = xcalloc(1, sizeof(*group));
+
+	group->inherited = flag_at(request, 1);
+	group->by_block = flag_at(request, 2);
+	*vec__push(&observer->groups) = group;
+	observer->tracker.claim = group;
+	return json__u64(observer->groups.nr - 1);
+}
+
+static struct task_group *group_at(struct observer *observer, const json_t *request, size_t index)
+{
+	u64 number = json__u64_at(request, index);
+
+	return number < observer->groups.nr ? observer->groups.items[number] :
+					      &observer->tracker.others;
+}
+
+static json_t *read_group(struct observer *observer, const json_t *request)
+{
+	const struct task_group *group = group_at(observer, request, 1);
+
+	return json_pack("[o o o o]", costs__to_json(&group->user), costs__to_json(&group->kernel),
+			 costs__to_json(&group->programs),
+			 costs__to_json(&observer->tracker.between_tasks));
+}
+
+/* What the request's second group has spent more in a block than its first. It wraps below 0. */
+static bool find_gain(struct observer *observer, const json_t *request, const struct block *block,
+		      struct costs *gain)
+{
+	static const struct costs none;
+	const struct task_group *before = group_at(observer, request, 1);
+	const struct task_group *after = group_at(observer, request, 2);
+
+	*gain = block->index < after->kernel_by_block.nr ?
+			after->kernel_by_block.items[block->index] :
+			none;
+	for (int event = 0; event < NR_EMULATED_EVENTS; event++) {
+		if (block->index < before->kernel_by_block.nr)
+			gain->of[event] -= before->kernel_by_block.items[block->index].of[event];
+	}
+	return memcmp(gain, &none, sizeof(none)) != 0;
+}
+
+typedef VEC(u64) addresses_t;
+
+static void add_unnamed(const struct observer *observer, addresses_t *addresses, u64 address)
+{
+	if (!guest_code__kernel_func(&observer->code, address))
+		*vec__push(addresses) = address;
+}
+
+static void find_unnamed_in_runs(const struct observer *observer, addresses_t *addresses)
+{
+	vec__for_each(&observer->tracker.progs.all, account) {
+		vec__for_each(&(*account)->measured.tree.leaves, leaf) {
+			if (!leaf->site.func)
+				add_unnamed(observer, addresses, leaf->site.block->address);
+		}
+	}
+}
+
+static int compare_addresses(const void *left, const void *right)
+{
+	return compare(*(const u64 *)left, *(const u64 *)right);
+}
+
+static json_t *list_unnamed(struct observer *observer, const json_t *request)
+{
+	bool of_groups = json_array_size(request) > 1;
+	json_t *answer = json_array();
+	addresses_t addresses = {};
+	struct costs gain;
+
+	vec__for_each(&observer->tap.blocks, block) {
+		if (of_groups && find_gain(observer, request, *block, &gain))
+			add_unnamed(observer, &addresses, (*block)->address);
+	}
+	if (!of_groups)
+		find_unnamed_in_runs(observer, &addresses);
+
+	vec__sort(&addresses, compare_addresses);
+	vec__for_each(&addresses, address) {
+		if (address == addresses.items || *address != address[-1])
+			json_array_append_new(answer, json__u64(*address));
+	}
+	vec__free(&addresses);
+	return answer;
+}
+
+static json_t *take_names(struct observer *observer, const json_t *request)
+{
+	const json_t *symbol;
+	size_t i;
+
+	json_array_foreach(json_array_get(request, 1), i, symbol)
+		guest_code__add_kernel_func(&observer->code, json__text_at(symbol, 2),
+					    json__u64_at(symbol, 0), json__u64_at(symbol, 1));
+	return json_true();
+}
+
+static json_t *compare_functions(struct observer *observer, const json_t *request)
+{
+	json_t *answer = json_object();
+
+	vec__for_each(&observer->tap.blocks, block) {
+		struct costs gain, sum;
+		const char *name;
+
+		if (!find_gain(observer, request, *block, &gain))
+			continue;
+		name = guest_code__kernel_func_or_unknown(&observer->code, (*block)->address)->name;
+		sum = costs__from_json(json_object_get(answer, name));
+		costs__add(&sum, &gain);
+		json_object_set_new(answer, name, costs__to_json(&sum));
+	}
+	vec__free(&group_at(observer, request, 1)->kernel_by_block);
+	vec__free(&group_at(observer, request, 2)->kernel_by_block);
+	return answer;
+}
+
+static json_t *add_profile(struct observer *observer, const json_t *request)
+{
+	if (observer->profiles)
+		test_runs__add_profile(observer->profiles, &observer->tracker.progs,
+				       &observer->code, json_array_get(request, 1));
+	return json_true();
+}
+
+static json_t *answer(struct tap *tap, const json_t *request)
+{
+	static json_t *(*const handlers[NR_REQUESTS])(struct observer *, const json_t *) = {
+		[REQUEST_HELLO] = hello,	 [REQUEST_LANDMARKS] = take_landmarks,
+		[REQUEST_TRACE] = set_level,	 [REQUEST_MEASURE] = set_measuring,
+		[REQUEST_LOADED] = add_prog,	 [REQUEST_UNLOADED] = unload_prog,
+		[REQUEST_RUNS] = read_progs,	 [REQUEST_NEW_GROUP] = new_group,
+		[REQUEST_GROUP] = read_group,	 [REQUEST_UNNAMED] = list_unnamed,
+		[REQUEST_NAMES] = take_names,	 [REQUEST_FUNCTIONS] = compare_functions,
+		[REQUEST_PROFILE] = add_profile,
+	};
+	u64 kind = json__u64_at(request, 0);
+
+	if (kind >= NR_REQUESTS)
+		return json_null();
+	return handlers[kind](container_of(tap, struct observer, tap), request);
+}
+
+static void take_step(struct tap *tap, const struct step *step)
+{
+	tracker__step(&container_of(tap, struct observer, tap)->tracker, step);
+}
+
+void observer__init(struct observer *observer, bool required)
+{
+	*observer = (struct observer){
+		.tap = { .step = take_step, .answer = answer, .required = required },
+	};
+	tracker__restart(&observer->tracker);
+}
+
+void observer__exit(struct observer *observer)
+{
+	tracker__exit(&observer->tracker);
+	vec__for_each(&observer->groups, group) {
+		vec__free(&(*group)->kernel_by_block);
+		free(*group);
+	}
+	vec__free(&observer->groups);
+	guest_code__exit(&observer->code);
+	tap__exit(&observer->tap);
+}

@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * What perf-bpf in the guest (client.c) asks of perf-bpf on the host (observer.c). A request is an
+ * array of one of these numbers and its arguments. COSTS is an array by enum emulated_event, and a
+ * SYMBOL is [start, size, name].
+ */
+#ifndef TRACE_REQUESTS_H
+#define TRACE_REQUESTS_H
+
+#include "format/json.h"
+#include "model/emulated_event.h"
+
+enum request {
+	REQUEST_HELLO,	   /* to see if the plugin is there */
+	REQUEST_LANDMARKS, /* [SYMBOL...] */
+	REQUEST_TRACE,	   /* an enum trace_level, and whether our own runs count */
+	REQUEST_MEASURE,   /* whether runs are measured from now on */
+
+	REQUEST_LOADED,	  /* id, the position of its entry, whether it has histograms, its code */
+	REQUEST_UNLOADED, /* id */
+	REQUEST_RUNS,	  /* [id...] -> [[runs, COSTS, histograms]...] */
+
+	REQUEST_NEW_GROUP, /* inherited, by block -> its number; the next command founds it */
+	REQUEST_GROUP, /* number -> [COSTS in user space, the kernel, programs, between tasks] */
+
+	REQUEST_UNNAMED,   /* two groups, or none for the measured runs -> [address...] */
+	REQUEST_NAMES,	   /* [SYMBOL...] */
+	REQUEST_FUNCTIONS, /* two groups -> {name: COSTS}, what the second has spent more there */
+	REQUEST_PROFILE,   /* an object with what bench knows of the measured runs */
+	NR_REQUESTS
+};
+
+static inline json_t *costs__to_json(const struct costs *costs)
+{
+	json_t *json = json_array();
+
+	for (int event = 0; event < NR_EMULATED_EVENTS; event++)
+		json_array_append_new(json, json__u64(costs->of[event]));
+	return json;
+}
+
+static inline struct costs costs__from_json(const json_t *json)
+{
+	struct costs costs;
+
+	for (int event = 0; event < NR_EMULATED_EVENTS; event++)
+		costs.of[event] = json__u64_at(json, event);
+	return costs;
+}
+
+#endif

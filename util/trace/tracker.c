@@ -1,0 +1,330 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The trace has only blocks and the addresses that they touch. Interrupts, forks and task switches
+ * are recognized by the kernel's functions for them (landmarks.h), and each task gets a shadow of
+ * its stack (call_stack.h). An instruction then belongs to the run on top of that stack, and to the
+ * group of its task unless it is in an interrupt that the task has not asked for.
+ */
+#include "trace/tracker.h"
+
+/* What is worked out once for a block, and again after programs have come or gone. */
+struct block_info {
+	struct arrival arrival;
+	u32 generation; /* that of the programs, plus 1 */
+	enum ending ending;
+	enum landmark landmark;
+};
+
+static const struct departure nowhere = { .leaf = CALL_TREE_NONE };
+
+static void classify(struct tracker *tracker, const struct block *block, struct block_info *info)
+{
+	const struct func_range *range = prog_accounts__at(&tracker->progs, block->address);
+	const struct jit_func *func = range ? range->func : NULL;
+
+	if (!info->generation) {
+		info->ending = block__ending(block, tracker->arch);
+		info->landmark = landmarks__find(&tracker->landmarks, block->address);
+	}
+	if (!info->generation || info->arrival.site.func != func) {
+		info->arrival.site = (struct site){ block, func, tracker->nr_sites++ };
+		info->arrival.account = range ? range->account : NULL;
+	}
+	info->generation = tracker->progs.generation + 1;
+}
+
+static const struct block_info *info_of(struct tracker *tracker, const struct block *block)
+{
+	struct block_info *info;
+
+	while (tracker->blocks.nr <= block->index)
+		vec__push(&tracker->blocks);
+	info = &tracker->blocks.items[block->index];
+	if (info->generation != tracker->progs.generation + 1)
+		classify(tracker, block, info);
+	return info;
+}
+
+static struct task *new_task(struct tracker *tracker)
+{
+	return *vec__push(&tracker->tasks) = xcalloc(1, sizeof(struct task));
+}
+
+static struct task *task_at(struct tracker *tracker, u64 key)
+{
+	u32 at = hashmap__find(&tracker->tasks_by_key, key);
+
+	if (at != HASHMAP_NONE)
+		return tracker->tasks.items[at];
+	hashmap__add(&tracker->tasks_by_key, key, tracker->tasks.nr);
+	return new_task(tracker);
+}
+
+/* Until its first switch, we do not know which task a CPU runs. */
+static struct tracked_cpu *cpu_at(struct tracker *tracker, u32 number)
+{
+	while (tracker->cpus.nr <= number)
+		*vec__push(&tracker->cpus) = (struct tracked_cpu){ .task = new_task(tracker),
+								   .last = nowhere };
+	return &tracker->cpus.items[number];
+}
+
+static bool is_of_command(const struct tracker *tracker, const struct task *task)
+{
+	return task->group && task->group != &tracker->ours;
+}
+
+static void begin_run(struct run_hooks *hooks, struct run *run)
+{
+	const struct tracker *tracker = container_of(hooks, struct tracker, hooks);
+	const struct task *task = tracker->cpu->task;
+	bool in_tick = call_stack__is_left_out(&task->stack);
+
+	run->follows_the_clock = in_tick || !task->group;
+	run->ignored = !in_tick && task->group == &tracker->ours && !tracker->tracks_own_runs;
+	run->measured = tracker->measuring && !run->ignored;
+}
+
+static void measure_run(const struct tracker *tracker, const struct run *run)
+{
+	struct measured_runs *measured = &run->account->measured;
+	bool is_first = !measured->most.of[EMULATED_INSTRUCTIONS];
+
+	measured->runs += !run->is_callback;
+	costs__add(&measured->costs, &run->costs);
+	for (int event = 0; event < NR_EMULATED_EVENTS; event++) {
+		u64 cost = run->costs.of[event];
+
+		if (is_first || cost < measured->least.of[event])
+			measured->least.of[event] = cost;
+		measured->most.of[event] = MAX(measured->most.of[event], cost);
+	}
+	measured->follows_the_clock |= run->follows_the_clock;
+	if (tracker->cpu->contested && measured->contested_period != tracker->period) {
+		measured->contested_period = tracker->period;
+		measured->contested_runs++;
+	}
+}
+
+static void end_run(struct run_hooks *hooks, const struct run *run)
+{
+	struct tracker *tracker = container_of(hooks, struct tracker, hooks);
+	struct prog_account *account = run->account;
+
+	if (run->ignored)
+		return;
+	account->runs += !run->is_callback;
+	costs__add(&account->costs, &run->costs);
+	for (int event = 0; account->hists && !run->is_callback && event < NR_EMULATED_EVENTS;
+	     event++)
+		hist__record(&account->hists[event], run->costs.of[event]);
+	if (run->follows_the_clock)
+		costs__add(&tracker->between_tasks, &run->costs);
+	if (run->measured)
+		measure_run(tracker, run);
+}
+
+/* The only processes that are older than the trace are ours. */
+static void return_to_user(struct tracker *tracker, struct tracked_cpu *cpu)
+{
+	cpu->task->stack.frames.nr = 0;
+	cpu->last = nowhere;
+	if (!cpu->task->group)
+		cpu->task->group = &tracker->ours;
+}
+
+static void leave_kernel_entry(struct tracker *tracker, struct tracked_cpu *cpu, u64 address)
+{
+	bool is_exception = cpu->last.ending == ENDS_EXCEPTION;
+
+	/* x86 uses an iret to the next instruction as a barrier. */
+	if (is_exception && address == cpu->last.end && tracker->arch == ARCH_X86_64)
+		cpu->last.ending = ENDS_WITH_JUMP;
+	else if (!is_exception ||
+		 !call_stack__end_exception(&cpu->task->stack, &cpu->last, &tracker->hooks))
+		return_to_user(tracker, cpu);
+}
+
+static void take_interrupt(struct tracker *tracker, struct tracked_cpu *cpu)
+{
+	bool left_out = !take(cpu->raised_irq_work, false);
+
+	call_stack__interrupt(&cpu->task->stack, &cpu->last, left_out);
+	if (!left_out)
+		return;
+	tracker->period++;
+	cpu->ticked = is_of_command(tracker, cpu->task) ? cpu->task : NULL;
+	cpu->contested = false;
+}
+
+/* The instruction that has faulted was begun, but the CPU does not count it as executed. */
+static void take_fault(struct tracked_cpu *cpu, const struct arrival *arrival)
+{
+	struct call_stack *stack = &cpu->task->stack;
+	struct run *run = call_stack__run(stack);
+
+	if (run && run->costs.of[EMULATED_INSTRUCTIONS])
+		run->costs.of[EMULATED_INSTRUCTIONS]--;
+	if (run && cpu->last.leaf != CALL_TREE_NONE) {
+		struct call_leaf *leaf = &run->account->measured.tree.leaves.items[cpu->last.leaf];
+
+		leaf->costs[cpu->last.insn].of[EMULATED_INSTRUCTIONS]--;
+	}
+	call_stack__fault(stack, &cpu->last, arrival);
+}
+
+/* We cannot tell which of the words that a fork writes is the key, so each may become a task. */
+static void take_fork(struct tracker *tracker, const struct task *parent, const struct step *step)
+{
+	struct task_group *group = parent->group;
+
+	if (is_of_command(tracker, parent) && !group->inherited)
+		group = &tracker->others;
+	for (size_t i = 0; i < step->nr_accesses; i++) {
+		const struct access *access = &step->accesses[i];
+
+		for (u64 at = 0; access->is_store && at < access->size; at += sizeof(u64)) {
+			struct task *child = task_at(tracker, access->address + at);
+
+			child->group = group;
+			child->stack.frames.nr = 0;
+		}
+	}
+}
+
+static void take_exec(struct tracker *tracker, struct task *task)
+{
+	if (task->group == &tracker->ours)
+		task->group = take_ptr(tracker->claim) ?: &tracker->others;
+}
+
+static void switch_task(struct tracker *tracker, struct tracked_cpu *cpu, const struct step *step)
+{
+	for (size_t i = 0; i < step->nr_accesses && cpu->switching; i++) {
+		if (step->accesses[i].is_store)
+			continue;
+		cpu->task = task_at(tracker, task_key(tracker->arch, step->accesses[i].address));
+		cpu->switching = false;
+		if (cpu->ticked && cpu->ticked != cpu->task && is_of_command(tracker, cpu->task))
+			cpu->contested = true;
+	}
+}
+
+static void pass_landmark(struct tracker *tracker, struct tracked_cpu *cpu, enum landmark landmark,
+			  const struct step *step)
+{
+	if (landmark == AT_IRQ_WORK)
+		cpu->raised_irq_work = true;
+	else if (landmark == AT_TASK_SWITCH)
+		cpu->switching = true;
+	else if (landmark == IN_FORK)
+		take_fork(tracker, cpu->task, step);
+	else if (landmark == AT_EXEC)
+		take_exec(tracker, cpu->task);
+}
+
+/* Brings the CPU's task and its stack to where they are while the block runs. */
+static void arrive(struct tracker *tracker, struct tracked_cpu *cpu, const struct block_info *info,
+		   const struct step *step)
+{
+	enum landmark landmark = info->landmark;
+
+	if (cpu->last.ending == ENDS_EXCEPTION || cpu->last.ending == ENDS_SYSTEM_CALL)
+		leave_kernel_entry(tracker, cpu, step->block->address);
+
+	if (landmark == AT_INTERRUPT ||
+	    (landmark == IN_INTERRUPT_STUB && cpu->last_landmark != IN_INTERRUPT_STUB))
+		take_interrupt(tracker, cpu);
+	else if (landmark == AT_FAULT)
+		take_fault(cpu, &info->arrival);
+	else if (cpu->task->stack.frames.nr || info->arrival.account)
+		call_stack__move(&cpu->task->stack, &cpu->last, &info->arrival, &tracker->hooks);
+
+	if (landmark)
+		pass_landmark(tracker, cpu, landmark, step);
+	if (cpu->switching)
+		switch_task(tracker, cpu, step);
+	cpu->last_landmark = landmark;
+}
+
+static void charge_group(struct task_group *group, const struct block *block, bool in_run,
+			 const struct costs *costs)
+{
+	if (in_run) {
+		costs__add(&group->programs, costs);
+	} else if (!is_kernel_address(block->address)) {
+		costs__add(&group->user, costs);
+	} else {
+		costs__add(&group->kernel, costs);
+		while (group->by_block && group->kernel_by_block.nr <= block->index)
+			vec__push(&group->kernel_by_block);
+		if (group->by_block)
+			costs__add(&group->kernel_by_block.items[block->index], costs);
+	}
+}
+
+/* Returns the leaf that it has charged, if any. */
+static u32 charge(const struct task *task, const struct site *site, const struct step *step)
+{
+	const struct costs costs = { .of[EMULATED_INSTRUCTIONS] = step->nr_insns };
+	struct run *run = call_stack__run(&task->stack);
+	struct call_tree *tree;
+	u32 node, leaf;
+
+	if (task->group && !call_stack__is_left_out(&task->stack))
+		charge_group(task->group, step->block, run, &costs);
+	if (!run)
+		return CALL_TREE_NONE;
+	costs__add(&run->costs, &costs);
+
+	node = call_stack__top(&task->stack)->node;
+	if (node == CALL_TREE_NONE)
+		return CALL_TREE_NONE;
+	tree = &run->account->measured.tree;
+	leaf = call_tree__leaf(tree, node, site);
+	for (u32 i = 0; i < step->nr_insns; i++)
+		tree->leaves.items[leaf].costs[i].of[EMULATED_INSTRUCTIONS]++;
+	return leaf;
+}
+
+void tracker__step(struct tracker *tracker, const struct step *step)
+{
+	const struct block *block = step->block;
+	const struct block_info *info = info_of(tracker, block);
+	struct tracked_cpu *cpu = cpu_at(tracker, step->cpu);
+	bool is_whole = step->nr_insns == block->nr_insns;
+
+	tracker->cpu = cpu;
+	arrive(tracker, cpu, info, step);
+	cpu->last = (struct departure){
+		.ending = is_whole ? info->ending : ENDS_WITH_JUMP,
+		.from = block__insn_address(block, step->nr_insns - 1),
+		.end = block__insn_address(block, step->nr_insns),
+		.func = info->arrival.site.func,
+		.leaf = charge(cpu->task, &info->arrival.site, step),
+		.insn = step->nr_insns - 1,
+	};
+}
+
+void tracker__restart(struct tracker *tracker)
+{
+	tracker->hooks = (struct run_hooks){ begin_run, end_run };
+	tracker->others.inherited = true;
+	tracker->cpus.nr = 0;
+	vec__for_each(&tracker->tasks, task) {
+		vec__free(&(*task)->stack.frames);
+		free(*task);
+	}
+	tracker->tasks.nr = 0;
+	hashmap__exit(&tracker->tasks_by_key);
+}
+
+void tracker__exit(struct tracker *tracker)
+{
+	tracker__restart(tracker);
+	prog_accounts__exit(&tracker->progs);
+	vec__free(&tracker->landmarks);
+	vec__free(&tracker->blocks);
+	vec__free(&tracker->tasks);
+	vec__free(&tracker->cpus);
+}
