@@ -11,7 +11,7 @@
 #include "profile/print.h"
 #include "results/gate.h"
 #include "results/table.h"
-#include "scenario/suite_file.h"
+#include "suite/suite_file.h"
 
 #define DEFAULT_DURATION 500
 #define DEFAULT_TIMEOUT	 60

@@ -6,7 +6,7 @@
 #include "capture/capture.h"
 #include "capture/suite_writer.h"
 #include "counter/profiler/support.h"
-#include "scenario/packets.h"
+#include "packet/packets.h"
 #include "target/progs.h"
 
 #define DEFAULT_COUNT 10000

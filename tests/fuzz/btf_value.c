@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Three bytes that damage a struct's BTF, and then a value for the struct. */
-#include "scenario/btf_checksum.h"
+#include "value/btf_checksum.h"
 
 #include "base/blob.h"
 #include "quiet.h"
-#include "tests/unit/scenario/sample_btf.h"
+#include "tests/unit/value/sample_btf.h"
 
 DEFINE_CLEANUP(struct btf, btf__free)
 

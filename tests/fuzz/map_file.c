@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Two bytes for the shape of a map, and then its file. */
-#include "scenario/map_file.h"
+#include "value/map_file.h"
 
 #include "quiet.h"
 #include "ranges.h"

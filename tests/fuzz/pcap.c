@@ -2,8 +2,8 @@
 /* Captures: their blocks, link headers and comments. */
 #include <sys/mman.h>
 
+#include "packet/packets.h"
 #include "quiet.h"
-#include "scenario/packets.h"
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {

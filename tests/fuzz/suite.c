@@ -2,8 +2,8 @@
 /* A suite without objects, which leaves its structure, rules, packets and contexts. */
 #include "quiet.h"
 #include "ranges.h"
-#include "scenario/bundle.h"
-#include "scenario/suite_file.h"
+#include "suite/bundle.h"
+#include "suite/suite_file.h"
 
 /* Files are not to be opened, and state needs objects. */
 static bool is_covered(const char *text)

@@ -4,7 +4,7 @@
 #define BENCH_GUEST_H
 
 #include "results/results.h"
-#include "scenario/suite.h"
+#include "suite/suite.h"
 #include "vm/vm.h"
 
 /* The hidden command that the guest runs. It calls guest__measure(). */

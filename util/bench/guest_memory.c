@@ -6,7 +6,7 @@
 #include "bench/guest_memory.h"
 
 #include "base/log.h"
-#include "scenario/loaded.h"
+#include "bench/load/loaded.h"
 
 #define STEP	       (512 * MIB)
 #define WITHOUT_MAPS   (128 * MIB)

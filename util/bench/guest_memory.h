@@ -3,7 +3,7 @@
 #ifndef BENCH_GUEST_MEMORY_H
 #define BENCH_GUEST_MEMORY_H
 
-#include "scenario/suite.h"
+#include "suite/suite.h"
 
 /* Sets *@mib. Reports its errors, such as maps that are larger than this machine's memory. */
 int guest_memory__estimate(const struct suite *suite, long *mib);

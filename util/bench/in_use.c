@@ -3,7 +3,7 @@
 
 #include "base/log.h"
 #include "base/text.h"
-#include "kernel/attachments.h"
+#include "kernel/attach/attachments.h"
 #include "kernel/map_writes.h"
 #include "kernel/test_run.h"
 

@@ -3,8 +3,8 @@
 
 #include "base/log.h"
 #include "bench/in_use.h"
+#include "bench/load/map_doubts.h"
 #include "bench/static_events.h"
-#include "scenario/map_doubts.h"
 #include "target/progs.h"
 
 /* Results go by name, so of several copies only the newest is measured. */

@@ -4,7 +4,7 @@
 #define BENCH_OUTCOMES_H
 
 #include "results/results.h"
-#include "scenario/suite.h"
+#include "suite/suite.h"
 
 #define MISMATCHES_TO_NAME 5
 

@@ -2,10 +2,10 @@
 #include "bench/scenarios.h"
 
 #include "base/log.h"
+#include "bench/load/context_doubts.h"
+#include "bench/load/map_doubts.h"
 #include "bench/setup.h"
 #include "bench/static_events.h"
-#include "scenario/context_doubts.h"
-#include "scenario/map_doubts.h"
 
 struct static_result {
 	const char *name;

@@ -10,7 +10,7 @@
 #include "bench/trial.h"
 
 #include "base/log.h"
-#include "scenario/devices.h"
+#include "bench/load/devices.h"
 
 #define WARM_UP_RUNS 32
 #define WARM_UP_TIME (10 * NSEC_PER_MSEC)

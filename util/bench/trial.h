@@ -3,11 +3,11 @@
 #ifndef BENCH_TRIAL_H
 #define BENCH_TRIAL_H
 
+#include "bench/load/loaded.h"
 #include "bench/outcomes.h"
 #include "event/evlist.h"
 #include "os/progress.h"
 #include "os/ticks.h"
-#include "scenario/loaded.h"
 
 /* The program of known cost has this many instructions more than the empty one. */
 #define KNOWN_ADDS 1000

@@ -7,7 +7,7 @@
 #include "base/blob.h"
 #include "base/hash.h"
 #include "base/hashmap.h"
-#include "capture/value_text.h"
+#include "value/value_text.h"
 
 #define BATCH_SIZE (MIB / 4)
 

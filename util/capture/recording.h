@@ -5,8 +5,8 @@
 
 #include "base/vec.h"
 #include "bpf_skel/capture.h"
-#include "capture/pcapng.h"
-#include "scenario/packets.h"
+#include "packet/packets.h"
+#include "packet/pcapng.h"
 
 #define PACKETS_FILE "packets.pcapng"
 

@@ -8,7 +8,7 @@
 #include "capture/definition.h"
 #include "capture/directory.h"
 #include "capture/entries.h"
-#include "capture/value_text.h"
+#include "value/value_text.h"
 
 enum map_role {
 	MAP_NAMED,     /* a program refers to it */

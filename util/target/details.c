@@ -5,7 +5,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "kernel/attachments.h"
+#include "kernel/attach/attachments.h"
 
 #define STALE_AFTER (15 * NSEC_PER_SEC)
 

@@ -9,7 +9,7 @@
 #include "base/fs.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "kernel/netdev.h"
+#include "kernel/attach/netdev.h"
 
 #define LIST_HINT "'perf-bpf prog list' shows them all"
 

@@ -4,7 +4,7 @@
 #define TARGET_SELECTOR_H
 
 #include "base/vec.h"
-#include "kernel/attachments.h"
+#include "kernel/attach/attachments.h"
 #include "kernel/prog.h"
 
 #define SELECTORS_MAX_TEXT 32768

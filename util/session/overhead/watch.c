@@ -3,7 +3,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
-#include "kernel/attachments.h"
+#include "kernel/attach/attachments.h"
 #include "kernel/prog.h"
 
 /* An agent that polls for its events usually does so every 100 ms. */

@@ -1,0 +1,96 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "bench/load/context_doubts.h"
+
+#include "bench/load/devices.h"
+#include "kernel/pointers.h"
+#include "kernel/prog.h"
+
+/* Sets of members have a bit for each 32-bit word of the context. */
+#define WORD_AT(offset)	 (1ULL << MIN((offset) / sizeof(u32), 63))
+#define SKB_MEMBER(name) WORD_AT(offsetof(struct __sk_buff, name))
+
+/* libbpf has appended the functions that a loaded program calls. */
+static u64 members_read(const struct bpf_program *prog)
+{
+	const struct bpf_insn *insns = bpf_program__insns(prog);
+	size_t nr = bpf_program__insn_cnt(prog);
+	__free struct pointers *before = pointers__follow(insns, nr, &(bool){ false });
+	u64 reads = 0;
+
+	for (size_t at = 0; at < nr; at++) {
+		if (BPF_CLASS(insns[at].code) == BPF_LDX &&
+		    before[at].regs[insns[at].src_reg] & TO_CONTEXT)
+			reads |= WORD_AT((u16)insns[at].off);
+	}
+	return reads;
+}
+
+static void check_vlan(const char *name, const struct packets *packets, struct doubts *doubts)
+{
+	const struct packet *packet = NULL;
+	size_t tagged = 0;
+
+	for (size_t i = 0; i < packets->nr; i++) {
+		u16 protocol;
+
+		packet = packets__next(packets, packet);
+		protocol = frame__protocol(packet->data);
+		tagged += packet->had_vlan_tag || protocol == ETH_P_8021Q ||
+			  protocol == ETH_P_8021AD;
+	}
+	if (tagged)
+		doubts__add(
+			doubts, DOUBT_CONTEXT,
+			"%s reads the VLAN tag of its skb, which a test run cannot set, and %zu of the %zu packets have one",
+			name, tagged, packets->nr);
+}
+
+static void check_skb(const char *name, u64 reads, const struct input *input, struct doubts *doubts)
+{
+	size_t mistyped = reads & SKB_MEMBER(pkt_type) ? devices__count_mistyped(input) : 0;
+
+	/* A capture leaves out the marks that are 0. */
+	if (reads & SKB_MEMBER(mark) && !input->given.mark && !input->packets->contexts.nr)
+		doubts__add(doubts, DOUBT_CONTEXT,
+			    "%s reads skb->mark, which is 0; give it one, as in --ctx mark=7",
+			    name);
+	if (reads & (SKB_MEMBER(vlan_present) | SKB_MEMBER(vlan_tci) | SKB_MEMBER(vlan_proto)))
+		check_vlan(name, input->packets, doubts);
+	if (mistyped)
+		doubts__add(
+			doubts, DOUBT_CONTEXT,
+			"%s reads skb->pkt_type, which is wrong for %zu of the %zu packets: a test run tells it by the one address of their device",
+			name, mistyped, input->packets->nr);
+}
+
+static bool has_arguments(const struct input *input)
+{
+	for (int i = 0; i < RUN_CONTEXT_ARGS; i++) {
+		if (input->given.args[i])
+			return true;
+	}
+	return false;
+}
+
+void context_doubts__check(const struct loaded *loaded, const struct bpf_program *prog,
+			   const struct reach *reach, const struct input *input,
+			   struct doubts *doubts)
+{
+	const struct prog_type_info *type_info = prog_type_info__find(bpf_program__type(prog));
+	const char *name = bpf_program__name(prog);
+	u64 reads = 0;
+
+	vec__for_each(&loaded->objects.progs, other) {
+		struct bpf_prog_info info = {};
+
+		if (!prog__info(bpf_program__fd(*other), &info) && reach__has_prog(reach, info.id))
+			reads |= members_read(*other);
+	}
+	if (prog_type_info__takes(type_info, "mark"))
+		check_skb(name, reads, input, doubts);
+	else if (type_info->input == INPUT_ZEROES && reads && !has_arguments(input))
+		doubts__add(
+			doubts, DOUBT_CONTEXT,
+			"%s reads its context, which is all zeroes; give it one, as in --ctx 'args[1]=59'",
+			name);
+}

@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The objects of a suite in the kernel. Scenarios with the same constants and sizes share them. */
+#ifndef BENCH_LOAD_LOADED_H
+#define BENCH_LOAD_LOADED_H
+
+#include "bench/load/call_hooks.h"
+#include "bench/load/live_map.h"
+#include "bench/load/ringbuf.h"
+
+struct load_request {
+	const struct suite *suite;
+	const struct scenario *scenario; /* any of those that it is for */
+	str_list_t progs;		 /* besides those that tail calls may need */
+	enum hook_level hooks;
+	bool will_reset; /* it is started more than once, or is cold */
+	bool unfilled;	 /* nothing will be run, so the maps stay empty */
+	bool quiet;	 /* a refusal of the kernel is not reported, and gives -ENOEXEC */
+};
+
+struct loaded_map {
+	struct live_map live;
+	const struct bpf_map *map; /* NULL for an inner map that we have made */
+	struct map_copy base, mark;
+};
+
+/* A zeroed one can be exited. */
+struct loaded {
+	const struct suite *suite;
+	struct objects objects;
+	VEC(struct loaded_map) maps; /* each once, and without the constants */
+	struct ringbufs ringbufs;
+	struct doubts doubts; /* from loading and filling, for every scenario */
+	bool started;
+	const char *one_way; /* the name of a map that cannot be put back, or NULL */
+};
+
+/* Returns the size that a scenario gives @map. */
+u32 layers__max_entries(const struct layers *layers, const struct bpf_map *map);
+
+/* All of these report their errors. A program that the kernel is too old for gets no fd. */
+int loaded__init(struct loaded *loaded, const struct load_request *request);
+void loaded__exit(struct loaded *loaded);
+
+/* Gives the variables and maps the state that @scenario starts from. */
+int loaded__start(struct loaded *loaded, const struct scenario *scenario, struct doubts *doubts);
+
+/* Whether it has been started, and starting @scenario would be as good as a new load. */
+bool loaded__can_restart(const struct loaded *loaded, const struct scenario *scenario);
+
+/* The second puts back what they held at the first. */
+int loaded__mark(struct loaded *loaded);
+int loaded__rewind(struct loaded *loaded);
+
+#endif

@@ -1,0 +1,112 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * All that a benchmark needs, as plain bytes that can go to a guest. A benchmark without a suite
+ * file is a suite of one scenario that has no name. Everything here owns what it points to.
+ */
+#ifndef SUITE_SUITE_H
+#define SUITE_SUITE_H
+
+#include "model/rules.h"
+#include "packet/packets.h"
+#include "value/map_entries.h"
+
+#define OBJECT_MAX_SIZE (256 * MIB)
+
+struct object_file {
+	char *path;
+	struct blob contents;
+};
+
+typedef VEC(struct object_file) object_files_t;
+typedef VEC(char *) name_list_t;
+
+/* A value for a global variable, or for a part of one. */
+struct variable {
+	char *section;
+	u32 object;
+	bool constant;
+	u64 offset, size;  /* in the section, in bits */
+	struct blob bytes; /* from the one that has its first bit */
+};
+
+struct map_size {
+	char *map;
+	u32 max_entries;
+};
+
+/* What variables and maps hold at the start. A zeroed state leaves them as they were compiled. */
+struct state {
+	VEC(struct variable) variables;
+	VEC(struct map_entries *) maps;
+	VEC(struct map_size) sizes;
+};
+
+/* What runs are given. */
+struct input {
+	const struct packets *packets; /* the suite's; NULL for the output of the set-up before */
+	bool has_context;
+	struct run_context context, given; /* ->given has all bits set in the members that count */
+};
+
+/* Runs that come first, and are not measured. */
+struct setup {
+	char *prog; /* NULL for the one that is measured */
+	struct input input;
+	bool feed; /* the packets that it leaves are the next input */
+};
+
+struct scenario {
+	char *name;	    /* untrusted; NULL without a suite file */
+	name_list_t progs;  /* to be run */
+	name_list_t unrun;  /* programs that are only loaded, for the static events */
+	bool demanded;	    /* the user named them, so leaving one out is an error */
+	u32 static_events;  /* a bit for each */
+	u32 load;	    /* scenarios with the same number can share the loaded objects */
+	struct state state; /* its own */
+	struct input input;
+	VEC(struct setup) setups;
+	bool cold;
+	bool has_clock;
+	u64 clock;
+	char *expect; /* a verdict, or NULL */
+	struct doubts doubts;
+
+	/* These stay on the host. */
+	struct rules rules;
+	char *state_description;
+};
+
+/* A zeroed suite is empty. */
+struct suite {
+	object_files_t objects;
+	VEC(struct packets *) inputs;
+	struct state common, options;	/* below and above each scenario's own */
+	VEC(struct scenario) scenarios; /* by ->load, and then by name */
+	bool hist, profile;
+};
+
+#define NR_LAYERS 3
+
+struct layers {
+	const struct state *at[NR_LAYERS];
+};
+
+/* Returns the states that make up that of @scenario, in the order in which they apply. */
+static inline struct layers suite__layers(const struct suite *suite,
+					  const struct scenario *scenario)
+{
+	return (struct layers){ { &suite->common, &scenario->state, &suite->options } };
+}
+
+/* Reports its errors. */
+int suite__add_object(struct suite *suite, const char *path);
+void suite__exit(struct suite *suite);
+
+/* Writes a variable into @section, which is large enough. */
+void variable__write(const struct variable *variable, u8 *section);
+
+/* Lays the context of @input over that of @packet. @context is where the result may be put. */
+struct run_input input__for_run(const struct input *input, const struct packet *packet,
+				struct run_context *context);
+
+#endif
