@@ -172,13 +172,22 @@ static void add_missing_events(struct judge *judge, const struct change *prog, s
 	}
 }
 
+static bool is_among(const char *event, const char *list)
+{
+	__free char *padded_event = xasprintf(",%s,", event);
+	__free char *padded_list = xasprintf(",%s,", list);
+
+	return strstr(padded_list, padded_event);
+}
+
 /* Returns whether the limit counts. Whoever chooses events means to judge those. */
 static bool add_suite_limit(struct judge *judge, const struct change *prog,
 			    const struct limit *limit)
 {
 	const char *chosen = judge->new->environment[ENV_EVENTS];
 
-	if (!chosen || !prog->new_result || result__find(prog->new_result, limit->event)) {
+	if (!chosen || is_among(limit->event, chosen) || !prog->new_result ||
+	    result__find(prog->new_result, limit->event)) {
 		*vec__push(&judge->limits) = limit;
 		return true;
 	}
