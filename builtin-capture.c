@@ -20,11 +20,11 @@ struct capture_opts {
 
 static const struct opt capture_opts[] = {
 	OPT_STRING('b', "bpf-prog", O, prog, "PROG", "one loaded program, chosen as for stat"),
-	OPT_STRING('o', "output", O, capture.directory, "DIR", "a new or empty directory"),
+	OPT_STRING('o', "output", O, capture.directory, "DIR",
+		   "write to this new or empty directory"),
 	OPT_NUMBER('c', "count", O, capture.count, "PACKETS", 1, 1000000000,
-		   "end after so many (default: 10000, without a timeout or a command)"),
-	OPT_NUMBER(0, "timeout", O, capture.timeout_ms, "MS", 1, 1000000000,
-		   "end after so many milliseconds"),
+		   "end after so many packets (default: 10000, if nothing else ends it)"),
+	TIMEOUT_OPT(O, capture.timeout_ms, 1000000000),
 	OPT_NUMBER('s', "snaplen", O, capture.snaplen, "BYTES", ETH_HLEN, PACKET_MAX_LEN,
 		   "keep only so much of each packet"),
 	OPT_STRING(0, "pcap", O, capture.pcap, "FILE",

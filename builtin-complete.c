@@ -78,10 +78,13 @@ static void offer_options(struct offers *offers, const struct opt *table)
 {
 	for_each_opt(table, opt) {
 		__free char *name = opt->name ? xasprintf("--%s", opt->name) : NULL;
+		__free char *alias = opt->alias ? xasprintf("--%s", opt->alias) : NULL;
 
 		if (!name || opt->type == OPT_REFUSED)
 			continue;
 		offer(offers, name, opt->help);
+		if (alias)
+			offer(offers, alias, opt->help);
 		if (opt->letter)
 			offer(offers, (char[]){ '-', opt->letter, '\0' }, opt->help);
 	}
@@ -171,8 +174,7 @@ static void offer_values(struct offers *offers, const struct opt *opt)
 		offer_events(offers);
 	else if (streq(opt->arg, "COMMAND"))
 		offers->kind = "commands";
-	else if (strstr(opt->arg, "FILE") || streq(opt->arg, "PATH") || streq(opt->arg, "DIR") ||
-		 streq(opt->arg, "VMLINUZ"))
+	else if (strstr(opt->arg, "FILE") || streq(opt->arg, "PATH") || streq(opt->arg, "DIR"))
 		offers->kind = "files";
 	else if (strchr(opt->arg, '|'))
 		offer_choices(offers, opt->arg);

@@ -24,9 +24,8 @@ struct doctor_opts {
 };
 
 static const struct opt doctor_opts[] = {
-	OPT_FLAG('j', "json", struct doctor_opts, json, "print JSON"),
-	OPT_STRING(0, "bpf-attr-map", struct doctor_opts, registry, "PATH",
-		   "where sessions that share counters meet"),
+	JSON_OPT(struct doctor_opts, json),
+	REGISTRY_OPT(struct doctor_opts, registry),
 	OPT_END(),
 };
 

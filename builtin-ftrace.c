@@ -55,48 +55,49 @@ static int parse_order(const char *arg, void *order)
 	OPT_STRING('C', "cpu", O, config.cpus, "CPUS", "all tasks on these CPUs, as in 0,2-3"),    \
 	OPT_STRING('p', "pid", O, config.pids, "PIDS", "these processes"),                         \
 	OPT_STRING('t', "tid", O, config.tids, "TIDS", "these threads"),                           \
-	OPT_CLEAR(0, "inherit", O, config.no_inherit, "trace child tasks too (the default)"),      \
-	OPT_FLAG('i', "no-inherit", O, config.no_inherit, "leave child tasks out"),                \
-	OPT_NUMBER(0, "timeout", O, config.timeout_ms, "MS", 1, INT_MAX,                           \
-		   "end after MS milliseconds")
+	INHERIT_OPTS(O, config.no_inherit),                                                        \
+	TIMEOUT_OPT(O, config.timeout_ms, INT_MAX)
 
 #define OUTPUT_OPTS                                                                                \
-	OPT_CUSTOM('x', "field-separator", O, format.separator, "SEP", csv__parse_separator,       \
-		   "CSV with this separator"),                                                     \
-	OPT_FLAG('j', "json", O, format.json, "one JSON object a line"),                           \
-	OPT_FLAG(0, "json-output", O, format.json, "the same"),                                    \
+	CSV_OPT(O, format.separator),                                                              \
+	JSON_OPT(O, format.json),                                                                  \
 	OPT_STRING('o', "output", O, path, "FILE", "write to FILE and not to stdout")
 /* clang-format on */
 
 static const struct opt profile_opts[] = {
 	OPT_HEADING("What to trace"),
 	OPT_LIST('T', "trace-funcs", O, patterns[FILTER_TRACE], "FUNCS",
-		 "only these kernel functions: names or globs"),
-	OPT_LIST('N', "notrace-funcs", O, patterns[FILTER_NOTRACE], "FUNCS", "not these"),
+		 "trace only these kernel functions: names or globs"),
+	OPT_LIST('N', "notrace-funcs", O, patterns[FILTER_NOTRACE], "FUNCS",
+		 "do not trace these functions"),
 	OPT_LIST('G', "graph-funcs", O, patterns[FILTER_GRAPH], "FUNCS",
-		 "only these and what they call"),
+		 "trace only these functions and what they call"),
 	OPT_LIST('g', "nograph-funcs", O, patterns[FILTER_NOGRAPH], "FUNCS",
-		 "neither these nor what they call"),
+		 "trace neither these functions nor what they call"),
 	TRACING_OPTS,
 	OPT_HEADING("Output"),
 	OPT_CUSTOM('s', "sort", O, order, "total|avg|max|count|name|self", parse_order,
-		   "the order of the rows; by default total"),
+		   "sort the rows by this column (default: total)"),
 	OPT_FLAG(0, "self", O, format.self, "add the time not spent in other traced functions"),
-	OPT_FLAG(0, "folded", O, folded, "stacks for flame graph tools, in place of the table"),
+	OPT_FLAG(0, "folded", O, folded,
+		 "print stacks for flame graph tools, in place of the table"),
 	OUTPUT_OPTS,
 	OPT_END(),
 };
 
 static const struct opt latency_opts[] = {
 	OPT_HEADING("What to trace"),
-	OPT_LIST('T', "trace-funcs", O, patterns[FILTER_TRACE], "FUNC", "this kernel function"),
+	OPT_LIST('T', "trace-funcs", O, patterns[FILTER_TRACE], "FUNC",
+		 "trace this kernel function"),
 	TRACING_OPTS,
 	OPT_HEADING("Output"),
-	OPT_FLAG('n', "use-nsec", O, nsecs, "buckets of nanoseconds and not microseconds"),
+	OPT_FLAG('n', "use-nsec", O, nsecs, "use buckets of nanoseconds and not microseconds"),
 	OPT_NUMBER(0, "bucket-range", O, latency.range, "N", 1, INT_MAX,
-		   "buckets of this width, in that unit"),
-	OPT_NUMBER(0, "min-latency", O, latency.min, "N", 0, INT_MAX, "where they start"),
-	OPT_NUMBER(0, "max-latency", O, latency.max, "N", 1, INT_MAX, "where they end"),
+		   "use buckets of this width, in that unit"),
+	OPT_NUMBER(0, "min-latency", O, latency.min, "N", 0, INT_MAX,
+		   "start the buckets at this latency"),
+	OPT_NUMBER(0, "max-latency", O, latency.max, "N", 1, INT_MAX,
+		   "end the buckets at this latency"),
 	OPT_FLAG(0, "hide-empty", O, latency.hide_empty, "leave out buckets without a call"),
 	OUTPUT_OPTS,
 	OPT_REFUSED('b', "use-bpf", "leave it out: the tracer gives the same histogram"),

@@ -18,7 +18,7 @@ struct list_opts {
 };
 
 static const struct opt list_opts[] = {
-	OPT_FLAG('j', "json", struct list_opts, json, "print JSON"),
+	JSON_OPT(struct list_opts, json),
 	OPT_END(),
 };
 

@@ -23,8 +23,8 @@ struct list_opts {
 };
 
 static const struct opt list_opts[] = {
-	OPT_FLAG('j', "json", struct list_opts, json, "print JSON"),
-	OPT_FLAG('p', "pretty", struct list_opts, pretty, "print indented JSON"),
+	JSON_OPT(struct list_opts, json),
+	PRETTY_OPT(struct list_opts, pretty),
 	OPT_END(),
 };
 

@@ -21,10 +21,10 @@ struct profile_opts {
 #define O struct profile_opts
 
 static const struct opt profile_opts[] = {
-	OPT_FLAG('j', "json", O, printer.json, "print JSON"),
-	OPT_FLAG('p', "pretty", O, printer.pretty, "print indented JSON"),
+	JSON_OPT(O, printer.json),
+	PRETTY_OPT(O, printer.pretty),
 	OPT_FLAG(0, "per-run", O, printer.per_run, "add the figure for one run"),
-	OPT_FLAG(0, "raw", O, measure.session.counter.raw, "leave the probes' overhead in"),
+	RAW_OPT(O, measure.session.counter.raw),
 	OPT_END(),
 };
 

@@ -29,15 +29,16 @@ struct record_opts {
 #define O struct record_opts
 
 static const struct opt record_opts[] = {
-	OPT_LIST('b', "bpf-prog", O, progs, "LIST", "these BPF programs, as for 'stat -b'"),
+	PROGS_OPT(O, progs),
 	OPT_STRING('e', "event", O, sampler.event, "EVENT",
-		   "sample this (default: cycles, or cpu-clock without a PMU)"),
+		   "sample this event (default: cycles, or cpu-clock without a PMU)"),
 	OPT_NUMBER('F', "freq", O, sampler.frequency, "HZ", 1, SAMPLE_FREQUENCY_MAX,
-		   "samples a second on each CPU (default: 1000)"),
+		   "take so many samples a second on each CPU (default: 1000)"),
 	OPT_FLAG(0, "no-run-stats", O, sampler.no_run_stats,
 		 "do not count runs: cheaper, but the figures are totals"),
-	OPT_STRING('o', "output", O, output, "FILE", "save to FILE (default: " DEFAULT_PROFILE ")"),
-	OPT_NUMBER(0, "timeout", O, timeout_ms, "MS", 1, MSEC_MAX, "end after MS milliseconds"),
+	OPT_STRING('o', "output", O, output, "FILE", "save to FILE (default: " DEFAULT_PROFILE ")",
+		   .alias = "save"),
+	TIMEOUT_OPT(O, timeout_ms, MSEC_MAX),
 
 	EMULATE_OPTS(O, emulate),
 	OPT_END(),

@@ -32,17 +32,18 @@ struct report_opts {
 static const struct opt report_opts[] = {
 	OPT_HEADING("What to show"),
 	OPT_STRING(0, "by", O, by, PROFILE_KEYS, "what a row is (default: line)"),
-	OPT_LIST(0, "prog", O, progs, "NAME", "only the runs that began in this program"),
-	OPT_LIST(0, "scenario", O, scenarios, "GLOB", "only these scenarios"),
-	OPT_FLAG(0, "coverage", O, forms[COVERAGE], "the lines that no scenario ran"),
+	ONLY_PROG_OPT(O, progs),
+	ONLY_SCENARIO_OPT(O, scenarios),
+	OPT_FLAG(0, "coverage", O, forms[COVERAGE], "list the lines that no scenario ran"),
 	MIN_COVERAGE_OPT(O, min_coverage),
 
 	OPT_HEADING("Output"),
-	OPT_FLAG('j', "json", O, json, "one JSON object a line"),
-	OPT_FLAG(0, "annotate", O, forms[ANNOTATE], "the source, with costs in the margin"),
-	OPT_FLAG(0, "folded", O, forms[FOLDED], "folded stacks"),
-	OPT_FLAG(0, "callgrind", O, forms[CALLGRIND], "for KCachegrind and speedscope"),
-	OPT_FLAG(0, "svg", O, forms[SVG], "a flame graph"),
+	JSON_OPT(O, json),
+	OPT_FLAG(0, "annotate", O, forms[ANNOTATE], "print the source, with costs in the margin"),
+	OPT_FLAG(0, "folded", O, forms[FOLDED], "print folded stacks"),
+	OPT_FLAG(0, "callgrind", O, forms[CALLGRIND],
+		 "print callgrind's format, for KCachegrind and speedscope"),
+	OPT_FLAG(0, "svg", O, forms[SVG], "draw a flame graph"),
 	OPT_END(),
 };
 

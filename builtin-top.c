@@ -40,20 +40,18 @@ static int parse_filter(const char *arg, void *value)
 #define O struct top_opts
 
 static const struct opt top_opts[] = {
-	OPT_LIST('b', "bpf-prog", O, progs, "LIST", "watch only these programs, as in stat"),
-	OPT_NUMBER('I', "interval", O, interval_ms, "MS", 1, INT_MAX,
-		   "refresh every MS milliseconds (1000)"),
-	OPT_NUMBER('n', "interval-count", O, top.interval_count, "N", 1, LONG_MAX,
-		   "end after N refreshes"),
+	PROGS_OPT(O, progs),
+	INTERVAL_OPT(O, interval_ms),
+	INTERVAL_COUNT_OPT('n', O, top.interval_count),
 	OPT_CUSTOM('s', "sort", O, top.ranking.sort, SORT_KEYS, parse_sort,
-		   "the order of the rows (cpu)"),
-	OPT_FLAG('r', "reverse", O, top.ranking.reversed, "reverse it"),
+		   "sort the rows by this column (default: cpu)"),
+	OPT_FLAG('r', "reverse", O, top.ranking.reversed, "reverse the order of the rows"),
 	OPT_CUSTOM('f', "filter", O, top.ranking.filter, "TEXT", parse_filter,
 		   "show only the rows that have TEXT"),
 	OPT_FLAG('i', "hide-idle", O, top.ranking.hide_idle, "show only the programs that ran"),
 	OPT_STRING('e', "event", O, top.events, "EVENTS",
-		   "what Enter counts (cycles,instructions)"),
-	OPT_FLAG(0, "raw", O, top.session.counter.raw, "leave the measurement's own overhead in"),
+		   "count these events after Enter (default: cycles,instructions)"),
+	RAW_OPT(O, top.session.counter.raw),
 	OPT_FLAG(0, "plain", O, top.plain, "print plain intervals, also on a terminal"),
 	OPT_END(),
 };

@@ -29,8 +29,8 @@ answer() {
 	for command in "${commands[@]}"; do
 		read -ra words <<<"$command"
 		diff <(perf-bpf complete -- "${words[@]}" -- | cut -f 1 | tail -n +2) \
-			<(perf-bpf "${words[@]}" --help | sed -En 's/^  (-., |    )(--[^ []+).*/\2/p' |
-				LC_ALL=C sort)
+			<(perf-bpf "${words[@]}" --help | sed -En 's/^  (-., |    )(--[^ [,]+(, --[^ ]+)?).*/\2/p' |
+				sed 's/, /\n/' | LC_ALL=C sort)
 	done
 }
 

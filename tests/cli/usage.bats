@@ -31,11 +31,32 @@ commands() {
 
 @test "every option is in its command's manual page" {
 	while read -ra command; do
-		for option in $(perf-bpf "${command[@]}" --help | grep -oE '^  (-., |    )--[a-z-]+' | cut -c7-); do
-			grep -qF -e "$option" "$TOP/Documentation/"{perf-bpf{,"-${command[0]}"},emulate}.adoc ||
+		for option in $(perf-bpf "${command[@]}" --help | grep -oE '^  (-., |    )--[a-z-]+(, --[a-z-]+)?' | cut -c7- | tr -d ,); do
+			grep -qF -e "$option" "$TOP/Documentation/"{perf-bpf{,"-${command[0]}"},emulate,bench-input}.adoc ||
 				contains '' "$option of ${command[*]}"
 		done
 	done < <(commands)
+}
+
+@test "an option has the same names in every command that takes it" {
+	while read -ra command; do
+		[[ $(perf-bpf "${command[@]}" --help) == *' -j, '* ]] || continue
+		for name in --json --json-output --js; do
+			refused "$name takes no value" "${command[@]}" "$name=1"
+		done
+	done < <(commands)
+	for command in stat record overhead bench; do
+		refused 'from 1 to 86400' "$command" --guest-timeout 0
+	done
+	refused 'from 1 to 86400' bench --timeout 0
+	refused '--guest-timeout need --emulate' bench --timeout 1 none.o
+	for name in --interval --interval-print; do
+		refused "$name needs a value: $name MS" top "$name"
+		run -0 perf-bpf stat -x, -a -e cpu-clock "$name" 1 --interval-count 2
+		[ "$(grep -c cpu-clock <<<"$output")" = 2 ]
+	done
+	refused '--save needs a value: --save FILE' record --save
+	refused 'it could be --interval-print, --interval-count' top --int 1
 }
 
 @test "misspellings get the nearest word" {

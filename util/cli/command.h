@@ -22,8 +22,9 @@ struct opt {
 	enum opt_type type;
 	char letter;
 	const char *name;
-	size_t offset;	 /* of the value in the command's options */
-	const char *arg; /* what --help calls the argument; NULL if there is none */
+	const char *alias; /* a second long name, or NULL */
+	size_t offset;	   /* of the value in the command's options */
+	const char *arg;   /* what --help calls the argument; NULL if there is none */
 	const char *help;
 	const char *implied; /* the argument if none is attached; NULL if one is required */
 	bool once;	     /* a second string is a mistake, and does not replace the first */
@@ -39,14 +40,17 @@ struct opt {
 		.type = (kind), .letter = (l), .name = (n), .offset = (at), .arg = (a), \
 		.help = (h), __VA_ARGS__                                                \
 	}
-#define OPT_HEADING(h)		  OPT_ENTRY(OPT_HEADING, 0, NULL, 0, NULL, h)
-#define OPT_FLAG(l, n, st, f, h)  OPT_ENTRY(OPT_FLAG, l, n, OPT_OFFSET(st, f, bool), NULL, h)
+#define OPT_HEADING(h) OPT_ENTRY(OPT_HEADING, 0, NULL, 0, NULL, h)
+/* What follows the help text sets further members, such as .alias. */
+#define OPT_FLAG(l, n, st, f, h, ...) \
+	OPT_ENTRY(OPT_FLAG, l, n, OPT_OFFSET(st, f, bool), NULL, h, __VA_ARGS__)
 #define OPT_CLEAR(l, n, st, f, h) OPT_ENTRY(OPT_CLEAR, l, n, OPT_OFFSET(st, f, bool), NULL, h)
 #define OPT_COUNT(l, n, st, f, h) OPT_ENTRY(OPT_COUNT, l, n, OPT_OFFSET(st, f, int), NULL, h)
-#define OPT_NUMBER(l, n, st, f, a, least, most, h) \
-	OPT_ENTRY(OPT_NUMBER, l, n, OPT_OFFSET(st, f, long), a, h, .min = (least), .max = (most))
-#define OPT_STRING(l, n, st, f, a, h) \
-	OPT_ENTRY(OPT_STRING, l, n, OPT_OFFSET(st, f, const char *), a, h)
+#define OPT_NUMBER(l, n, st, f, a, least, most, h, ...)                                           \
+	OPT_ENTRY(OPT_NUMBER, l, n, OPT_OFFSET(st, f, long), a, h, .min = (least), .max = (most), \
+		  __VA_ARGS__)
+#define OPT_STRING(l, n, st, f, a, h, ...) \
+	OPT_ENTRY(OPT_STRING, l, n, OPT_OFFSET(st, f, const char *), a, h, __VA_ARGS__)
 #define OPT_ONCE(l, n, st, f, a, h) \
 	OPT_ENTRY(OPT_STRING, l, n, OPT_OFFSET(st, f, const char *), a, h, .once = true)
 #define OPT_LIST(l, n, st, f, a, h) OPT_ENTRY(OPT_LIST, l, n, OPT_OFFSET(st, f, str_list_t), a, h)

@@ -15,8 +15,11 @@ static void print_opts(const struct opt *table, FILE *out)
 			continue;
 
 		width = opt->letter ? fprintf(out, "  -%c, ", opt->letter) : fprintf(out, "      ");
-		width += fprintf(out, opt->implied ? "--%s[=%s]" : "--%s %s", opt->name,
-				 opt->arg ?: "");
+		width += fprintf(out, "--%s", opt->name);
+		if (opt->alias)
+			width += fprintf(out, ", --%s", opt->alias);
+		if (opt->arg)
+			width += fprintf(out, opt->implied ? "[=%s]" : " %s", opt->arg);
 		if (width >= HELP_COLUMN) {
 			fputc('\n', out);
 			width = 0;

@@ -36,10 +36,16 @@ static const struct opt *find_letter(const struct command *command, char letter)
 	return NULL;
 }
 
-static bool are_synonyms(const struct opt *a, const struct opt *b)
+/* The long name of @opt that starts with @start, or NULL. One that is equal to it comes first. */
+static const char *matching_name(const struct opt *opt, const char *start)
 {
-	return a->type == OPT_FLAG && b->type == OPT_FLAG && a->offset == b->offset &&
-	       a != opt_help && b != opt_help;
+	if (opt->alias && streq(opt->alias, start))
+		return opt->alias;
+	if (opt->name && text__after(opt->name, start))
+		return opt->name;
+	if (opt->alias && text__after(opt->alias, start))
+		return opt->alias;
+	return NULL;
 }
 
 const struct opt *command__find_long(const struct command *command, const char *name,
@@ -47,21 +53,23 @@ const struct opt *command__find_long(const struct command *command, const char *
 {
 	const struct opt *const tables[] = { command->opts, common_opts };
 	const struct opt *found = NULL;
-	bool ambiguous = false;
+	int nr_found = 0;
 
 	for (size_t i = 0; *name && i < ARRAY_SIZE(tables); i++) {
 		for_each_opt(tables[i], opt) {
-			if (!opt->name || !text__after(opt->name, name))
+			const char *match = matching_name(opt, name);
+
+			if (!match)
 				continue;
-			if (streq(opt->name, name))
+			if (streq(match, name))
 				return opt;
 			if (candidates)
-				text__append(candidates, ", ", "--%s", opt->name);
-			ambiguous |= found && !are_synonyms(found, opt);
-			found = found ?: opt;
+				text__append(candidates, ", ", "--%s", match);
+			found = opt;
+			nr_found++;
 		}
 	}
-	return ambiguous ? NULL : found;
+	return nr_found == 1 ? found : NULL;
 }
 
 static void append_for_shell(char **line, const char *word)
@@ -125,6 +133,8 @@ static int unknown(const struct command *command, const char *spelt)
 	for_each_opt(command->opts, opt) {
 		if (opt->name && opt->type != OPT_REFUSED)
 			nearest__offer(&nearest, opt->name);
+		if (opt->alias)
+			nearest__offer(&nearest, opt->alias);
 	}
 	if (nearest.best[0] && strlen(nearest.word) > 1)
 		return pr_err(-EINVAL, "%s has no option '%s'" HINT "did you mean '--%s'?",

@@ -8,10 +8,6 @@
 /* Parses "80%" or "80" into a double. Reports its errors. */
 int coverage__parse_minimum(const char *arg, void *percent);
 
-#define MIN_COVERAGE_OPT(st, field)                                             \
-	OPT_CUSTOM(0, "min-coverage", st, field, "N%", coverage__parse_minimum, \
-		   "fail if the scenarios run less of a program's instructions")
-
 /* Reports that a file has no coverage for only some of its scenarios, and returns -EINVAL. */
 int coverage__refuse_scenarios(void);
 
