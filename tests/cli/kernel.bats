@@ -110,6 +110,37 @@ zboot() {
 	done
 }
 
+# bzimage PAYLOAD: one setup sector, and 16 bytes of code before the payload.
+bzimage() {
+	head -c $((0x1f1)) /dev/zero && printf '\1' && head -c 16 /dev/zero && printf HdrS
+	head -c $((0x248 - 0x206)) /dev/zero && le32 16 && le32 "$(stat -c %s "$1")"
+	head -c $((1024 - 0x250 + 16)) /dev/zero && cat "$1" && echo more
+}
+
+@test "the ELF file inside a bzImage is booted if QEMU can enter it, and else the bzImage" {
+	[[ $(uname -m) == x86_64 ]] || skip "only x86 has this format"
+	gzip <image >packed
+	bzimage packed >without-entry
+	printf '\4\0\0\0\10\0\0\0\22\0\0\0Xen\0' >>image
+	for tool in gzip zstd xz 'lz4 -l'; do
+		$tool -c <image >packed
+		[[ $tool == gzip ]] || le32 "$(stat -c %s image)" >>packed
+		bzimage packed >whole
+		boots whole
+	done
+
+	head -c 2000 whole >short
+	bzimage image >unknown-format
+	for file in without-entry short unknown-format; do
+		try $file
+		cmp $file booted
+	done
+
+	printf '#!/bin/sh\nexit 127\n' | install /dev/stdin bin/lz4
+	try whole
+	cmp whole booted
+}
+
 @test "what is cut short, or no kernel, is named and never booted" {
 	gzip <image >packed
 	put root boot/vmlinuz-1 <image

@@ -189,6 +189,7 @@ static int boot(struct vm *vm, const char *search_path, struct receiver *receive
 	__free char *path = xasprintf("%s" GUEST_PATH, search_path ?: "");
 
 	vm->cpu = vm->machine->command_cpu ?: vm->cpu;
+	vm->needs_hooks = true;
 	argv[0] = SUPERVISOR_NAME;
 	argv[SUPERVISOR_ARG_PATH] = path;
 	argv[SUPERVISOR_ARG_MERGED] = streams_are_merged() ? "merged" : "";

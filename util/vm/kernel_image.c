@@ -2,8 +2,10 @@
 #include "vm/kernel_image.h"
 
 #include <endian.h>
+#include <fcntl.h>
 #include <libgen.h>
 #include <sys/mman.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
 
@@ -13,24 +15,27 @@
 #include "base/text.h"
 #include "os/workload.h"
 
-#define IMAGE_MAX_SIZE (1024 * MIB)
-
 #define STATUS_NOT_FOUND 127 /* from the shell */
 
 #define HOW_TO_GET_ONE \
 	"'apt-get download' fetches a kernel package without root; perf-bpf-bench(1) has the command"
 
-/* An EFI program that has a compressed kernel inside it starts with this. */
-struct zboot_header {
-	char dos_magic[4];
-	char type[4];
-	u32 payload_offset;
-	u32 payload_size;
-};
+/* Where the headers of two formats say that their compressed payload is. */
+#define ZBOOT_OFFSET_AT		 8
+#define ZBOOT_SIZE_AT		 12
+#define BZIMAGE_SETUP_SECTORS_AT 0x1f1
+#define BZIMAGE_OFFSET_AT	 0x248 /* from the end of those sectors */
+#define BZIMAGE_SIZE_AT		 0x24c
 
+/* An EFI program that has a compressed kernel inside it. */
 static bool is_zboot(const union file_head *head)
 {
-	return !memcmp(head->bytes + offsetof(struct zboot_header, type), "zimg", 4);
+	return !memcmp(head->bytes + 4, "zimg", 4);
+}
+
+static bool is_bzimage(const union file_head *head)
+{
+	return !memcmp(head->bytes + 0x202, "HdrS", 4);
 }
 
 /* Returns the program that decompresses what starts with @bytes, or NULL. */
@@ -154,43 +159,70 @@ static int find(struct kernel_image *image, const char *given)
 	return 0;
 }
 
-/* Makes ->boot_path a file in memory with these contents. */
-static int set_copy(struct kernel_image *image, const char *data, size_t len)
+/* Makes ->boot_path the file in memory that @fd is, and takes it over. */
+static void set_copy(struct kernel_image *image, int fd)
 {
-	__close int fd = memfd_create("kernel", 0);
-
-	if (fd < 0 || write(fd, data, len) != (ssize_t)len)
-		return pr_errno("cannot keep a copy of the kernel");
 	if (image->copy_fd)
 		close(image->copy_fd);
-	image->copy_fd = take_fd(fd);
-	free(take(image->boot_path, xasprintf("/proc/self/fd/%d", image->copy_fd)));
+	image->copy_fd = fd;
+	free(take(image->boot_path, xasprintf("/proc/self/fd/%d", fd)));
+}
+
+/* Keeps @size bytes of the image. Returns -ENODATA, unreported, if it ends before them. */
+static int take_part(struct kernel_image *image, off_t offset, size_t size)
+{
+	__close int file = open(image->boot_path, O_RDONLY | O_CLOEXEC);
+	__close int part = memfd_create("kernel", 0);
+	ssize_t copied = sendfile(part, file, &offset, size);
+
+	if (copied < 0)
+		return pr_errno("cannot keep a copy of the kernel");
+	if ((size_t)copied < size)
+		return -ENODATA;
+	set_copy(image, take_fd(part));
 	return 0;
 }
 
-static int take_zboot_payload(struct kernel_image *image, const char *name)
+static u32 le32_at(const union file_head *head, size_t offset)
 {
-	__cleanup(blob__exit) struct blob file = {};
-	struct zboot_header header = {};
-	int err = blob__read(&file, image->boot_path, "kernel", IMAGE_MAX_SIZE);
+	u32 value;
 
-	if (err)
-		return err;
-	memcpy(&header, file.data, MIN(sizeof(header), file.len));
-	if ((u64)le32toh(header.payload_offset) + le32toh(header.payload_size) > file.len)
-		return pr_err(-EINVAL, "the kernel '%s' is cut short", name);
-	return set_copy(image, file.data + le32toh(header.payload_offset),
-			le32toh(header.payload_size));
+	memcpy(&value, head->bytes + offset, sizeof(value));
+	return le32toh(value);
 }
 
-/* The tool reads its standard input, since some refuse a file for its name or for being a link. */
+static int take_zboot_payload(struct kernel_image *image, const union file_head *head,
+			      const char *name)
+{
+	int err = take_part(image, le32_at(head, ZBOOT_OFFSET_AT), le32_at(head, ZBOOT_SIZE_AT));
+
+	return err == -ENODATA ? pr_err(-EINVAL, "the kernel '%s' is cut short", name) : err;
+}
+
+/*
+ * Returns the tool's exit status, or a negative errno. The tool reads its standard input, since
+ * some refuse a file for its name or for being a link. It may write 1 GiB.
+ */
+static int run_decompressor(struct kernel_image *image, const char *tool)
+{
+	static const char script[] = "ulimit -c 0; ulimit -f 2097152; exec $0 -dc <\"$1\" >\"$2\"";
+	__close int fd = memfd_create("kernel", 0);
+	__free char *output = xasprintf("/proc/self/fd/%d", fd);
+	const char *argv[] = { "/bin/sh", "-c", script, tool, image->boot_path, output, NULL };
+	__cleanup(blob__exit) struct blob said = {};
+	int status;
+
+	if (fd < 0)
+		return pr_errno("cannot keep a copy of the kernel");
+	status = workload__capture(argv, &said, MIB);
+	if (!status)
+		set_copy(image, take_fd(fd));
+	return status;
+}
+
 static int decompress(struct kernel_image *image, const char *name, const char *tool)
 {
-	const char *argv[] = {
-		"/bin/sh", "-c", "exec $0 -dc <\"$1\"", tool, image->boot_path, NULL
-	};
-	__cleanup(blob__exit) struct blob output = {};
-	int status = workload__capture(argv, &output, IMAGE_MAX_SIZE);
+	int status = run_decompressor(image, tool);
 
 	if (status == STATUS_NOT_FOUND)
 		return pr_err(-ENOENT,
@@ -201,7 +233,55 @@ static int decompress(struct kernel_image *image, const char *name, const char *
 		return pr_err(-EINVAL,
 			      "the kernel '%s' is cut short or damaged: %s cannot unpack it", name,
 			      tool);
-	return status ?: set_copy(image, output.data, output.len);
+	return status;
+}
+
+/* QEMU starts an x86 ELF kernel at the address in this note, which CONFIG_PVH adds. */
+static bool has_pvh_entry(int fd)
+{
+	static const char type_and_owner[] = "\x12\0\0\0Xen";
+	size_t size = lseek(fd, 0, SEEK_END);
+	void *data = mmap(NULL, size, PROT_READ, MAP_SHARED, fd, 0);
+	bool found;
+
+	if (data == MAP_FAILED)
+		return false;
+	found = memmem(data, size, type_and_owner, sizeof(type_and_owner));
+	munmap(data, size);
+	return found;
+}
+
+/* The payload ends with its size when unpacked, which only gzip takes as part of its format. */
+static int unpack_bzimage(struct kernel_image *image, const union file_head *head)
+{
+	off_t start = ((u8)head->bytes[BZIMAGE_SETUP_SECTORS_AT] + 1) * 512L +
+		      le32_at(head, BZIMAGE_OFFSET_AT);
+	size_t size = le32_at(head, BZIMAGE_SIZE_AT);
+	union file_head payload;
+	const char *tool;
+
+	if (take_part(image, start, size) || file_head__read(&payload, image->boot_path))
+		return -EINVAL;
+	tool = decompressor(payload.bytes);
+	if (!tool)
+		return -ENOTSUP;
+	if (!streq(tool, "gzip") && ftruncate(image->copy_fd, size - sizeof(u32)))
+		return -errno;
+	return run_decompressor(image, tool);
+}
+
+/*
+ * A bzImage unpacks itself, which takes seconds under emulation. So the guest gets the ELF file
+ * that is inside it, if this machine has the tool for that and QEMU can start the result.
+ */
+static void prefer_inner_elf(struct kernel_image *image, const union file_head *head)
+{
+	__cleanup(kernel_image__close) struct kernel_image inner = {
+		.boot_path = xstrdup(image->boot_path),
+	};
+
+	if (!unpack_bzimage(&inner, head) && has_pvh_entry(inner.copy_fd))
+		set_copy(image, take(inner.copy_fd, 0));
 }
 
 /* QEMU can unpack some of these itself, but which depends on its version, and it hangs on the rest. */
@@ -211,10 +291,13 @@ static int unwrap(struct kernel_image *image, const struct machine *machine, con
 	int err = file_head__read(&head, image->boot_path);
 
 	if (!err && is_zboot(&head))
-		err = take_zboot_payload(image, name) ?: file_head__read(&head, image->boot_path);
+		err = take_zboot_payload(image, &head, name) ?:
+			      file_head__read(&head, image->boot_path);
 	if (!err && decompressor(head.bytes))
 		err = first_of(decompress(image, name, decompressor(head.bytes)),
 			       file_head__read(&head, image->boot_path));
+	if (!err && is_bzimage(&head))
+		prefer_inner_elf(image, &head);
 	if (err || machine__boots(machine, &head))
 		return err;
 	return pr_err(

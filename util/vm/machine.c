@@ -12,13 +12,19 @@ static const struct machine machines[] = {
 		.arch = ARCH_X86_64,
 		.qemu = "qemu-system-x86_64",
 		.package = "qemu-system-x86",
-		/* With acpi=off the kernel would give up the APIC, and wake perf's readers only at ticks. */
-		.board = "pc,acpi=off",
+		/*
+		 * With acpi=off among its own arguments the kernel would give up the APIC, and wake
+		 * perf's readers only at ticks. qboot comes with QEMU, and starts sooner than a BIOS.
+		 */
+		.board = "pc,acpi=off,firmware=qboot.rom",
 		/* QEMU counts each step of a string instruction, so copies had better go by words. */
 		.cpu = "max,erms=off,fsrm=off,la57=off",
-		/* With another timer to go by, the kernel would "refine" the TSC's frequency. */
+		/*
+		 * With another timer to go by, the kernel would "refine" the TSC's frequency. Taking
+		 * out its lock prefixes for one CPU is slow, and would save no instruction.
+		 */
 		.kernel_args = "console=ttyS0 nokaslr tsc=reliable tsc_early_khz=1000000 "
-			       "no_timer_check noapictimer nohpet",
+			       "no_timer_check noapictimer nohpet noreplace-smp",
 		.magic_at = 0x202,
 		.magic = "HdrS",
 	},

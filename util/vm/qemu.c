@@ -19,6 +19,27 @@
 	"quiet panic=-1 oops=panic nowatchdog mitigations=off cryptomgr.notests " \
 	"highres=off randomize_kstack_offset=off norandmaps LD_LIBRARY_PATH=" GUEST_LIBRARIES
 
+/*
+ * These take long to start, and neither a program nor a hook depends on them: self-tests and keys
+ * of the crypto code, the block tracer, the slab's files in sysfs, and devices that stay idle. A
+ * kernel ignores the names that it does not have.
+ */
+#define UNNEEDED_INITCALLS                                                                  \
+	"jent_mod_init,blake2s_mod_init,crypto_kdf108_init,init_encrypted,init_blk_tracer," \
+	"slab_sysfs_init,slab_late_init,i8042_init,vga_arb_device_init"
+
+/*
+ * A guest that attaches nothing and loads no module also does without the files of tracefs, the
+ * list of functions that can be traced, the keys and parameters of modules, and a clock chip.
+ * Nor need it protect its code from writes, and then check each page.
+ */
+#define BARE_ARGS                                                                                \
+	"rodata=off initcall_blacklist=" UNNEEDED_INITCALLS                                      \
+	",tracer_init_tracefs,trace_eval_init,"                                                  \
+	"ftrace_check_for_weak_functions,load_system_certificate_list,param_sysfs_builtin_init," \
+	"cmos_init"
+#define FULL_ARGS "initcall_blacklist=" UNNEEDED_INITCALLS
+
 /* The versions of QEMU's interface that the plugin can ask for. Each QEMU takes only some. */
 static const int plugin_api_versions[] = { 1, 2, 7 };
 
@@ -46,8 +67,9 @@ static int start(struct qemu *qemu, const struct qemu_guest *guest, struct plugi
 	__free char *plugin = xasprintf("/proc/self/fd/%d,fd=%d", fds.file, fds.socket);
 	__free char *memory = xasprintf("%zu", guest->memory);
 	__free char *initramfs = xasprintf("/proc/self/fd/%d", guest->initramfs_fd);
-	__free char *args = xasprintf("%s " KERNEL_ARGS " " GUEST_VARIABLE "=%d",
-				      machine->kernel_args, log__verbosity());
+	__free char *args = xasprintf("%s %s " KERNEL_ARGS " " GUEST_VARIABLE "=%d",
+				      machine->kernel_args,
+				      guest->needs_hooks ? FULL_ARGS : BARE_ARGS, log__verbosity());
 	/* clang-format off */
 	const char *const argv[] = {
 		machine->qemu, "-nodefaults", "-no-user-config", "-no-reboot",

@@ -17,6 +17,7 @@ struct qemu {
 struct qemu_guest {
 	const struct machine *machine;
 	const char *cpu, *kernel;
+	bool needs_hooks; /* without them it starts sooner */
 	int initramfs_fd;
 	size_t memory; /* in MiB */
 	long timeout;  /* seconds for which it may be silent */

@@ -207,7 +207,7 @@ static int listen_to(struct listener *listener)
 			err = explain_failure(
 				listener, silence,
 				listener->client->silence_hint ?:
-					"if a program takes so long to verify, raise --timeout; or try another kernel");
+					"if a program takes so long to verify, raise --guest-timeout; or try another kernel");
 		else
 			err = event == LOOP_SIGNAL ? -EINTR : MIN(event, 0);
 	}
@@ -268,6 +268,7 @@ static int boot(struct vm *vm, struct vm_client *client, long memory, bool trial
 	const struct qemu_guest guest = {
 		.machine = vm->machine,
 		.cpu = vm->cpu,
+		.needs_hooks = vm->needs_hooks,
 		.kernel = vm->kernel.boot_path,
 		.timeout = listener.timeout,
 		.initramfs_fd = fileno(vm->files.file),

@@ -21,7 +21,8 @@ struct vm_config {
 struct vm {
 	const struct vm_config *config;
 	const struct machine *machine;
-	const char *cpu; /* the machine's, unless the caller names another before vm__run() */
+	const char *cpu;  /* the machine's, unless the caller names another before vm__run() */
+	bool needs_hooks; /* the caller sets it if the guest attaches programs or loads modules */
 	struct kernel_image kernel;
 	struct initramfs files; /* the caller adds its own between vm__init() and vm__run() */
 };
