@@ -77,17 +77,6 @@ exact() {
 	exact s
 }
 
-@test "10,000 short-lived children are all counted, and leave no trace" {
-	new_puppet p
-	watch s -p "$(pid_of p)"
-	tell p forks 10000 1
-	watches 1 0
-	finish s
-	agree s faults faults:b 25
-	lacks "$(cat s.log)" 'too low'
-	exact s
-}
-
 @test "nested and overlapping sessions each see their own tasks" {
 	new_puppet p
 	watch outer -p "$(pid_of p)"

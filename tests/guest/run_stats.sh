@@ -19,7 +19,7 @@ time_by_test_runs() {
 	for _ in 1 2 3; do testrun time "$1" 500; done | least
 }
 
-# measure HOOK...: fires the program on_HOOK at each hook, and adds the rows to $stderr.
+# measure HOOK...: fires the program on_HOOK at each hook in three sessions. $stderr gets the rows.
 measure() {
 	local hook runs
 
@@ -27,30 +27,31 @@ measure() {
 	for hook; do
 		case $hook in
 		iter) runs=5 ;;
-		sockops | struct_ops) runs=40 ;;
-		*) runs=200 ;;
+		sockops | struct_ops) runs=20 ;;
+		*) runs=50 ;;
 		esac
 		echo "hook fire $hook $(grep " $(echo "on_$hook" | cut -c -15) " loaded | cut -d ' ' -f 1) $runs"
 	done >fire
-	perf-bpf stat -j -b all -e run_time -o rows --append -- sh -e fire
+	: >rows
+	for _ in 1 2 3; do
+		perf-bpf stat -j -b all -e run_time -o rows --append -- sh -e fire
+	done
 	# shellcheck disable=SC2034 # "of" reads it
 	stderr=$(grep -v '"run-cnt": 0,' rows)
 }
 
+# The median of the three, since an interrupt stays in about one run of 25,000.
 time_at() {
-	of run_time per-run "\"on_$1\"" | least
+	of run_time per-run "\"on_$1\"" | sort -n | awk 'NR == 2 { printf "%.0f\n", $1 }'
 }
 
-# check COST TOLERANCE HOOK...: a hook that reads too high gets two more tries.
+# check COST TOLERANCE HOOK...
 check() {
 	local cost="$1" tolerance="$2" hook
 	shift 2
 
 	measure "$@"
 	for hook; do
-		for _ in 1 2; do
-			[ "$(time_at "$hook")" -le $((cost + tolerance)) ] || measure "$hook"
-		done
 		assert_near "$(time_at "$hook")" "$cost" "$tolerance" "the time of $hook"
 	done
 }
