@@ -12,10 +12,10 @@ HASH := \#
 
 C_FILES := $(wildcard *.c *.h) $(call find,util bpf_skel mk tests,%.c %.h)
 TIDY_STAMPS := $(patsubst %.c,$(OUT)/tidy/%.ok,$(filter %.c,$(C_FILES)))
-SHELL_FILES = $(sort $(call find,scripts tests,%.sh %.bash %.bats) \
+SHELL_FILES := $(sort $(call find,scripts tests,%.sh %.bash %.bats %.bench) \
 	$(shell grep -rlIE '^$(HASH)!.*[/ ](ba)?sh$$' .ci scripts tests))
-GUEST_SHELL_FILES := $(call find,tests/guest,%.sh)
-BENCH_FILES := $(wildcard tests/bench/*.bench)
+SHELL_STAMPS := $(SHELL_FILES:%=build/shellcheck/%.ok)
+SOURCED_FILES := $(wildcard scripts/lib/* tests/*/lib.sh tests/cli/*.bash tests/guest/helpers/*)
 SHELLCHECK := scripts/linter shellcheck --external-sources --source-path=.:SCRIPTDIR
 
 # The linters are slow enough to deserve every core, whether or not -j was given.
@@ -29,12 +29,7 @@ lint-includes:
 lint-format:
 	$(Q)$(CLANG_FORMAT) --dry-run -Werror $(C_FILES)
 
-# Tests and benchmarks are sourced by a harness, which sets variables for them (SC2154).
-lint-shell:
-	$(Q)$(SHELLCHECK) $(filter-out $(GUEST_SHELL_FILES) %.bats %.bench,$(SHELL_FILES))
-	$(Q)$(SHELLCHECK) --exclude=SC2154 $(filter %.bats,$(SHELL_FILES))
-	$(Q)$(SHELLCHECK) --shell=dash --exclude=SC2154 $(GUEST_SHELL_FILES)
-	$(Q)$(if $(BENCH_FILES),$(SHELLCHECK) --shell=bash --exclude=SC2154 $(BENCH_FILES))
+lint-shell: $(SHELL_STAMPS)
 
 lint-tidy: $(TIDY_STAMPS)
 
@@ -52,4 +47,14 @@ $(OUT)/tidy/%.ok: %.c .clang-tidy | $(PREPARED)
 	$(call step,TIDY)
 	$(Q)$(CLANG) $(TIDY_FLAGS) -MM -MP -MT $@ -MF $(@:.ok=.d) $<
 	$(Q)$(CLANG_TIDY) --quiet $(TIDY_OPTIONS) $< -- $(TIDY_FLAGS) -fno-caret-diagnostics
+	$(Q)touch $@
+
+# Tests and benchmarks are sourced by a harness, which sets variables for them (SC2154).
+build/shellcheck/%.bats.ok: SHELLCHECK_OPTIONS = --exclude=SC2154
+build/shellcheck/%.bench.ok: SHELLCHECK_OPTIONS = --exclude=SC2154 --shell=bash
+build/shellcheck/tests/guest/%.sh.ok: SHELLCHECK_OPTIONS = --exclude=SC2154 --shell=dash
+
+build/shellcheck/%.ok: % $(SOURCED_FILES) mk/lint.mk
+	$(call step,SHELL)
+	$(Q)$(SHELLCHECK) $(SHELLCHECK_OPTIONS) $<
 	$(Q)touch $@

@@ -74,5 +74,6 @@ copy_checkout() {
 count_results() {
 	awk '/^not ok / { failed++ }
 		/^ok / { if (/ # skip/) skipped++; else passed++ }
-		END { printf "%d passed, %d failed, %d skipped\n", passed, failed, skipped; exit failed > 0 }'
+		END { if (skipped) printf "%d skipped\n", skipped
+		      printf "%d passed, %d failed\n", passed, failed; exit failed > 0 }'
 }

@@ -150,3 +150,50 @@ harness_main() {
 		fi
 	done
 }
+
+harness_settings() {
+	grep . /proc/sys/kernel/kptr_restrict /proc/sys/kernel/bpf_* /proc/sys/kernel/perf_event_*
+}
+
+# Fails if it has found a process to kill. Kernel threads have no executable.
+harness_kill_leftovers() {
+	local process none=true
+
+	for process in /proc/[0-9]*; do
+		case "$harness_processes " in
+		*"$process "*) continue ;;
+		esac
+		[ -e "$process/exe" ] && kill -KILL "${process#/proc/}" && none=false
+	done
+	$none
+}
+
+harness_no_program_is_loaded() {
+	[ -z "$(fixture list)" ]
+}
+
+# Takes away what the last file has left, so that the next one finds the guest as after a boot.
+harness_reset() {
+	local path value
+
+	wait_until harness_kill_leftovers
+	echo "$harness_first_settings" | while IFS=: read -r path value; do
+		[ "$(cat "$path")" = "$value" ] || echo "$value" >"$path"
+	done
+	rm -rf /tmp/test_* /tmp/*.pid /tmp/*.ready /sys/fs/bpf/*
+	wait_until find /sys/fs/cgroup -mindepth 1 -depth -type d -exec rmdir {} +
+	wait_until harness_no_program_is_loaded
+}
+
+# harness_run_file FILE TEST...
+harness_run_file() {
+	if [ -n "${harness_processes-}" ]; then
+		harness_reset
+	else
+		harness_first_settings=$(harness_settings)
+		harness_processes=$(printf '%s ' /proc/[0-9]*)
+	fi
+	(harness_main "$@")
+	# shellcheck disable=SC2181 # as a condition, the subshell would ignore "set -e"
+	[ $? = 0 ] || exit 1
+}
