@@ -58,7 +58,7 @@ has_known_costs() {
 	rows "$1" first prog 'keys == ["first", "last", "middle"] and all(.calls == 1) and
 		.last."per-run" > 900 and .last."per-run" < 930'
 	rows "$1" maps map '.a_hash_with_a_long_name.calls == 2 and .events.calls == 2 and
-		.an_array.calls == 1 and .outer.calls == 1 and (keys | any(contains("inner map")))'
+		.an_array.calls == 1 and .outer.calls == 1 and ."outer (inner map)".calls == 1'
 	rows "$1" maps helper '.bpf_map_update_elem.calls == 1 and .bpf_ringbuf_reserve.calls == 1'
 	rows "$1" hooked line '.after_hooks."per-run" == 11'
 	rows "$1" rare line '.once_in_64."per-run" == 320 / 64'

@@ -6,19 +6,24 @@
 #define STACK_SLOTS    64
 #define MAP_HEADER_MIN 128
 
-/* The id of the map that each register and each 8 bytes of the stack point to, or 0. */
+/* A look-up in a map of maps finds the address of a slot, and loads the inner map from there. */
+#define MAP_SLOT (1ULL << 34)
+#define ZERO	 (1ULL << 35)
+
+/* The map that each register and each 8 bytes of the stack point to, or 0 if that is not known. */
 struct pointers {
-	u32 at[MAX_BPF_REG + STACK_SLOTS];
+	u64 at[MAX_BPF_REG + STACK_SLOTS];
 };
 
 struct flow {
 	struct hashmap targets; /* from the target of a jump to its position in ->states */
 	VEC(struct pointers) states;
 	bool changed;
+	const map_ids_t *maps_of_maps;
 };
 
 /* The stack slot that @insn reads or writes through @reg, or NULL. */
-static u32 *stack_slot(struct pointers *now, const struct bpf_insn *insn, int reg)
+static u64 *stack_slot(struct pointers *now, const struct bpf_insn *insn, int reg)
 {
 	int slot = (-insn->off - 1) / 8;
 
@@ -32,18 +37,47 @@ static bool is_call(const struct bpf_insn *insn)
 	return insn->code == (BPF_JMP | BPF_CALL);
 }
 
-static void execute(struct pointers *now, const struct bpf_insn *insn)
+/* What is left of @value when an offset is added to it, or when it is given to a look-up. */
+static u64 slot_in(const struct flow *flow, u64 value)
+{
+	vec__for_each(flow->maps_of_maps, id) {
+		if ((value & ~MAP_SLOT) == *id)
+			return value | MAP_SLOT;
+	}
+	return 0;
+}
+
+static u64 compute(const struct flow *flow, const struct bpf_insn *insn, u64 dst, u64 src)
+{
+	switch (insn->code) {
+	case BPF_ALU64 | BPF_MOV | BPF_X:
+		return src;
+	case BPF_ALU64 | BPF_MOV | BPF_K:
+	case BPF_ALU | BPF_MOV | BPF_K:
+		return insn->imm ? 0 : ZERO;
+	case BPF_ALU64 | BPF_ADD | BPF_X:
+		return slot_in(flow, src);
+	case BPF_ALU64 | BPF_ADD:
+		return slot_in(flow, dst);
+	default:
+		return 0;
+	}
+}
+
+static void execute(const struct flow *flow, struct pointers *now, const struct bpf_insn *insn)
 {
 	bool whole = BPF_SIZE(insn->code) == BPF_DW && BPF_MODE(insn->code) == BPF_MEM;
 	int class = BPF_CLASS(insn->code);
-	u32 unused, *slot;
-	u32 *dst = insn->dst_reg < MAX_BPF_REG ? &now->at[insn->dst_reg] : &unused;
-	u32 src = insn->src_reg < MAX_BPF_REG ? now->at[insn->src_reg] : 0;
+	u64 unused = 0, *slot;
+	u64 *dst = insn->dst_reg < MAX_BPF_REG ? &now->at[insn->dst_reg] : &unused;
+	u64 src = insn->src_reg < MAX_BPF_REG ? now->at[insn->src_reg] : 0;
 
 	if (insn->code == (BPF_LD | BPF_IMM | BPF_DW)) {
-		*dst = insn->src_reg == BPF_PSEUDO_MAP_FD ? insn->imm : 0;
+		*dst = insn->src_reg == BPF_PSEUDO_MAP_FD ? (u32)insn->imm : 0;
 	} else if (class == BPF_ALU || class == BPF_ALU64) {
-		*dst = insn->code == (BPF_ALU64 | BPF_MOV | BPF_X) ? src : 0;
+		*dst = compute(flow, insn, *dst, src);
+	} else if (class == BPF_LDX && src & MAP_SLOT) {
+		*dst = (u32)src | MAP_INNER;
 	} else if (class == BPF_LDX) {
 		slot = stack_slot(now, insn, insn->src_reg);
 		*dst = slot && whole ? *slot : 0;
@@ -51,8 +85,25 @@ static void execute(struct pointers *now, const struct bpf_insn *insn)
 		slot = stack_slot(now, insn, insn->dst_reg) ?: &unused;
 		*slot = class == BPF_STX && whole ? src : 0;
 	} else if (is_call(insn)) {
-		memset(now->at, 0, BPF_REG_6 * sizeof(now->at[0]));
+		now->at[BPF_REG_0] = slot_in(flow, now->at[BPF_REG_1]);
+		memset(&now->at[BPF_REG_1], 0, BPF_REG_5 * sizeof(now->at[0]));
 	}
+}
+
+/* The verifier lets no null pointer reach a helper, so the path that has one does not count. */
+static u64 merge(u64 a, u64 b)
+{
+	if (a == b || b == ZERO)
+		return a;
+	if (a == ZERO)
+		return b;
+	if (!a || !b || (a | b) & MAP_SLOT)
+		return 0;
+	if (a & b & MAP_INNER && (u32)a != (u32)b)
+		return 0;
+	if (a & MAP_INNER)
+		return a | MAP_OR_OTHER;
+	return b & MAP_INNER ? b | MAP_OR_OTHER : 0;
 }
 
 /* Keeps of what is known at @target only that which also holds on the path of @now. */
@@ -68,10 +119,10 @@ static const struct pointers *join(struct flow *flow, u32 target, const struct p
 	}
 	known = &flow->states.items[position];
 	for (size_t i = 0; i < ARRAY_SIZE(known->at); i++) {
-		if (known->at[i] && known->at[i] != now->at[i]) {
-			known->at[i] = 0;
-			flow->changed = true;
-		}
+		u64 merged = merge(known->at[i], now->at[i]);
+
+		flow->changed |= merged != known->at[i];
+		known->at[i] = merged;
 	}
 	return known;
 }
@@ -85,10 +136,15 @@ static bool is_inlined_lookup(const struct bpf_insn *insn, u32 left)
 	       BPF_CLASS(insn[2].code) == BPF_JMP && BPF_OP(insn[2].code) == BPF_JGE;
 }
 
+static u64 map_in(const struct pointers *now, int reg)
+{
+	return now->at[reg] & (MAP_SLOT | ZERO) ? 0 : now->at[reg];
+}
+
 static void note_site(call_sites_t *sites, const struct pointers *now, const struct bpf_insn *insn,
 		      u32 index, u32 left)
 {
-	u32 first = now->at[BPF_REG_1], second = now->at[BPF_REG_2];
+	u64 first = map_in(now, BPF_REG_1), second = map_in(now, BPF_REG_2);
 
 	/* A helper takes its map first, or after the context. */
 	if (is_call(insn) && insn->src_reg == BPF_PSEUDO_CALL)
@@ -99,6 +155,16 @@ static void note_site(call_sites_t *sites, const struct pointers *now, const str
 		*vec__push(sites) = (struct call_site){ index, first ?: second, SITE_CALL };
 	else if (is_inlined_lookup(insn, left))
 		*vec__push(sites) = (struct call_site){ index, first, SITE_LOOKUP };
+}
+
+static void jump(struct flow *flow, const struct bpf_insn *insn, u32 index, struct pointers now)
+{
+	/* The long jump keeps its distance in ->imm. */
+	int distance = insn->code == (BPF_JMP32 | BPF_JA) ? insn->imm : insn->off;
+
+	if (insn->code == (BPF_JMP | BPF_JEQ | BPF_K) && !insn->imm && insn->dst_reg < MAX_BPF_REG)
+		now.at[insn->dst_reg] = ZERO;
+	join(flow, index + 1 + distance, &now);
 }
 
 static void walk(struct flow *flow, call_sites_t *sites, const struct bpf_insn *insns, u32 nr_insns)
@@ -118,21 +184,19 @@ static void walk(struct flow *flow, call_sites_t *sites, const struct bpf_insn *
 			now = (struct pointers){};
 		}
 		note_site(sites, &now, insn, i, nr_insns - i);
-		execute(&now, insn);
+		execute(flow, &now, insn);
 		if (!reached || (class != BPF_JMP && class != BPF_JMP32) || op == BPF_CALL)
 			continue;
-		/* The long jump keeps its distance in ->imm. */
 		if (op != BPF_EXIT)
-			join(flow,
-			     i + 1 + (class == BPF_JMP32 && op == BPF_JA ? insn->imm : insn->off),
-			     &now);
+			jump(flow, insn, i, now);
 		reached = op != BPF_JA && op != BPF_EXIT;
 	}
 }
 
-void call_sites__find(call_sites_t *sites, const struct bpf_insn *insns, u32 nr_insns)
+void call_sites__find(call_sites_t *sites, const struct bpf_insn *insns, u32 nr_insns,
+		      const map_ids_t *maps_of_maps)
 {
-	struct flow flow = {};
+	struct flow flow = { .maps_of_maps = maps_of_maps };
 	size_t before = sites->nr;
 
 	do {

@@ -24,6 +24,7 @@ struct dump {
 	struct bpf_line_info *lines;
 	u64 *line_starts;
 	const char **map_names;
+	map_ids_t maps_of_maps;
 	struct hashmap strings; /* from an offset in the BTF to the program's copy */
 };
 
@@ -35,6 +36,7 @@ static void dump__exit(struct dump *dump)
 	for (size_t i = 0; i < ARRAY_SIZE(arrays); i++)
 		free(arrays[i]);
 	btf__free(dump->btf);
+	vec__free(&dump->maps_of_maps);
 	hashmap__exit(&dump->strings);
 }
 
@@ -160,16 +162,30 @@ static void name_maps(struct dump *dump)
 		if (fd >= 0 && !bpf_obj_get_info_by_fd(fd, &info, &len) && *info.name)
 			name = full_map_name(dump->btf, info.name) ?: info.name;
 		dump->map_names[i] = jit_prog__keep(dump->prog, name);
+		if (info.type == BPF_MAP_TYPE_ARRAY_OF_MAPS ||
+		    info.type == BPF_MAP_TYPE_HASH_OF_MAPS)
+			*vec__push(&dump->maps_of_maps) = info.id;
 		if (info.type == BPF_MAP_TYPE_RINGBUF)
 			dump->prog->ringbuf = nr_ringbufs++ ? NULL : dump->map_names[i];
 	}
 }
 
-static const char *map_name(const struct dump *dump, u32 id)
+static const char *name_inner_map(const struct dump *dump, const char *outer, bool or_other)
+{
+	__free char *name = xasprintf("%s (inner map%s)", outer,
+				      or_other ? ", or another map" : "");
+
+	return jit_prog__keep(dump->prog, name);
+}
+
+static const char *map_name(const struct dump *dump, u64 map)
 {
 	for (u32 i = 0; i < dump->info.nr_map_ids; i++) {
-		if (dump->map_ids[i] == id)
-			return dump->map_names[i];
+		if (dump->map_ids[i] != (u32)map)
+			continue;
+		if (map & MAP_INNER)
+			return name_inner_map(dump, dump->map_names[i], map & MAP_OR_OTHER);
+		return dump->map_names[i];
 	}
 	return JIT_UNKNOWN_MAP;
 }
@@ -201,18 +217,18 @@ static void place_calls(const struct dump *dump, struct jit_func *func, const st
 	bool alike = true;
 
 	vec__for_each(calls, call)
-		alike = alike && call->map_id == calls->items[0].map_id;
+		alike = alike && call->map == calls->items[0].map;
 	if (alike) {
-		if (calls->nr && calls->items[0].map_id)
+		if (calls->nr && calls->items[0].map)
 			*vec__push(&func->calls) = (struct jit_call){
-				line->start, line->end, map_name(dump, calls->items[0].map_id)
+				line->start, line->end, map_name(dump, calls->items[0].map)
 			};
 		return;
 	}
 	for (u64 end = line->start + 1; end <= line->end; end++) {
-		if (ends_call(func, end) && found++ < calls->nr && calls->items[found - 1].map_id)
+		if (ends_call(func, end) && found++ < calls->nr && calls->items[found - 1].map)
 			*vec__push(&func->calls) = (struct jit_call){
-				end - 1, end, map_name(dump, calls->items[found - 1].map_id)
+				end - 1, end, map_name(dump, calls->items[found - 1].map)
 			};
 	}
 	if (found != calls->nr)
@@ -226,7 +242,8 @@ static void find_maps(const struct dump *dump, struct jit_func *func)
 	call_sites_t sites = {}, calls = {};
 	size_t next = 0;
 
-	call_sites__find(&sites, dump->insns + first, last->insn + last->nr_insns - first);
+	call_sites__find(&sites, dump->insns + first, last->insn + last->nr_insns - first,
+			 &dump->maps_of_maps);
 	vec__for_each(&func->lines, line) {
 		u32 end = line->insn + line->nr_insns - first;
 
@@ -237,7 +254,7 @@ static void find_maps(const struct dump *dump, struct jit_func *func)
 			if (site->kind == SITE_CALL)
 				*vec__push(&calls) = *site;
 			else if (line->nr_insns <= INLINED_INSNS_MAX)
-				line->inlined_map = map_name(dump, site->map_id);
+				line->inlined_map = map_name(dump, site->map);
 			else
 				func->prog->has_hidden_lookups |= site->kind == SITE_LOOKUP;
 		}

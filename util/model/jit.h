@@ -5,8 +5,8 @@
 
 #include "base/vec.h"
 
-/* Stands for the map of an operation that is given a pointer, such as one to an inner map. */
-#define JIT_UNKNOWN_MAP "(map not known: an inner map, or one of several)"
+/* Stands for the map of an operation that is given a pointer, such as a function's argument. */
+#define JIT_UNKNOWN_MAP "(map not known: an argument, or one of several)"
 
 /* The number of the source line of the instructions that bench inserts into a program. */
 #define INSERTED_LINE 0x3fffff
