@@ -15,7 +15,9 @@ const char *const doubt_kind_names[NR_DOUBT_KINDS] = {
 	[DOUBT_CONTEXT] = "context",	   [DOUBT_INPUT] = "input",
 	[DOUBT_LEFT_OUT] = "left-out",	   [DOUBT_NOISE] = "noise",
 	[DOUBT_STATE] = "state",	   [DOUBT_OTHER] = "other",
-	[DOUBT_UNLIKE] = "unlike",	   [DOUBT_EXPECT] = "expect",
+	[DOUBT_UNLIKE] = "unlike",	   [DOUBT_NOT_RUN] = "not-run",
+	[DOUBT_CYCLES] = "cycles",	   [DOUBT_OUTPUT] = "output",
+	[DOUBT_EXPECT] = "expect",
 };
 
 struct raised_doubt {

@@ -21,6 +21,9 @@ enum doubt_kind {
 	DOUBT_NOISE,
 	DOUBT_STATE,
 	DOUBT_UNLIKE,
+	DOUBT_NOT_RUN,
+	DOUBT_CYCLES,
+	DOUBT_OUTPUT,
 	DOUBT_OTHER,
 	DOUBT_EXPECT, /* a missed expectation, which fails every gate and cannot be allowed */
 	NR_DOUBT_KINDS
