@@ -229,7 +229,10 @@ static const char *find_way_out(const struct object *object, int err, const char
 /* The kernel can fail a load for other reasons after the verifier has had its say. */
 static bool is_rejection(const struct objects *objects, int err)
 {
-	return *complaint.rejected && *objects->verifier_log && privilege__has(CAP_BPF) &&
+	struct bpf_program *prog = objects__find_prog(objects, complaint.rejected, NULL);
+	const char *log = prog ? bpf_program__log_buf(prog, &(size_t){ 0 }) : NULL;
+
+	return prog && *(log ?: objects->verifier_log) && privilege__has(CAP_BPF) &&
 	       err != -EMFILE && err != -ENFILE && err != -ENOMEM && err != -EPERM;
 }
 
@@ -240,9 +243,11 @@ int objects__load_one(struct objects *objects, const struct object *object, bool
 	start_listening();
 	err = bpf_object__load(object->bpf);
 	snprintf(objects->cause, sizeof(objects->cause), "%s", stop_listening(err));
+	snprintf(objects->rejected, sizeof(objects->rejected), "%s",
+		 err && is_rejection(objects, err) ? complaint.rejected : "");
 	if (!err || quiet)
 		return err ? -ENOEXEC : 0;
-	if (is_rejection(objects, err))
+	if (*objects->rejected)
 		return explain_rejection(objects, object, err);
 	if (err == -EPERM || !privilege__has(CAP_BPF))
 		return pr_err(-EPERM,

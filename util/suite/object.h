@@ -18,7 +18,8 @@ struct objects {
 	VEC(struct object) all;
 	VEC(struct bpf_program *) progs; /* of all of them */
 	char *verifier_log;
-	char cause[256]; /* of the last load that failed */
+	char cause[256];    /* of the last load that failed */
+	char rejected[256]; /* the program that the verifier has refused in it, or "" */
 };
 
 /* Reports its errors. Exit the list also on failure. */

@@ -44,6 +44,19 @@ static void want_prog(const struct objects *objects, const char *name)
 		bpf_program__set_autoload(prog, true);
 }
 
+static void ask_for_logs(const struct objects *objects, const struct load_request *request)
+{
+	const struct log_request *log = &request->log;
+
+	for (size_t i = 0; log->level && i < request->progs.nr; i++) {
+		struct bpf_program *prog = objects__find_prog(objects, request->progs.items[i],
+							      NULL);
+
+		bpf_program__set_log_level(prog, log->level);
+		bpf_program__set_log_buf(prog, log->buffers + i * log->size, log->size);
+	}
+}
+
 static void choose_progs(const struct loader *loader)
 {
 	const struct objects *objects = &loader->loaded->objects;
@@ -53,12 +66,12 @@ static void choose_progs(const struct loader *loader)
 		tail_calls |= bpf_map__type(plan->map) == BPF_MAP_TYPE_PROG_ARRAY;
 	/* An object can put programs into its arrays by itself. */
 	vec__for_each(&objects->progs, prog) {
-		if (!tail_calls || needs_a_target(*prog))
+		if (!tail_calls || loader->request->alone || needs_a_target(*prog))
 			bpf_program__set_autoload(*prog, false);
 	}
 	vec__for_each(&loader->request->progs, name)
 		want_prog(objects, *name);
-	for (int i = 0; i < NR_LAYERS; i++) {
+	for (int i = 0; i < NR_LAYERS && !loader->request->alone; i++) {
 		vec__for_each(&loader->layers.at[i]->maps, entries) {
 			vec__for_each(&(*entries)->refs, ref)
 				want_prog(objects, ref->name);
@@ -235,6 +248,7 @@ static int prepare(struct loader *loader)
 	vec__for_each(&loader->plans, plan)
 		add_flags(loader, plan);
 	choose_progs(loader);
+	ask_for_logs(&loaded->objects, loader->request);
 	for (int i = 0; i < NR_LAYERS; i++) {
 		vec__for_each(&loader->layers.at[i]->variables, variable) {
 			if (variable->constant && !err)

@@ -7,6 +7,13 @@
 #include "bench/load/live_map.h"
 #include "bench/load/ringbuf.h"
 
+/* Asks for the verifier's log of each program that a request names, in their order. */
+struct log_request {
+	u32 level;
+	char *buffers; /* one after the other */
+	size_t size;   /* of each */
+};
+
 struct load_request {
 	const struct suite *suite;
 	const struct scenario *scenario; /* any of those that it is for */
@@ -15,6 +22,8 @@ struct load_request {
 	bool will_reset; /* it is started more than once, or is cold */
 	bool unfilled;	 /* nothing will be run, so the maps stay empty */
 	bool quiet;	 /* a refusal of the kernel is not reported, and gives -ENOEXEC */
+	bool alone;	 /* no other program is loaded, even if the object then fails */
+	struct log_request log;
 };
 
 struct loaded_map {
