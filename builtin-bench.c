@@ -270,7 +270,6 @@ static int print_results(const struct bench_opts *opts, const struct results *re
 {
 	bool emulate = opts->bench.emulate;
 	__free char *title = make_title(&opts->bench);
-	struct event_info statics[NR_STATIC_EVENTS];
 	/* The host's time would be the one thing that differs between two emulated reports. */
 	struct results_table table = { results, title,
 				       .source = emulate ? SOURCE_EMULATED : SOURCE_TEST_RUN,
@@ -281,11 +280,8 @@ static int print_results(const struct bench_opts *opts, const struct results *re
 		note_verdicts(results);
 	evlist__for_each(&opts->bench.evlist, evsel)
 		*vec__push(&table.events) = &evsel->info;
-	for (int i = 0; i < NR_STATIC_EVENTS; i++) {
-		statics[i] = (struct event_info){ (char *)static_event_names[i], (char *)"",
-						  .scale = 1 };
-		*vec__push(&table.events) = &statics[i];
-	}
+	for (int i = 0; i < NR_STATIC_EVENTS; i++)
+		*vec__push(&table.events) = &static_events[i].info;
 	err = results_table__print(&table, printer);
 	vec__free(&table.events);
 	if (!err && results->profiles.all.nr && !opts->output.json && !opts->output.separator)

@@ -30,32 +30,36 @@ static s64 map_bytes(int prog_fd)
 struct static_values static_events__read(int prog_fd)
 {
 	struct bpf_prog_info info = {};
+	struct static_values values;
 
+	for (int i = 0; i < NR_STATIC_EVENTS; i++)
+		values.of[i] = -1;
 	if (prog__info(prog_fd, &info))
-		return (struct static_values){ { -1, -1, -1 } };
-	return (struct static_values){ {
-		[STATIC_VERIFIED_INSNS] = (s64)info.verified_insns ?: -1,
-		[STATIC_JIT_BYTES] = (s64)info.jited_prog_len ?: -1,
-		[STATIC_MAP_BYTES] = map_bytes(prog_fd),
-	} };
+		return values;
+
+	if (info.verified_insns)
+		values.of[STATIC_VERIFIED_INSNS] = info.verified_insns;
+	if (info.jited_prog_len)
+		values.of[STATIC_JIT_BYTES] = info.jited_prog_len;
+	values.of[STATIC_MAP_BYTES] = map_bytes(prog_fd);
+	return values;
 }
 
 void static_events__add(struct result *result, u32 events, struct static_values values,
 			enum source source)
 {
-	static const char *const needs[NR_STATIC_EVENTS] = { "Linux 5.16", "the JIT, and CAP_BPF",
-							     "CAP_SYS_ADMIN" };
-
 	for (int i = 0; i < NR_STATIC_EVENTS; i++) {
 		struct event_result *cost;
 
 		if (!(events & 1U << i))
 			continue;
-		cost = result__add(result, static_event_names[i], "", source);
+		cost = result__add(result, static_events[i].info.name, static_events[i].info.unit,
+				   source);
 		cost->state = values.of[i] < 0 ? ROW_NOT_SUPPORTED : ROW_COUNTED;
 		cost->value = (double)MAX(values.of[i], 0);
 		cost->exact = true;
 		if (values.of[i] < 0)
-			pr_note("%s is not supported: it needs %s", cost->event, needs[i]);
+			pr_note("%s is not supported: it needs %s", cost->event,
+				static_events[i].needs);
 	}
 }

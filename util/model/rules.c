@@ -6,18 +6,6 @@
 #include "base/log.h"
 #include "base/text.h"
 
-const char *const static_event_names[NR_STATIC_EVENTS] = { "verified_insns", "jit_bytes",
-							   "map_bytes" };
-
-u32 static_event__bit(const char *name)
-{
-	for (int i = 0; i < NR_STATIC_EVENTS; i++) {
-		if (streq(name, static_event_names[i]))
-			return 1U << i;
-	}
-	return 0;
-}
-
 static bool add_limit(struct rules *rules, const char *text, bool budget)
 {
 	const char *equals = strrchr(text, '=');

@@ -4,6 +4,7 @@
 #define MODEL_RULES_H
 
 #include "model/doubts.h"
+#include "model/static_event.h"
 
 /* By how much an event may grow, or what it may be at most. Both are per run. */
 struct limit {
@@ -41,18 +42,5 @@ void rules__exit(struct rules *rules);
 
 /* Returns the amount as it was typed, such as "1%" or "20". */
 char *limit__describe(const struct limit *limit);
-
-/* These events describe a loaded program, and need no run. */
-enum static_event {
-	STATIC_VERIFIED_INSNS,
-	STATIC_JIT_BYTES,
-	STATIC_MAP_BYTES,
-	NR_STATIC_EVENTS
-};
-
-extern const char *const static_event_names[NR_STATIC_EVENTS];
-
-/* Returns the bit for the event @name, or 0 if it is not one of them. */
-u32 static_event__bit(const char *name);
 
 #endif
