@@ -7,7 +7,7 @@
 
 /* A zeroed one has nothing to show. */
 struct profile_diff {
-	struct profiles new;	 /* with a profile for each one that both sides have */
+	struct profiles new;	 /* with the profiles and the events that both sides have */
 	VEC(struct profile) old; /* parallel to ->new.all, and with the same frames */
 	VEC(u32) untested;	 /* the frames of new or changed lines that never ran */
 	bool lacks_text;	 /* so lines cannot be matched */
@@ -31,6 +31,11 @@ enum diff_style {
 /* Prints up to @max_rows rows that differ, for one of ->new.all. */
 void profile_diff__print(FILE *out, const struct profile_diff *diff, const struct profile *profile,
 			 enum profile_key key, size_t max_rows, enum diff_style style);
+
+/* Prints the lines that differ in @event, which is a position among ->new.events. */
+void profile_diff__explain(FILE *out, const struct profile_diff *diff,
+			   const struct profile *profile, int event, size_t max_rows,
+			   enum diff_style style);
 
 /* Lists ->untested, if there are any, or says why they are not known. */
 void profile_diff__print_untested(FILE *out, const struct profile_diff *diff,

@@ -55,21 +55,37 @@ void comparison__init_for_coverage(struct comparison *comparison, const struct r
 		comparison->outcomes[change->outcome]++;
 }
 
+/* The position of the event that explains a change in @name, or -1. */
+static int explaining_event(const struct profiles *profiles, const char *name)
+{
+	/* Samples are of one event, and are the best guide that there is to the time of a run too. */
+	if (!profiles->exact)
+		return 0;
+	return profiles__find_event(profiles, name);
+}
+
 void comparison__print_causes(FILE *out, const struct comparison *comparison, enum diff_style style)
 {
 	const struct profile_diff *diff = &comparison->profiles;
-	const struct profile *last = NULL;
+	const struct profile *last_profile = NULL;
+	int last_event = -1;
 
 	vec__for_each(&comparison->changes, change) {
 		const struct profile *profile;
+		int event;
 
 		if (change->outcome != OUTCOME_REGRESSED || !change->compared)
 			continue;
 		profile = profiles__find(&diff->new, change->scenario, change->prog);
-		if (!profile || take(last, profile) == profile)
+		event = explaining_event(&diff->new, change->event);
+		if (!profile || event < 0)
 			continue;
+		if (profile == last_profile && event == last_event)
+			continue;
+		last_profile = profile;
+		last_event = event;
 		fputc('\n', out);
-		profile_diff__print(out, diff, profile, BY_LINE, EXPLAINING_ROWS, style);
+		profile_diff__explain(out, diff, profile, event, EXPLAINING_ROWS, style);
 	}
 	profile_diff__print_untested(out, diff, style);
 }

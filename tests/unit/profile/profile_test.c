@@ -109,6 +109,40 @@ TEST(a_line_without_a_sample_has_not_gone_and_every_change_has_an_error)
 	assert_contains(text, "-5.0 +- 5.9  a.c:2  b\n");
 }
 
+TEST(an_event_is_explained_by_its_own_values_wherever_each_side_keeps_them)
+{
+	__cleanup(profiles__exit) struct profiles old = {};
+	__cleanup(profiles__exit) struct profiles new = {};
+	__cleanup(profile_diff__exit) struct profile_diff diff = {};
+	__free char *text = NULL;
+	size_t len;
+	FILE *out = open_memstream(&text, &len);
+
+	/* Line 1 grows in instructions, and line 2 in cycles. Node 0 is the program. */
+	add_function(&old, LINES("10 a", "20 b"));
+	profiles__add_event(&old, "cycles", "");
+	old.all.items[0].stacks.nodes.items[2].values[1] = 100;
+	profiles__show_event(&old, 1);
+	add_function(&new, LINES("17 a", "20 b"));
+	profiles__add_event(&new, "branches", "");
+	profiles__add_event(&new, "cycles", "");
+	new.all.items[0].stacks.nodes.items[2].values[2] = 350;
+
+	assert_null(profile_diff__init(&diff, &old, &new));
+	assert_int_equal(profiles__find_event(&diff.new, "branches"), -1);
+	profile_diff__explain(out, &diff, diff.new.all.items,
+			      profiles__find_event(&diff.new, "cycles"), 10, DIFF_TABLE);
+	fflush(out);
+	assert_contains(text, "cycles went from 100.0 to 350.0 a run (+250.0)\n");
+	assert_contains(text, "+250.0  a.c:2  b\n");
+	assert_null(strstr(text, "a.c:1"));
+
+	profile_diff__print(out, &diff, diff.new.all.items, BY_LINE, 10, DIFF_TABLE);
+	fclose(out);
+	assert_contains(text, "instructions went from 30.0 to 37.0 a run (+7.0)\n");
+	assert_contains(text, "+7.0  a.c:1  a\n");
+}
+
 static void make_random(struct profiles *profiles, bool exact)
 {
 	static const char *const names[] = { "a", "b;c d", "(1) <&>", "\xc3\xa9\x1b[2J\n", "" };
@@ -253,6 +287,8 @@ int main(void)
 		cmocka_unit_test(a_line_that_has_gone_is_a_row_of_its_own),
 		cmocka_unit_test(
 			a_line_without_a_sample_has_not_gone_and_every_change_has_an_error),
+		cmocka_unit_test(
+			an_event_is_explained_by_its_own_values_wherever_each_side_keeps_them),
 		cmocka_unit_test(rows_by_line_and_by_program_add_up_to_the_run_and_to_its_change),
 		cmocka_unit_test(folded_stacks_have_whole_numbers_that_add_up),
 		cmocka_unit_test(a_saved_profile_prints_as_it_did_and_never_drives_a_terminal),
