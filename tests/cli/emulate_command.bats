@@ -85,13 +85,15 @@ costs() {
 # line FILE PROGRAM TEXT: the instructions of the lines with TEXT in all runs, without their helpers.
 line() {
 	perf-bpf report -j --prog "$2" "$1" |
-		jq -s --arg text "$3" 'map(select(.name | contains($text)) | .self * .runs) | add | round'
+		jq -s --arg text "$3" --argjson runs "$(jq ".programs.$2.runs" "$1")" \
+			'map(select(.name | contains($text)) | .self) | add * $runs | round'
 }
 
 @test "runs that wake a reader, nest or start a timer keep their own cost" {
 	for arch in amd64 arm64; do
 		build=$TOP/build/$arch
-		PERF_BPF_GUEST_PROGRAM=$build/perf-bpf perf-bpf record --emulate --guest-timeout 900 \
+		[[ $build == "$OUT" ]] && guest=() || guest=(PERF_BPF_GUEST_PROGRAM="$build/perf-bpf")
+		env "${guest[@]}" perf-bpf record --emulate --guest-timeout 900 \
 			--kernel "$("$TOP/scripts/fetch" kernel $arch 6.12)/kernel" -b children -o profile \
 			--copy "$build/tests/progs/mixed.bpf.o" -- \
 			"$build/tests/tools/mixed" -n mixed.bpf.o 1000 light heavy outer inner timed

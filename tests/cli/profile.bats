@@ -180,7 +180,7 @@ has_known_costs() {
 	chmod +x bin/*
 	PATH=$PWD/bin:$PATH run -0 profile "$PROGS/bench_ten.bpf.o" --save saved
 	contains "$output" "there are no profiles"
-	jq -e 'all(.programs[]; .events.instructions."per-run" > 0) and (has("profile") | not)' saved
+	jq -e '.programs.xdp_adds.events.instructions."per-run" == 600 and (has("profile") | not)' saved
 	PATH=$PWD/bin:$PATH run -255 perf-bpf stat --emulate --kernel "$KERNEL" -- true
 	contains "$output" "QEMU 7.2 to 11.1"
 	run -129 perf-bpf bench --profile "$PROGS/xdp_filter.bpf.o"
