@@ -99,8 +99,9 @@ line() {
 			"$build/tests/tools/mixed" -n mixed.bpf.o 1000 light heavy outer inner timed
 		jq -e '.programs | .outer.runs == 1000 and .inner.runs == 2000 and .timed.runs >= 1000' profile
 		jq -e '.programs | map_values(.events.instructions."per-run") | .inner == 1000 and .outer < 1000' profile
-		[[ $(line profile light THOUSAND) == 1000000 && $(line profile heavy THOUSAND) == 6000000 ]]
-		[[ $(line profile timed THOUSAND) == 3000 ]]
+		# The compiler gives the first such line of a function a few instructions of its own.
+		holds "$(line profile heavy THOUSAND) - $(line profile light THOUSAND) == 5000 * 1000"
+		holds "int($(line profile timed THOUSAND) / 3 / 20) == 1000 / 20"
 		perf-bpf report --by function --prog timed profile | grep -w expire
 	done
 }
