@@ -188,14 +188,11 @@ static int add_keys(struct bench_opts *opts)
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
 		const char *key = keys[i].key;
 
-		if (keys[i].value)
-			err = err   ?:
-				      suite_file__add_option(document, opts->keys, key,
-							     keys[i].value);
-		for (size_t j = 0; keys[i].values && j < keys[i].values->nr; j++)
-			err = err   ?:
-				      suite_file__add_option(document, opts->keys, key,
-							     keys[i].values->items[j]);
+		if (!err && keys[i].value)
+			err = suite_file__add_option(document, opts->keys, key, keys[i].value);
+		for (size_t j = 0; keys[i].values && j < keys[i].values->nr && !err; j++)
+			err = suite_file__add_option(document, opts->keys, key,
+						     keys[i].values->items[j]);
 	}
 	return err;
 }

@@ -189,8 +189,12 @@ static void offer_profile_operands(struct offers *offers, const struct cursor *c
 		offer_choices(offers, "id|name|tag|pinned");
 	else if (streq(last, "pinned"))
 		offers->kind = "files";
-	else if (streq(last, "id") || streq(last, "name") || streq(last, "tag"))
-		offer_progs(offers, *last == 'i' ? PROG_ID : *last == 'n' ? PROG_NAME : PROG_TAG);
+	else if (streq(last, "id"))
+		offer_progs(offers, PROG_ID);
+	else if (streq(last, "name"))
+		offer_progs(offers, PROG_NAME);
+	else if (streq(last, "tag"))
+		offer_progs(offers, PROG_TAG);
 	else if (!streq(last, "duration"))
 		offer_choices(offers, "duration|cycles|instructions|l1d_loads|llc_misses|"
 				      "itlb_misses|dtlb_misses");

@@ -58,10 +58,11 @@ static int configure(struct diff_opts *opts, int argc, char **argv)
 static int print_profiles(FILE *out, const struct diff_opts *opts,
 			  const struct comparison *comparison)
 {
-	enum diff_style style = opts->json     ? DIFF_JSON :
-				opts->markdown ? DIFF_MARKDOWN :
-						 DIFF_TABLE;
+	enum diff_style style = opts->markdown ? DIFF_MARKDOWN : DIFF_TABLE;
 	const struct profile_diff *diff = &comparison->profiles;
+
+	if (opts->json)
+		style = DIFF_JSON;
 
 	if (comparison->no_profiles)
 		return pr_err(-ENODATA, "%s" HINT PROFILE_WAY_OUT, comparison->no_profiles);
@@ -109,8 +110,8 @@ static int cmd_diff(int argc, char **argv)
 	profiles__select(&new.profiles, &opts.rules.progs, &opts.rules.scenarios);
 	comparison__init(&comparison, &old, &new, &opts.rules);
 	if (opts.junit)
-		err = output__check(opts.junit) ?:
-			      output__replace(opts.junit, diff__print_junit, &comparison);
+		err = first_of(output__check(opts.junit),
+			       output__replace(opts.junit, diff__print_junit, &comparison));
 	out = opts.junit && streq(opts.junit, "-") ? stderr : stdout;
 	if (opts.by || opts.svg) {
 		profiles__warn(&old.profiles);

@@ -28,13 +28,14 @@ static const struct column columns[] = {
 
 static bool matches(const struct catalog_entry *entry, const char *pattern)
 {
+	if (!fnmatch(pattern, entry->name, FNM_CASEFOLD))
+		return true;
 	/* perf's short words for two of the kinds. */
-	const char *kind = streq(pattern, "hw") ? "hardware" :
-			   streq(pattern, "sw") ? "software" :
-						  pattern;
-
-	return streq(entry->kind, kind) || !fnmatch(pattern, entry->name, FNM_CASEFOLD) ||
-	       (kind == pattern && strcasestr(entry->name, pattern));
+	if (streq(pattern, "hw"))
+		return streq(entry->kind, "hardware");
+	if (streq(pattern, "sw"))
+		return streq(entry->kind, "software");
+	return streq(entry->kind, pattern) || strcasestr(entry->name, pattern);
 }
 
 static void add_row(const struct catalog_entry *entry, void *ctx)

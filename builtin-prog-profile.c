@@ -163,9 +163,10 @@ static void print_error_as_json(enum log_level level, const char *text, const ch
 {
 	struct profile_opts *opts = ctx;
 
-	if (level == LOG_ERROR && !take(opts->failed, true))
+	if (level == LOG_ERROR && !opts->failed)
 		json__write(stdout, json_pack("{so}", "error", json__text(text)),
 			    opts->printer.pretty);
+	opts->failed |= level == LOG_ERROR;
 	log__to_stderr(level, text, hint);
 }
 

@@ -24,12 +24,14 @@ static bool identify(const char *path, struct file_id *id)
 	__free char *directory = xstrdup(path);
 	const char *slash = strrchr(path, '/');
 	struct stat st;
-	bool exists = !stat(path, &st);
 
-	if (exists ? !S_ISREG(st.st_mode) : stat(dirname(directory), &st))
+	if (!stat(path, &st)) {
+		*id = (struct file_id){ st.st_dev, st.st_ino, "" };
+		return S_ISREG(st.st_mode);
+	}
+	if (stat(dirname(directory), &st))
 		return false;
-	*id = (struct file_id){ st.st_dev, st.st_ino,
-				exists ? "" : (char *)(slash ? slash + 1 : path) };
+	*id = (struct file_id){ st.st_dev, st.st_ino, (char *)(slash ? slash + 1 : path) };
 	return true;
 }
 

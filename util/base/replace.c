@@ -97,7 +97,9 @@ int file__overwrite(int fd, const void *data, size_t len)
 	if (len && fallocate(fd, FALLOC_FL_KEEP_SIZE, 0, (off_t)len) && is_out_of_space(-errno))
 		return -errno;
 	err = file__write_all(fd, data, len);
-	return err ?: ftruncate(fd, (off_t)len) ? -errno : 0;
+	if (!err && ftruncate(fd, (off_t)len))
+		return -errno;
+	return err;
 }
 
 static int overwrite(const char *path, const void *data, size_t len, bool durable)
@@ -105,7 +107,9 @@ static int overwrite(const char *path, const void *data, size_t len, bool durabl
 	__close int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
 	int err = fd < 0 ? -errno : file__overwrite(fd, data, len);
 
-	return err ?: durable && fsync(fd) ? -errno : 0;
+	if (!err && durable && fsync(fd))
+		return -errno;
+	return err;
 }
 
 static int rename_over(const char *path, const struct stat *old, const void *data, size_t len,
@@ -140,7 +144,7 @@ int file__check_replaceable(const char *path)
 
 	if (!faccessat(AT_FDCWD, path, W_OK, AT_EACCESS))
 		return 0;
-	return errno != ENOENT || faccessat(AT_FDCWD, dirname(directory), W_OK | X_OK, AT_EACCESS) ?
-		       -errno :
-		       0;
+	if (errno != ENOENT || faccessat(AT_FDCWD, dirname(directory), W_OK | X_OK, AT_EACCESS))
+		return -errno;
+	return 0;
 }

@@ -35,7 +35,7 @@ static size_t decode_utf8(const u8 *s, u32 *code)
 		return 1;
 	if (*s < 0xc0 || *s >= 0xf8)
 		return 0;
-	len = *s >= 0xf0 ? 4 : *s >= 0xe0 ? 3 : 2;
+	len = 2 + (*s >= 0xe0) + (*s >= 0xf0);
 	*code &= 0xffU >> (len + 1);
 	for (size_t i = 1; i < len; i++) {
 		if ((s[i] & 0xc0) != 0x80)

@@ -168,8 +168,9 @@ static void check_refs(u32 id, u32 refs, void *ctx)
 /* A program that has run since the last check is still attached. */
 static void check_if_unloaded(struct capture *capture)
 {
-	if (take(capture->nr_when_checked, capture->recording.nr) == capture->recording.nr)
+	if (capture->nr_when_checked == capture->recording.nr)
 		prog_refs__for_each(&capture->iterator_fd, check_refs, capture);
+	capture->nr_when_checked = capture->recording.nr;
 }
 
 static int wait_for_end(struct capture *capture)

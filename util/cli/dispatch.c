@@ -54,9 +54,8 @@ static int run(const struct command *command, int argc, char **argv, const int a
 		memmove(&argv[at[i]], &argv[at[i] + 1], (argc - at[i]) * sizeof(*argv));
 
 	status = command->run(argc, argv);
-	if ((fflush(stdout) || ferror(stdout)) && !status)
-		return errno == EPIPE ? STATUS_OK :
-					pr_err(STATUS_FAILED, "cannot write the results: %m");
+	if ((fflush(stdout) || ferror(stdout)) && !status && errno != EPIPE)
+		return pr_err(STATUS_FAILED, "cannot write the results: %m");
 	return status;
 }
 

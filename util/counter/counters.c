@@ -128,15 +128,17 @@ int counters__open(struct counters **result, const struct counter_config *config
 	counters->target = target;
 	privilege__raise_fd_limit();
 
-	evlist__for_each(evlist, evsel)
-		err = err || is_emulated(counters, evsel) ? err : check_event(evsel, target);
+	evlist__for_each(evlist, evsel) {
+		if (!err && !is_emulated(counters, evsel))
+			err = check_event(evsel, target);
+	}
 	if (!err)
 		evlist__break_weak_groups(evlist);
 	probes = needs_probes(counters, evlist);
 	evlist__for_each(evlist, evsel)
 		err = err ?: route(counters, evsel, probes);
 	for_each_set(counters, set)
-		err = err ?: set_op(set, prepare) ?: counter_set__open_events(set, true);
+		err = first_of(err, set_op(set, prepare), counter_set__open_events(set, true));
 	return err;
 }
 
@@ -174,7 +176,7 @@ int counters__refresh(struct counters *counters)
 	int err = target__refresh(counters->target);
 
 	for_each_set(counters, set)
-		err = err ?: counter_set__open_events(set, false) ?: set_op(set, refresh);
+		err = first_of(err, counter_set__open_events(set, false), set_op(set, refresh));
 	if (!err)
 		target__check(counters->target, thorough_check_is_due(counters));
 	return err;
@@ -217,8 +219,10 @@ int counters__read(struct counters *counters, struct readings *readings, bool la
 		cgroups__refresh(&counters->target->cgroups, true);
 	for_each_set(counters, set) {
 		err = err ?: set_op(set, snapshot);
+		if (!last)
+			continue;
 		for_each_counter(set, counter)
-			err = err ?: last ? counter_op(counter, disable) : 0;
+			err = err ?: counter_op(counter, disable);
 	}
 	for_each_set(counters, set) {
 		for_each_counter(set, counter) {

@@ -159,8 +159,10 @@ int counter_set__open_events(struct counter_set *set, bool first)
 	if (set->scope == OPEN_NOTHING)
 		return 0;
 	if (set->scope == OPEN_ON_TARGET && follows_tasks(target)) {
+		if (!first)
+			return 0;
 		vec__for_each(&target->tasks.threads, thread)
-			err = err ?: first ? open_on_task(set, *thread) : 0;
+			err = err ?: open_on_task(set, *thread);
 		return err;
 	}
 	for_each_cpu(&target->cpus, cpu)

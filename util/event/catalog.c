@@ -59,11 +59,14 @@ static void offer(const struct walk *walk, const struct catalog_entry *entry)
 
 static void visit_generic(const struct generic_event *event, void *walk)
 {
-	const char *kind = event->type == PERF_TYPE_HARDWARE ? "hardware" :
-			   event->type == PERF_TYPE_HW_CACHE ? "cache" :
-			   event->type == PERF_TYPE_SOFTWARE ? "software" :
-							       "tool";
+	const char *kind = "tool";
 
+	if (event->type == PERF_TYPE_HARDWARE)
+		kind = "hardware";
+	else if (event->type == PERF_TYPE_HW_CACHE)
+		kind = "cache";
+	else if (event->type == PERF_TYPE_SOFTWARE)
+		kind = "software";
 	offer(walk, &(struct catalog_entry){ event->name, event->alias, kind, NULL });
 }
 

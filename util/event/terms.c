@@ -200,10 +200,11 @@ static int apply_terms(struct builder *builder, const char *terms)
 
 	for (char *value; (value = next_term(&rest));) {
 		const char *term = text__trim(strsep(&value, "="));
-		int err = *term || value ?
-				  apply_term(builder, term, value ? text__trim(value) : NULL) :
-				  0;
+		int err;
 
+		if (!*term && !value)
+			continue;
+		err = apply_term(builder, term, value ? text__trim(value) : NULL);
 		if (err)
 			return err;
 	}

@@ -157,10 +157,11 @@ void line__trend(struct line *line, const float *values, int nr)
 
 void line__bar(struct line *line, double fraction, int width)
 {
+	const char *block = has_blocks() ? "\u2588" : "#";
 	int len = (int)ceil(fraction * width);
 
 	for (int i = 0; i < width; i++)
-		put_glyph(line, i >= len ? " " : has_blocks() ? "\u2588" : "#");
+		put_glyph(line, i < len ? block : " ");
 }
 
 void line__trim(struct line *line)
@@ -171,13 +172,15 @@ void line__trim(struct line *line)
 
 static const char *shorten(char buf[NUMBER_MAX], double value, const char *const *unit)
 {
+	int decimals = 2; /* three digits in all */
+
 	for (; value >= 999.5 && unit[1]; unit++)
 		value /= 1000;
-	snprintf(buf, NUMBER_MAX, "%.*f%s",
-		 !value || value >= 99.95 ? 0 :
-		 value >= 9.995		  ? 1 :
-					    2,
-		 value, *unit);
+	if (!value || value >= 99.95)
+		decimals = 0;
+	else if (value >= 9.995)
+		decimals = 1;
+	snprintf(buf, NUMBER_MAX, "%.*f%s", decimals, value, *unit);
 	return buf;
 }
 

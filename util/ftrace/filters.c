@@ -328,8 +328,9 @@ bool func_set__has(struct func_set *set, u64 address)
 {
 	u32 answer = hashmap__find(&set->answers, address);
 
-	return answer != HASHMAP_NONE ? answer :
-					hashmap__add(&set->answers, address, look_up(set, address));
+	if (answer != HASHMAP_NONE)
+		return answer;
+	return hashmap__add(&set->answers, address, look_up(set, address));
 }
 
 void func_set__exit(struct func_set *set)

@@ -23,14 +23,14 @@ static bool offers_graph(struct tracefs_instance *instance)
 static int not_allowed(const char *dir)
 {
 	int err = errno;
+	const char *hint = geteuid() ? "run as root" : "give the container the tracefs of its host";
 
 	if (privilege__locked_down())
 		return pr_err(-EPERM, "cannot trace: " LOCKDOWN_REASON HINT LOCKDOWN_REMEDY);
+	if (err == EROFS)
+		hint = "mount it read-write";
 	return pr_err(-EPERM, "no permission to trace: cannot use %s: %s" HINT "%s", dir,
-		      strerror(err),
-		      err == EROFS ? "mount it read-write" :
-		      geteuid()	   ? "run as root" :
-				     "give the container the tracefs of its host");
+		      strerror(err), hint);
 }
 
 bool ftrace__is_enabled(void)
@@ -52,8 +52,8 @@ static int check_machine(struct ftrace_instance *ftrace)
 	if (faccessat(AT_FDCWD, dir, R_OK | X_OK, AT_EACCESS))
 		return not_allowed(dir);
 	tracefs_set_loglevel(TEP_LOG_NONE);
-	ftrace->top = tracefs_set_tracing_dir((char *)dir) ? NULL :
-							     tracefs_instance_alloc(dir, NULL);
+	if (!tracefs_set_tracing_dir((char *)dir))
+		ftrace->top = tracefs_instance_alloc(dir, NULL);
 	if (!ftrace->top)
 		return not_allowed(dir);
 	ftrace->journal.top = ftrace->top;

@@ -91,8 +91,8 @@ static int prepare(struct ftrace_session *session)
 	if (!err && session->config->command &&
 	    loop__watch_process(&session->loop, session->workload.pid))
 		err = pr_errno("cannot watch '%s'", session->config->command[0]);
-	err = err   ?:
-		      tracer__open(&session->tracer, session->config, &session->cpus,
+	if (!err)
+		err = tracer__open(&session->tracer, session->config, &session->cpus,
 				   &session->tasks);
 	err = err ?: ring__init(&session->ring, ftrace->top, ftrace->instance);
 	if (err)

@@ -142,8 +142,10 @@ static int set_cpus(struct ftrace_instance *ftrace, const struct cpus *cpus)
 
 	for (int cpu = cpus->nr - 1; cpu >= 0; cpu--) {
 		group |= (u32)cpus->at[cpu].wanted << cpu % 32;
-		if (cpu % 32 == 0)
-			text__append(&mask, ",", mask ? "%08x" : "%x", take(group, 0));
+		if (cpu % 32)
+			continue;
+		text__append(&mask, ",", mask ? "%08x" : "%x", group);
+		group = 0;
 	}
 	return ftrace_instance__set(ftrace, "tracing_cpumask", mask);
 }

@@ -106,7 +106,9 @@ int loop__watch_process(struct loop *loop, int pid)
 
 int loop__signal_for_child(const struct loop *loop)
 {
-	return loop->from_terminal ? 0 : loop->signal ?: SIGTERM;
+	if (loop->from_terminal)
+		return 0;
+	return loop->signal ?: SIGTERM;
 }
 
 static int arm_timer(const struct loop *loop)

@@ -45,8 +45,9 @@ void progress__init(struct progress *progress)
 
 void progress__exit(struct progress *progress)
 {
-	if (!take(progress->shown, false))
+	if (!progress->shown)
 		return;
+	progress->shown = false;
 	fputs(CLEAR_LINE, stderr);
 	log__redirect(NULL, NULL);
 }

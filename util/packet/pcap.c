@@ -258,9 +258,15 @@ static int parse_simple_packet(struct pcap_reader *reader, size_t len)
 /* Reads the rest of a block of @total bytes, @done of which are read, and checks its end. */
 static int read_body(struct pcap_reader *reader, u32 total, u32 done)
 {
-	int err = total < done + 4 || total % 4 ? -EILSEQ : fill(reader, total - done);
+	int err;
 
-	return err ?: u32_at(reader, total - done - 4) == total ? 0 : -EILSEQ;
+	if (total < done + 4 || total % 4)
+		return -EILSEQ;
+	err = fill(reader, total - done);
+	if (err)
+		return err;
+	/* A block ends with its length once more. */
+	return u32_at(reader, total - done - 4) == total ? 0 : -EILSEQ;
 }
 
 static int read_section(struct pcap_reader *reader)

@@ -161,7 +161,8 @@ static u32 build_stack(struct chain_reader *reader, struct sampled_prog *prog,
 			node = stack_builder__named(&builder, node, FRAME_KERNEL, name);
 			continue;
 		}
-		if (take(current, func->prog) != func->prog) {
+		if (current != func->prog) {
+			current = func->prog;
 			lineinfo__describe(func->prog);
 			node = stack_builder__named(&builder, node, FRAME_PROG, func->prog->name);
 			prog->has_hidden_lookups |= func->prog->has_hidden_lookups;

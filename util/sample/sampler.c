@@ -137,16 +137,16 @@ int sampler__open(struct sampler *sampler, const struct sampler_config *config)
 					    &sampler->cpus));
 	if (err)
 		return err;
-	sampler->time_left = is_clock(sampler) && config->frequency > CHEAP_FREQUENCY ?
-				     calibration__time_left(sampler->events.sampled) :
-				     1;
+	sampler->time_left = 1;
+	if (is_clock(sampler) && config->frequency > CHEAP_FREQUENCY)
+		sampler->time_left = calibration__time_left(sampler->events.sampled);
 	sampler->rings = xcalloc(sampler->cpus.nr, sizeof(*sampler->rings));
 	for_each_cpu(&sampler->cpus, cpu)
 		err = err ?: open_cpu(sampler, cpu);
 	sampler->progs.open_ended = config->open_ended;
 	/* From here on the kernel announces programs, so none is missed. */
-	err = err   ?:
-		      sampled_progs__init(&sampler->progs, config->selectors, config->command,
+	if (!err)
+		err = sampled_progs__init(&sampler->progs, config->selectors, config->command,
 					  !config->no_run_stats);
 	if (err)
 		return err;
@@ -168,9 +168,10 @@ static u64 weigh(const struct sampler *sampler, struct sampler_cpu *cpu,
 	if (is_clock(sampler))
 		return (u64)((double)sampler->period * sampler->time_left /
 			     (1 - 0.5 / SAMPLES_PER_PERIOD));
-	if (take(cpu->after_loss, false))
-		return record->period;
-	return counted;
+	if (!cpu->after_loss)
+		return counted;
+	cpu->after_loss = false;
+	return record->period;
 }
 
 static void take_sample(struct sampler *sampler, struct sampler_cpu *cpu, const struct evsel *event,
@@ -400,8 +401,9 @@ int sampler__poll(struct sampler *sampler)
 	if (!err && progs__fd(&sampler->progs.selected) >= 0)
 		err = sampled_progs__select(&sampler->progs);
 	progs__resume(&sampler->progs.selected);
-	if (take(sampler->reader.new_prog, false) && !sampler->next_scan)
+	if (sampler->reader.new_prog && !sampler->next_scan)
 		sampler->next_scan = now + MIN(sampler->scan_delay, SCAN_DELAY_MAX);
+	sampler->reader.new_prog = false;
 	if (sampler->next_scan && now >= sampler->next_scan)
 		scan_arrays(sampler, now);
 	if (!err && now >= sampler->next_refresh)

@@ -12,10 +12,11 @@ static enum subject_kind split_of(const struct target_config *target)
 {
 	if (target->per_owner)
 		return SUBJECT_OWNER;
+	if (target->progs.all.nr &&
+	    (target->per_subject || selectors__have(&target->progs, SELECT_ALL)))
+		return SUBJECT_PROG;
 	if (target->progs.all.nr)
-		return target->per_subject || selectors__have(&target->progs, SELECT_ALL) ?
-			       SUBJECT_PROG :
-			       SUBJECT_WHOLE;
+		return SUBJECT_WHOLE;
 	if (target->cgroups || target->each_cgroup)
 		return SUBJECT_CGROUP;
 	return target->per_subject ? SUBJECT_THREAD : SUBJECT_WHOLE;

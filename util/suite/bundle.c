@@ -241,8 +241,8 @@ struct load_key {
 
 static int compare_loads(const struct load_key *a, const struct load_key *b)
 {
-	return compare(a->bytes.len, b->bytes.len) ?:
-		       memcmp(a->bytes.data, b->bytes.data, a->bytes.len);
+	return first_of(compare(a->bytes.len, b->bytes.len),
+			memcmp(a->bytes.data, b->bytes.data, a->bytes.len));
 }
 
 static int by_load(const void *a, const void *b)

@@ -334,9 +334,10 @@ static int read_scenario(struct reader *reader, const char *name, struct node *o
 			layers__check(suite__layers(reader->suite, scenario), &reader->objects),
 			prog_choice__apply(choice_for(reader, own), scenario),
 			read_setups(reader, scenario));
-	scenario->state_description = reader->objects.all.nr ?
-					      state_summary__describe(reader->summaries, scenario) :
-					      xstrdup("live");
+	if (reader->objects.all.nr)
+		scenario->state_description = state_summary__describe(reader->summaries, scenario);
+	else
+		scenario->state_description = xstrdup("live");
 	if (err)
 		return err;
 	input_users__add(&reader->all_users, &reader->objects, scenario, NULL);
@@ -415,7 +416,7 @@ static int check_file(struct reader *reader, const struct node *file)
 	const struct node *scenarios = node__get(file, "scenarios");
 	u64 number = SUITE_VERSION;
 
-	log__at_node(version ?: scenarios ?: file);
+	log__at_node(first_of(version, scenarios, file));
 	if (version && node__to_u64(version, "version", UINT32_MAX, &number))
 		return -EINVAL;
 	if (number != SUITE_VERSION)

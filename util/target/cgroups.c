@@ -40,8 +40,9 @@ static char *path_of(const struct cgroups *cgroups, const char *name)
 {
 	const char *below = text__after(name, cgroups->root);
 
-	return below && (!*below || *below == '/') ? xstrdup(name) :
-						     xasprintf("%s/%s", cgroups->root, name);
+	if (below && (!*below || *below == '/'))
+		return xstrdup(name);
+	return xasprintf("%s/%s", cgroups->root, name);
 }
 
 static int cgroup__open(struct cgroup *cgroup, const struct cgroups *cgroups, const char *name)
@@ -95,7 +96,8 @@ int cgroups__add_by_event(struct cgroups *cgroups, const char *list, size_t nr_e
 	if (err)
 		return err;
 	while (cgroups->of_event.nr < nr_events) {
-		int at = add(cgroups, single ? list : strsep(&rest, ",") ?: "", false);
+		const char *name = single ? list : strsep(&rest, ",");
+		int at = add(cgroups, name ?: "", false);
 
 		if (at < 0)
 			return at;

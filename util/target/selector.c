@@ -155,8 +155,8 @@ static int resolve_dev(struct selector *selector)
 		if (fnmatch(selector->text, device->if_name, 0))
 			continue;
 		/* One of many may have gone meanwhile. */
-		err = netdev__for_each_prog((int)device->if_index, add_id, selector) && err ? err :
-											      0;
+		if (!netdev__for_each_prog((int)device->if_index, add_id, selector))
+			err = 0;
 	}
 	if (devices)
 		if_freenameindex(devices);
@@ -268,8 +268,9 @@ void selector__resolve_scanned(struct selector *selector, const struct attachmen
 			       is_at_hook(attached, selector->text);
 
 		vec__for_each(&attached->holders, pid) {
-			if (take(last_pid, *pid) != *pid)
+			if (last_pid != *pid)
 				last_matched = is_owner(selector, *pid);
+			last_pid = *pid;
 			matches |= last_matched;
 		}
 		if (matches)

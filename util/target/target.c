@@ -101,9 +101,10 @@ int target__init(struct target *target, struct target_config *config,
 			describe_progs(target);
 	} else if (config->cgroups || config->each_cgroup) {
 		target->kind = TARGET_CGROUPS;
-		err = config->cgroups ?
-			      cgroups__add_by_event(&target->cgroups, config->cgroups, nr_events) :
-			      cgroups__add_each(&target->cgroups, config->each_cgroup);
+		if (config->cgroups)
+			err = cgroups__add_by_event(&target->cgroups, config->cgroups, nr_events);
+		else
+			err = cgroups__add_each(&target->cgroups, config->each_cgroup);
 	} else if (config->pids || config->tids) {
 		err = init_tasks(target, config);
 	} else if (config->per_subject) {
@@ -143,7 +144,9 @@ int target__refresh(struct target *target)
 	int err = cpus__refresh(&target->cpus);
 
 	cgroups__refresh(&target->cgroups, false);
-	return err ?: target->kind == TARGET_PROGS ? target__refresh_progs(target) : 0;
+	if (err || target->kind != TARGET_PROGS)
+		return err;
+	return target__refresh_progs(target);
 }
 
 static bool progs_ended(const struct progs *progs)

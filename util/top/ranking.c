@@ -24,8 +24,9 @@ static void rank__update(struct rank *rank, const struct report *report,
 	rank->cpu = rank->counted ? time->value / report->elapsed : 0;
 	rank->memory = subject__memory(rank->subject);
 	rank->skipped = runs ? (u64)runs->skipped : 0;
-	if (take(rank->probed, false))
+	if (rank->probed)
 		rank->cpu = rank->runs * rank->probed_ns / 1e9;
+	rank->probed = false;
 	memmove(rank->trend, rank->trend + 1, sizeof(rank->trend) - sizeof(rank->trend[0]));
 	rank->trend[TREND_LEN - 1] = (float)rank->cpu;
 }

@@ -132,9 +132,10 @@ void top_table__heading(const struct top_table *table, struct line *line)
 {
 	const struct ranking_config *config = &table->ranking->config;
 	bool falls = (config->sort >= SORT_RUNS) != config->reversed;
+	const char *arrow = falls ? "v" : "^";
 
 	for (int i = 0; i < NR_TOP_COLUMNS; i++) {
-		const char *mark = table->plain || i != (int)config->sort ? "" : falls ? "v" : "^";
+		const char *mark = !table->plain && i == (int)config->sort ? arrow : "";
 		char title[16];
 
 		snprintf(title, sizeof(title), "%s%s",
@@ -162,9 +163,9 @@ static const char *format_figure(const struct top_table *table, const struct ran
 		return table->plain ? text__number(buf, ns, 1, false) : short_time(buf, ns);
 	if (table->plain)
 		return text__number(buf, percent, 4, false);
-	return percent && percent < 0.005 ?
-		       "<0.01" :
-		       text__number(buf, percent, percent < 999 ? 2 : 0, false);
+	if (percent && percent < 0.005)
+		return "<0.01";
+	return text__number(buf, percent, percent < 999 ? 2 : 0, false);
 }
 
 static void add_plain_details(const struct top_table *table, const struct rank *rank,

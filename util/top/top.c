@@ -292,7 +292,7 @@ int top__run(struct top_config *config)
 		       session_config__finish(session));
 	/* The ranking sorts all programs itself, so the report need not sort the idle ones. */
 	session->layout.hide_idle = true;
-	err = err ?: loop__init(&top.loop) ?: hold_stop_signal(&top) ?: run_loop(&top);
+	err = first_of(err, loop__init(&top.loop), hold_stop_signal(&top), run_loop(&top));
 
 	/* A reader that has seen enough, as in "| head", is no failure. */
 	return err == -EPIPE ? 0 : err;

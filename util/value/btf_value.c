@@ -95,11 +95,10 @@ static int enter_member(const struct btf_target *target, const char *name, struc
 		return 1;
 	}
 	advice = advise(target, place, name);
+	if (!advice && place->type)
+		advice = xstrdup("it takes a single value");
 	return pr_err(-EINVAL, "%s has no member '%.64s'" HINT "%s", target->what, name,
-		      advice ?:
-			      place->type ?
-			      "it takes a single value" :
-			      "it has no BTF type; give fields, as in 10.0.0.1 be16:80 u16:0");
+		      advice ?: "it has no BTF type; give fields, as in 10.0.0.1 be16:80 u16:0");
 }
 
 static int enter_element(const struct btf_target *target, u64 index, struct btf_place *place)

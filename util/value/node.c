@@ -163,8 +163,10 @@ static int read_items(struct reader *reader, int depth, struct node *parent)
 		struct node *key = NULL, *value;
 		int err = read_node(reader, depth, &value);
 
-		if (err || !value)
-			return err ?: parent->type == NODE_MAPPING ? finish_mapping(parent) : 0;
+		if (err)
+			return err;
+		if (!value)
+			return parent->type == NODE_MAPPING ? finish_mapping(parent) : 0;
 		if (parent->type == NODE_MAPPING) {
 			key = value;
 			err = first_of(node__expect(key, NODE_SCALAR, "a key"),

@@ -291,8 +291,8 @@ static int unwrap(struct kernel_image *image, const struct machine *machine, con
 	int err = file_head__read(&head, image->boot_path);
 
 	if (!err && is_zboot(&head))
-		err = take_zboot_payload(image, &head, name) ?:
-			      file_head__read(&head, image->boot_path);
+		err = first_of(take_zboot_payload(image, &head, name),
+			       file_head__read(&head, image->boot_path));
 	if (!err && decompressor(head.bytes))
 		err = first_of(decompress(image, name, decompressor(head.bytes)),
 			       file_head__read(&head, image->boot_path));

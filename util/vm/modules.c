@@ -27,9 +27,9 @@ static char *find_directory(const struct vm *vm)
 	}
 	if (fs__exists("%s/modules.builtin", directory))
 		return xstrdup(directory);
-	return fs__exists("%s/modules/modules.builtin", directory) ?
-		       xasprintf("%s/modules", directory) :
-		       NULL;
+	if (!fs__exists("%s/modules/modules.builtin", directory))
+		return NULL;
+	return xasprintf("%s/modules", directory);
 }
 
 /* "x/nf-tables.ko.xz" gives "nf_tables". */
@@ -106,9 +106,10 @@ static int add_module(struct vm *vm, char *directory, const char *given, int dep
 
 	if (initramfs__has(&vm->files, copy) || (directory && is_built_in(directory, name)))
 		return 0;
-	path = strstr(given, ".ko") ? xstrdup(given) :
-	       directory	    ? find_file(directory, name) :
-				      NULL;
+	if (strstr(given, ".ko"))
+		path = xstrdup(given);
+	else if (directory)
+		path = find_file(directory, name);
 	if (!path || depth > MAX_DEPTH)
 		return pr_err(
 			-ENOENT,

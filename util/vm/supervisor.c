@@ -157,8 +157,9 @@ static int set_up(const char *search_path)
 	setenv("PATH", search_path, 1);
 	setenv("HOME", "/root", 1);
 	setenv("LD_LIBRARY_PATH", GUEST_COMMAND_LIBRARIES, 1);
-	return chdir(GUEST_WORKDIR) ? pr_errno("the guest has no working directory") :
-				      load_modules();
+	if (chdir(GUEST_WORKDIR))
+		return pr_errno("the guest has no working directory");
+	return load_modules();
 }
 
 static __attribute__((noreturn)) void child_main(int (*run)(int argc, char **argv), int argc,

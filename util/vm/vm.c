@@ -74,8 +74,9 @@ static bool extend_deadline(struct listener *listener)
 	u64 timeout = listener->timeout * NSEC_PER_SEC;
 	u64 now = qemu__cpu_time(&listener->qemu), used = now - listener->heard_at;
 
-	if (used >= timeout || now < take(listener->checked_at, now) + MIN_CPU_TIME)
+	if (used >= timeout || now < listener->checked_at + MIN_CPU_TIME)
 		return false;
+	listener->checked_at = now;
 	listener->loop.deadline.next = clock__now() + MAX(timeout - used, NSEC_PER_SEC);
 	return true;
 }
@@ -254,7 +255,7 @@ int vm__init(struct vm *vm, const struct vm_config *config)
 		return -ENOENT;
 	vm->cpu = vm->machine->cpu;
 	err = kernel_image__open(&vm->kernel, vm->machine, config->kernel);
-	return err ?: initramfs__init(&vm->files) ?: add_kernel_config(vm);
+	return first_of(err, initramfs__init(&vm->files), add_kernel_config(vm));
 }
 
 /* Returns 0, a negative errno, or an enum lack. */

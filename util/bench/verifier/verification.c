@@ -90,7 +90,9 @@ static int load_and_read(struct load *load, struct verifier_log *log, struct wat
 	}
 	read_finished_parts(load, log);
 	verifier_log__read(log, buffer + load->read, strlen(buffer + load->read));
-	return err ?: load->err == -ENOEXEC ? 0 : load->err;
+	if (err || load->err == -ENOEXEC)
+		return err;
+	return load->err;
 }
 
 static void link_prog(struct verification *verification, const struct loaded *loaded,

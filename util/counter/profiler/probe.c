@@ -138,8 +138,9 @@ int probe_template__load(struct probe_template *template)
 
 void probe_template__unload(struct probe_template *template)
 {
-	if (!take(template->loaded, false))
+	if (!template->loaded)
 		return;
+	template->loaded = false;
 	empty_prog__unload(&template->empty);
 	close_fd(&template->events_fd);
 	close_fd(&template->exits_fd);

@@ -39,8 +39,9 @@ static bool counts_runs(const struct position *position)
 
 static bool is_measured(const struct profiler *profiler, const struct position *position)
 {
-	return position->event ? !position->event->starved :
-				 counts_runs(position) || profiler->timed;
+	if (position->event)
+		return !position->event->starved;
+	return counts_runs(position) || profiler->timed;
 }
 
 static struct reading *add_reading(struct readings *readings, const struct position *position,

@@ -120,9 +120,11 @@ struct probe_support probe_support__on_prog(const struct prog *prog)
 {
 	__close int fd = prog__open(prog->subject->id);
 	struct prog_func func;
-	int err = fd < 0 ? fd : prog__find_func(prog, NULL, &func) ?: probe__try(fd, &func);
+	int err = first_of(MIN(fd, 0), prog__find_func(prog, NULL, &func), probe__try(fd, &func));
 
-	return from_prog_error(prog, err ?: is_replaced(prog, &func) ? -EBUSY : 0);
+	if (!err && is_replaced(prog, &func))
+		err = -EBUSY;
+	return from_prog_error(prog, err);
 }
 
 void probe_support__note_machine(int err)

@@ -243,9 +243,12 @@ static int shared__prepare(struct counter_set *set)
 	__free char *watches = describe(target);
 	int err = check_cgroups(set);
 
-	shared->kind = target->kind == TARGET_CPUS    ? FOLLOWER_CPUS :
-		       target->kind == TARGET_CGROUPS ? FOLLOWER_CGROUPS :
-							FOLLOWER_TASKS;
+	if (target->kind == TARGET_CPUS)
+		shared->kind = FOLLOWER_CPUS;
+	else if (target->kind == TARGET_CGROUPS)
+		shared->kind = FOLLOWER_CGROUPS;
+	else
+		shared->kind = FOLLOWER_TASKS;
 	if (!err)
 		err = follower__join(&shared->follower, set->config->registry, target->cpus.nr,
 				     shared->kind, watches);

@@ -52,8 +52,9 @@ static void scan_process(struct scan *scan, int pid)
 			prog_id = prog__id_of_fd(pid, (int)fd);
 		if (!prog_id)
 			continue;
-		if (!take(checked, true) && is_session(pid))
+		if (!checked && is_session(pid))
 			return;
+		checked = true;
 		attachments__add_holder(scan->attachments, prog_id, pid);
 	}
 }

@@ -136,8 +136,8 @@ static int count_workload(struct repeat *repeat, struct session_config *config, 
 {
 	__cleanup(workload_run__exit) struct workload_run run = {};
 
-	return workload_run__open(&run, repeat, config) ?:
-		       workload_run__count(&run, repeat, when, report);
+	return first_of(workload_run__open(&run, repeat, config),
+			workload_run__count(&run, repeat, when, report));
 }
 
 static int start_agent(struct repeat *repeat)
@@ -183,8 +183,8 @@ static int prepare_emulation(struct repeat *repeat)
 	}
 	if (settled < 0 || config->needs_probes || !repeat->watch.prog_ids.nr)
 		return MIN(settled, 0);
-	return select_progs(repeat) ?:
-				      session__open(&repeat->progs_session, &config->of_progs, NULL);
+	return first_of(select_progs(repeat),
+			session__open(&repeat->progs_session, &config->of_progs, NULL));
 }
 
 static int start_counting_agent(struct repeat *repeat)
