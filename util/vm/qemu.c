@@ -28,16 +28,20 @@
 	"jent_mod_init,blake2s_mod_init,crypto_kdf108_init,init_encrypted,init_blk_tracer," \
 	"slab_sysfs_init,slab_late_init,i8042_init,vga_arb_device_init"
 
-/*
- * A guest that attaches nothing and loads no module also does without the files of tracefs, the
- * list of functions that can be traced, the keys and parameters of modules, and a clock chip.
- * Nor need it protect its code from writes, and then check each page.
- */
-#define BARE_ARGS                                                                                \
-	"rodata=off initcall_blacklist=" UNNEEDED_INITCALLS                                      \
-	",tracer_init_tracefs,trace_eval_init,"                                                  \
-	"ftrace_check_for_weak_functions,load_system_certificate_list,param_sysfs_builtin_init," \
-	"cmos_init"
+/* A guest that only loads programs and test-runs them does without these as well. */
+#define TRACING_INITCALLS "tracer_init_tracefs,trace_eval_init,ftrace_check_for_weak_functions"
+#define MODULE_INITCALLS  "load_system_certificate_list,param_sysfs_builtin_init"
+#define DEVICE_INITCALLS                                                                \
+	"pci_subsys_init,pty_init,cmos_init,add_rtc_cmos,hpet_init,mcheck_init_device," \
+	"snapshot_device_init,udmabuf_dev_init,dmi_id_init"
+#define PROCESS_INITCALLS                                                             \
+	"hugetlb_init,ksm_init,aio_setup,userfaultfd_init,ext4_init_fs,journal_init," \
+	"init_ima,aa_create_aafs"
+
+/* A kernel that protects its code from writes also checks each page for that. */
+#define BARE_ARGS                                                                 \
+	"rodata=off initcall_blacklist=" UNNEEDED_INITCALLS "," TRACING_INITCALLS \
+	"," MODULE_INITCALLS "," DEVICE_INITCALLS "," PROCESS_INITCALLS
 #define FULL_ARGS "initcall_blacklist=" UNNEEDED_INITCALLS
 
 /* The versions of QEMU's interface that the plugin can ask for. Each QEMU takes only some. */
