@@ -1,4 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The options become settings in tracefs: the size of the buffers, a clock that all CPUs share, and
+ * the CPUs, tasks and functions to trace. On a kernel whose instances lack function_graph, those are
+ * the machine's own settings. So whatever can be refused is checked before anybody's records are
+ * lost, and what another tool could change under us is checked again at the end.
+ */
 #include "ftrace/tracer.h"
 
 #include <bpf/bpf.h>

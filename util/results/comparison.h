@@ -1,5 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Old results against new ones, and the judgement of a gate. */
+/*
+ * Old results against new ones, and the judgement of a gate.
+ *
+ * Programs are paired by scenario and name, and each event of a pair makes one change. The change
+ * gets the tightest limit and budget that the options or the suite have for its event, and change.c
+ * judges its figures. Doubts are weighed after that, and can turn a pass into "cannot judge". Last,
+ * a rule that has met nothing to judge adds a change of its own, so that no gate passes by default.
+ */
 #ifndef RESULTS_COMPARISON_H
 #define RESULTS_COMPARISON_H
 

@@ -1,4 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * A call chain is a list of addresses, the innermost first. Each becomes a link: a function of a BPF
+ * program, or a symbol of the kernel. The chain is cut where an interrupt has begun, and split into
+ * runs where the kernel has called a program. The links of a run then become frames, from the
+ * program inwards: functions, lines, maps, helpers and what those have called.
+ */
 #include "sample/chain.h"
 
 #include <endian.h>

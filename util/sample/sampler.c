@@ -1,4 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * An event on each CPU writes samples with call chains into a ring, and the kernel announces each
+ * program that is loaded or unloaded in another. An address means something only at a certain time,
+ * so the samples are read up to the next announcement, then that is applied, and so on. Each sample
+ * is weighed by what was counted since the one before, and chain.c charges it to a stack.
+ */
 #include "sample/sampler.h"
 
 #include <bpf/bpf.h>

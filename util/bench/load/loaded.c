@@ -1,4 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * A scenario's state goes into the kernel in two parts. Constants, the sizes of maps and the choice
+ * of programs have to be set before the load, so scenarios can share a load only if they agree in
+ * those. Variables and map entries are applied after it, and can be put back for the next scenario
+ * or the next cold pass.
+ */
 #include "bench/load/loaded.h"
 
 #include <bpf/bpf.h>

@@ -1,4 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Sessions that want the same event share one counter on each CPU, which is called its leader. At
+ * each context switch, a BPF program adds what the counters have gained to the outgoing task's
+ * account. A session is a follower: it says which tasks, cgroups or CPUs it watches, and reads their
+ * sums (readout.c). This file joins the other sessions, follows a leader for each event, and opens
+ * the counters that a leader lacks on our CPUs.
+ */
 #include "counter/shared/shared.h"
 
 #include "base/clock.h"
