@@ -174,7 +174,7 @@ static bool read_stacks(const struct profiles *profiles, struct stacks *stacks, 
 
 	for (size_t i = 0; i < json_array_size(list); i++) {
 		struct stack_node *node;
-		double numbers[3 + STACK_EVENTS_MAX];
+		double numbers[3 + STACK_EVENTS_MAX] = {};
 		u32 parent;
 
 		if (!read_numbers(json_array_get(list, i), numbers, 3 + profiles->nr_events) ||
