@@ -178,9 +178,10 @@ static int open_perf_buffers(struct packet_probes *probes)
 	online = xcalloc(cpus.nr, sizeof(*online));
 	for (int cpu = 0; !err && cpu < cpus.nr; cpu++) {
 		/* libbpf refuses the buffer of a CPU that comes online later. Its packets are lost. */
-		vec__push(&probes->queues)->buffer = cpus__active(&cpus, cpu) ? opts.cpu_cnt :
-										cpus.nr;
-		if (cpus__active(&cpus, cpu))
+		bool active = cpus__active(&cpus, cpu);
+
+		vec__push(&probes->queues)->buffer = active ? opts.cpu_cnt : cpus.nr;
+		if (active)
 			online[opts.cpu_cnt++] = cpu;
 	}
 	cpus__exit(&cpus);

@@ -26,10 +26,9 @@ static int time_round(struct timed_prog *timed)
 static int load(struct timed_prog *timed, enum prog_caller caller)
 {
 	const struct prog_func func = { .nr_args = 1, .is_main = true };
-	int err = empty_prog__load(&timed->trigger,
-				   caller == CALLER_XDP_DISPATCHER ? BPF_PROG_TYPE_XDP :
-								     BPF_PROG_TYPE_SOCKET_FILTER,
-				   &func);
+	bool xdp = caller == CALLER_XDP_DISPATCHER;
+	enum bpf_prog_type type = xdp ? BPF_PROG_TYPE_XDP : BPF_PROG_TYPE_SOCKET_FILTER;
+	int err = empty_prog__load(&timed->trigger, type, &func);
 
 	if (err || caller != CALLER_TRAMPOLINE)
 		return err;

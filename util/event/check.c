@@ -91,9 +91,8 @@ static void note_unsupported(const struct evsel *evsel, const struct event_site 
 
 static void restrict_to_user(struct evsel *evsel)
 {
-	__free char *name = xasprintf("%s%su", evsel->info.name,
-				      evsel->info.name[strlen(evsel->info.name) - 1] == '/' ? "" :
-											      ":");
+	bool has_terms = evsel->info.name[strlen(evsel->info.name) - 1] == '/';
+	__free char *name = xasprintf("%s%su", evsel->info.name, has_terms ? "" : ":");
 
 	modifiers__apply("u", evsel);
 	evsel__set_name(evsel, name);
@@ -157,12 +156,12 @@ int evsel__check(struct evsel *evsel, const struct event_site *site)
 	int absent = 0, reason = 0;
 
 	for (int part = 0; part < evsel->nr_parts; part++) {
-		/* We can stand in for a CPU of another kind, whether or not one is online. */
-		struct event_site trial = site->cpu < 0 || part == site->part ?
-						  *site :
-						  event_site(part, -1, 0);
+		struct event_site trial = *site;
 		int err;
 
+		/* We can stand in for a CPU of another kind, whether or not one is online. */
+		if (site->cpu >= 0 && part != site->part)
+			trial = event_site(part, -1, 0);
 		trial.part = part;
 		err = check_part(evsel, &trial, site->pid >= 0);
 		if (err && !evsel__means_unsupported(err))

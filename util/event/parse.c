@@ -100,10 +100,10 @@ static int configure_sysfs(struct evsel *evsel, const char *name, const char *te
 	const struct pmu *only = NULL;
 
 	for (int i = 0; i < pmu__nr_cores(); i++) {
-		int err = pmu__has_event(pmu__core(i), name) ?
-				  pmu__configure(pmu__core(i), all, evsel) :
-				  0;
+		int err = 0;
 
+		if (pmu__has_event(pmu__core(i), name))
+			err = pmu__configure(pmu__core(i), all, evsel);
 		if (err)
 			return err;
 	}

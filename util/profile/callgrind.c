@@ -114,8 +114,8 @@ static void print_profile(struct writer *writer)
 void profiles__print_callgrind(FILE *out, const struct profiles *profiles)
 {
 	struct writer writer = { .out = out, .profiles = profiles };
-	__free char *event = xstrdup(*profiles->events[0].unit ? profiles->events[0].unit :
-								 profiles->events[0].name);
+	const struct profile_event *shown = &profiles->events[0];
+	__free char *event = xstrdup(*shown->unit ? shown->unit : shown->name);
 
 	for (char *c = event; *c; c++)
 		*c = isalnum((u8)*c) ? *c : '_';

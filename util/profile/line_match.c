@@ -168,12 +168,12 @@ void line_match__init(struct line_match *match, const struct frames *old_frames,
 	match->known = xcalloc(new_frames->all.nr + 1, sizeof(*match->known));
 	memset(match->partner, 0xff, old_frames->all.nr * sizeof(*match->partner));
 	vec__for_each(&new, entry) {
-		const struct entry *was = entry->partner == NONE ? NULL :
-								   &old.items[entry->partner];
 		u32 frame = entry->frame - new_frames->all.items;
+		const struct entry *was;
 
-		if (!was)
+		if (entry->partner == NONE)
 			continue;
+		was = &old.items[entry->partner];
 		match->partner[was->frame - old_frames->all.items] = frame;
 		match->known[frame] = was->text == entry->text;
 	}

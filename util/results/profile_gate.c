@@ -27,6 +27,8 @@ void comparison__judge_coverage(struct comparison *comparison, const struct prof
 	size_t before = comparison->changes.nr;
 
 	vec__for_each(&profiles->coverage, coverage) {
+		bool too_low = 100.0 * coverage->ran < minimum * coverage->insns;
+
 		if (!coverage__is_wanted(coverage, profiles, progs))
 			continue;
 		if (!coverage->insns)
@@ -35,9 +37,7 @@ void comparison__judge_coverage(struct comparison *comparison, const struct prof
 		else
 			add_coverage(
 				comparison, coverage->prog,
-				100.0 * coverage->ran < minimum * coverage->insns ?
-					OUTCOME_REGRESSED :
-					OUTCOME_PASSED,
+				too_low ? OUTCOME_REGRESSED : OUTCOME_PASSED,
 				xasprintf("%.1f%% of its instructions ran; the minimum is %g%%",
 					  coverage__percent(coverage), minimum));
 	}

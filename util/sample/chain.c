@@ -64,9 +64,9 @@ static struct jit_func *find_by_tag(struct chain_reader *reader, u64 address)
 
 static struct link link_at(struct chain_reader *reader, u64 address)
 {
-	return (struct link){ address, reader->progs->hidden ?
-					       find_by_tag(reader, address) :
-					       jit_progs__func(&reader->progs->jit, address) };
+	if (reader->progs->hidden)
+		return (struct link){ address, find_by_tag(reader, address) };
+	return (struct link){ address, jit_progs__func(&reader->progs->jit, address) };
 }
 
 /*

@@ -45,6 +45,13 @@ static bool list_member(struct member_walk *walk, const char *name, struct btf_p
 	return false;
 }
 
+static const char *enumerator_name(const struct btf *btf, const struct btf_type *type, int i)
+{
+	if (btf_is_enum64(type))
+		return btf__name_at(btf, btf_enum64(type)[i].name_off);
+	return btf__name_at(btf, btf_enum(type)[i].name_off);
+}
+
 /* Says what the type takes, after the name that is nearest to @word. NULL for a plain number. */
 static char *advise(const struct btf_target *target, const struct btf_place *place,
 		    const char *word)
@@ -58,9 +65,7 @@ static char *advise(const struct btf_target *target, const struct btf_place *pla
 	member_walk__run(&walk, place, 0);
 	listing = walk.listing;
 	for (int i = 0; is_a(plain, btf_is_any_enum) && i < btf_vlen(plain.type); i++) {
-		const char *name = btf__name_at(
-			target->btf, btf_is_enum(plain.type) ? btf_enum(plain.type)[i].name_off :
-							       btf_enum64(plain.type)[i].name_off);
+		const char *name = enumerator_name(target->btf, plain.type, i);
 
 		nearest__offer(&nearest, name);
 		add_to_listing(&listing, name, "");
@@ -167,12 +172,11 @@ static bool find_enumerator(const struct btf *btf, struct plain_type plain, cons
 			    u64 *value)
 {
 	for (int i = 0; is_a(plain, btf_is_any_enum) && i < btf_vlen(plain.type); i++) {
-		bool wide = btf_is_enum64(plain.type);
-
-		*value = wide ? btf_enum64_value(&btf_enum64(plain.type)[i]) :
-				(u64)btf_enum(plain.type)[i].val;
-		if (streq(name, btf__name_at(btf, wide ? btf_enum64(plain.type)[i].name_off :
-							 btf_enum(plain.type)[i].name_off)))
+		if (btf_is_enum64(plain.type))
+			*value = btf_enum64_value(&btf_enum64(plain.type)[i]);
+		else
+			*value = (u64)btf_enum(plain.type)[i].val;
+		if (streq(name, enumerator_name(btf, plain.type, i)))
 			return true;
 	}
 	return false;

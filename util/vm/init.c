@@ -99,10 +99,11 @@ static int read_args(char ***argv)
 			return -EIO;
 		*argv = xreallocarray(*argv, argc + 1, sizeof(char *));
 		(*argv)[argc] = word.data;
+		if (!word.data && argc)
+			return argc;
 		if (!word.data)
-			return argc  ?:
-				       pr_err(-ENOMEM, "the files do not fit into the guest" HINT
-						       "give it more with --memory");
+			return pr_err(-ENOMEM, "the files do not fit into the guest" HINT
+					       "give it more with --memory");
 	}
 }
 

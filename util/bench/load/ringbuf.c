@@ -40,11 +40,11 @@ int ringbufs__add(struct ringbufs *ringbufs, const char *name, int fd)
 {
 	size_t page = getpagesize();
 	void *consumer = mmap(NULL, page, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-	void *producer = consumer == MAP_FAILED ?
-				 MAP_FAILED :
-				 mmap(NULL, page, PROT_READ, MAP_SHARED, fd, (off_t)page);
+	void *producer = MAP_FAILED;
 	int err;
 
+	if (consumer != MAP_FAILED)
+		producer = mmap(NULL, page, PROT_READ, MAP_SHARED, fd, (off_t)page);
 	if (producer != MAP_FAILED) {
 		*vec__push(&ringbufs->all) = (struct ring_positions){ consumer, producer };
 		if (write_first_record(fd))

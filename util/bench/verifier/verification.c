@@ -81,8 +81,8 @@ static int load_and_read(struct load *load, struct verifier_log *log, struct wat
 		return pr_err(-EIO, "cannot start a thread: %s", strerror(err));
 	while (!has_ended(thread)) {
 		read_finished_parts(load, log);
-		err = err   ?:
-			      watcher->progress(watcher, "(verifying)",
+		if (!err)
+			err = watcher->progress(watcher, "(verifying)",
 						(double)log->nr_visits / VERIFIER_MAX_INSNS);
 		/* The verifier is soon done when it cannot write its log. */
 		if (err)

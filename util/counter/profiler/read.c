@@ -49,9 +49,9 @@ static struct reading *add_reading(struct readings *readings, const struct posit
 {
 	struct reading *reading = readings__add(readings, prog->subject, cpu,
 						position->evsel->info.index);
+	bool probed = prog__state(prog)->method == PROG_PROBED;
 
-	reading->source = prog__state(prog)->method == PROG_PROBED ? SOURCE_PROBE :
-								     SOURCE_RUN_STATS;
+	reading->source = probed ? SOURCE_PROBE : SOURCE_RUN_STATS;
 	return reading;
 }
 

@@ -28,10 +28,11 @@ static struct probe_support from_machine_error(int err)
 	if (!privilege__has(CAP_BPF) || !privilege__has(CAP_PERFMON))
 		return (struct probe_support){ "probes need privileges",
 					       "run as root, or with CAP_SYS_ADMIN" };
-	if (err == -EMFILE || err == -ENFILE || err == -ENOMEM)
-		return (struct probe_support){ err == -ENOMEM ?
-						       "the probes have run out of memory" :
-						       "the probes have run out of open files",
+	if (err == -ENOMEM)
+		return (struct probe_support){ "the probes have run out of memory",
+					       "raise the limit, or end other programs" };
+	if (err == -EMFILE || err == -ENFILE)
+		return (struct probe_support){ "the probes have run out of open files",
 					       "raise the limit, or end other programs" };
 	if (privilege__locked_down())
 		return (struct probe_support){ LOCKDOWN_REASON, LOCKDOWN_REMEDY };

@@ -109,11 +109,11 @@ static json_t *to_json(const struct report *report, const struct row_group *grou
 		if (row->event->implicit)
 			continue;
 		metric = row_to_json(report, group, row);
-		if (per_run)
+		if (per_run && row->state == ROW_COUNTED && group->runs)
 			json_object_set_new(metric, "per_run",
-					    row->state == ROW_COUNTED && group->runs ?
-						    json__rounded(row__per_run(group, row), 3) :
-						    json_null());
+					    json__rounded(row__per_run(group, row), 3));
+		else if (per_run)
+			json_object_set_new(metric, "per_run", json_null());
 		json_array_append_new(metrics, metric);
 	}
 	return metrics;
