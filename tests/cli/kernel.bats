@@ -65,6 +65,20 @@ zboot() {
 	done
 }
 
+@test "the modules of a package are unpacked only for a guest that wants one" {
+	put old boot/vmlinuz-1 <image
+	echo OLD=y | put old boot/config-1
+	echo 'a module' | put old lib/modules/1/kernel/dummy.ko
+	pack old kernel.deb
+	echo 'find tmp -name "*.ko" >unpacked' >>"bin/qemu-system-$(uname -m)"
+	boots kernel.deb OLD=y
+	[[ ! -s unpacked ]]
+
+	PATH=$PWD/bin:$PATH run -255 perf-bpf stat --emulate --kernel kernel.deb --module dummy \
+		-e instructions -- true
+	grep -aq 'a module' initramfs
+}
+
 @test "split packages give the image and the config of one release" {
 	for release in 7.9 7.10; do
 		if [[ $release == 7.10 ]]; then cat image; else cat /bin/false; fi |

@@ -96,6 +96,41 @@ static int start_cleaner(struct kernel_package *package)
 	return package->cleaner < 0 || setpgid(package->cleaner, 0) ? -errno : 0;
 }
 
+static bool boot_has(const char *root, const char *pattern)
+{
+	__free char *boot = xasprintf("%s/boot", root);
+	__cleanup(closedir_p) DIR *dir = opendir(boot);
+
+	for (struct dirent *entry; dir && (entry = readdir(dir));) {
+		if (!fnmatch(pattern, entry->d_name, 0))
+			return true;
+	}
+	return false;
+}
+
+/* The modules are most of a package. They come after /boot, and tar stops before them. */
+static bool extract_boot(const char *path, const char *root)
+{
+	static const char script[] =
+		"dpkg-deb --fsys-tarfile -- \"$0\" | tar -x --occurrence -C \"$1\" ./boot";
+	const char *argv[] = { "/bin/sh", "-c", script, path, root, NULL };
+	__cleanup(blob__exit) struct blob said = {};
+
+	return !workload__capture(argv, &said, MIB) && boot_has(root, "vmlinu[xz]-*") &&
+	       boot_has(root, "config-*");
+}
+
+/* The tar of dpkg-deb may outlive us. It inherits the pipe, so the cleaner waits for it. */
+static int extract_all(const struct kernel_package *package, const char *path)
+{
+	int err;
+
+	fcntl(package->in_use, F_SETFD, 0);
+	err = extract(path, package->root) ?: extract_other_parts(path, package->root);
+	fcntl(package->in_use, F_SETFD, FD_CLOEXEC);
+	return err;
+}
+
 int kernel_package__unpack(struct kernel_package *package, const char *path)
 {
 	const char *parent = secure_getenv("TMPDIR") ?: "/tmp";
@@ -109,10 +144,19 @@ int kernel_package__unpack(struct kernel_package *package, const char *path)
 		rmdir(package->root);
 		return err;
 	}
-	/* The tar of dpkg-deb may outlive us. It inherits the pipe, so the cleaner waits for it. */
-	err = extract(path, package->root) ?: extract_other_parts(path, package->root);
+	if (!extract_boot(path, package->root))
+		return signals__pending() ? -EINTR : extract_all(package, path);
 	fcntl(package->in_use, F_SETFD, FD_CLOEXEC);
-	return err;
+	package->unfinished = xstrdup(path);
+	return 0;
+}
+
+/* Every package has its copyright in /usr, so that is there once this has been done. */
+int kernel_package__unpack_modules(const struct kernel_package *package)
+{
+	if (!package->unfinished || fs__exists("%s/usr", package->root))
+		return 0;
+	return extract_all(package, package->unfinished);
 }
 
 void kernel_package__remove(struct kernel_package *package)
@@ -121,6 +165,7 @@ void kernel_package__remove(struct kernel_package *package)
 		close(package->in_use);
 	if (package->cleaner > 0)
 		waitpid(package->cleaner, NULL, 0);
+	free(package->unfinished);
 	free(package->root);
 	*package = (struct kernel_package){};
 }

@@ -134,8 +134,12 @@ static int add_module(struct vm *vm, char *directory, const char *given, int dep
 
 int modules__add(struct vm *vm, const char *name)
 {
-	__free char *directory = find_directory(vm);
+	__free char *directory = NULL;
+	int err = kernel_package__unpack_modules(&vm->kernel.package);
 
+	if (err)
+		return err;
+	directory = find_directory(vm);
 	return add_module(vm, directory, name, 0);
 }
 
@@ -151,11 +155,14 @@ char *modules__find_alias(const struct vm *vm, const char *alias)
 		{ "fs-", "" },
 		{ "", "" },
 	};
-	__free char *directory = find_directory(vm);
+	__free char *directory = NULL;
 	__free char *guess = NULL;
 	__free char *name = NULL;
 	__free char *path = NULL;
 
+	if (kernel_package__unpack_modules(&vm->kernel.package))
+		return NULL;
+	directory = find_directory(vm);
 	for (size_t i = 0; !guess; i++) {
 		if (text__after(alias, prefixes[i][0]))
 			guess = xasprintf("%s%s", prefixes[i][1], alias + strlen(prefixes[i][0]));
