@@ -86,7 +86,8 @@ perf-bpf: $(OUT)/perf-bpf
 
 $(OUT)/perf-bpf: $(OBJS) | $(STATIC_FIXES)
 	$(call step,LINK)
-	$(Q)$(CC) $(ALL_CFLAGS) $(ALL_LDFLAGS) -o $@ $^ $(LIBS) $(if $(CROSS),$(LINK_STATIC))
+	$(Q)$(CC) $(ALL_CFLAGS) $(ALL_LDFLAGS) -o $@ $^ $(LIBS) \
+		$(if $(CROSS),$(STATIC_CAPSTONE) $(LINK_STATIC))
 
 $(OUT)/%.o: %.c $(FLAGS) | $(PREPARED)
 	$(call step,CC)

@@ -4,11 +4,11 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "bench/bench.h"
-#include "bench/emulated.h"
 #include "builtin.h"
 #include "event/parse.h"
 #include "profile/coverage.h"
 #include "profile/print.h"
+#include "model/emulated_event.h"
 #include "results/gate.h"
 #include "results/table.h"
 #include "suite/suite_file.h"
@@ -108,6 +108,7 @@ static int check_options(const struct bench_opts *opts, int nr_operands)
 		{ !opts->bench.emulate &&
 			  (emulator->kernel || emulator->memory || emulator->timeout),
 		  "--kernel, --memory and --guest-timeout need --emulate" },
+		{ !opts->bench.emulate && emulator->description, "--machine needs --emulate" },
 		{ opts->bench.emulate && opts->bench.duration_ms,
 		  "--duration does not go with --emulate, which is exact after a fixed number of runs" },
 	};
@@ -119,19 +120,32 @@ static int check_options(const struct bench_opts *opts, int nr_operands)
 	return printer_config__check(&opts->output);
 }
 
-static int check_event(const struct evlist *evlist, const struct event_info *event, bool emulate)
+static int check_event(const struct evlist *evlist, const struct event_info *event)
 {
 	for (int i = 0; i < event->index; i++) {
 		if (streq(evlist__at(evlist, i)->info.name, event->name))
 			return pr_err(-EINVAL, "%s is named twice", event->name);
 	}
-	if (emulate && event->id != TOOL_EVENT(RUN_CNT) && !streq(event->name, EMULATED_EVENT))
-		return pr_err(-EINVAL,
-			      "--emulate counts " EMULATED_EVENT ", and not %s" HINT "leave out -e",
-			      event->name);
 	if (event_info__is_tool(event) && !event_info__is_run_stat(event))
 		return pr_err(-EINVAL, "%s is not a cost of a run" HINT "use run_time",
 			      event->name);
+	return 0;
+}
+
+/* The guest knows an event by its usual name alone. */
+static int emulate_event(struct bench_config *config, struct event_info *event)
+{
+	int found = emulated_event__find(event);
+
+	if (event->id == TOOL_EVENT(RUN_CNT))
+		return 0;
+	if (streq(event->name, "run_time"))
+		config->estimates |= ESTIMATED_TIME;
+	else if (found < 0 || !streq(event->name, emulated_events[found].name))
+		return emulated_event__refuse(event->name);
+	else if (emulated_event__is_estimate(found))
+		config->estimates |= 1U << found;
+	event->estimated = found != EMULATED_INSTRUCTIONS;
 	return 0;
 }
 
@@ -158,12 +172,13 @@ static int add_events(struct bench_opts *opts)
 	int err = 0;
 
 	if (!opts->events.nr)
-		err = evlist__add_defaults(evlist, emulate ? EMULATED_EVENT :
+		err = evlist__add_defaults(evlist, emulate ? "instructions,cycles" :
 							     "run_time,cycles,instructions");
 	vec__for_each(&opts->events, text)
 		err = err ?: parse_events(opts, *text);
 	evlist__for_each(evlist, evsel)
-		err = err ?: check_event(evlist, &evsel->info, emulate);
+		err = first_of(err, check_event(evlist, &evsel->info),
+			       emulate ? emulate_event(&opts->bench, &evsel->info) : 0);
 	return err || !evlist->evsels.nr ? err : evlist__add_run_stats(evlist, true);
 }
 

@@ -46,7 +46,7 @@ static int add_events(struct overhead_opts *opts)
 	if (!opts->events.nr)
 		err = overhead_config__add_events(
 			&opts->overhead,
-			emulated ? "instructions" : "task-clock,cycles,instructions", true);
+			emulated ? "instructions,cycles" : "task-clock,cycles,instructions", true);
 	vec__for_each(&opts->events, text)
 		err = err ?: overhead_config__add_events(&opts->overhead, *text, false);
 	return err ?: overhead_config__finish(&opts->overhead, emulated);

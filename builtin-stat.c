@@ -248,10 +248,10 @@ static int add_default_events(struct stat_opts *opts)
 			(opts->measure.command && !on_cpus);
 
 	if (opts->emulate.enabled)
-		return evlist__add_defaults(&session->evlist,
-					    target->progs.all.nr ?
-						    "run_cnt,instructions" :
-						    "instructions,context-switches,page-faults");
+		return evlist__add_defaults(
+			&session->evlist,
+			target->progs.all.nr ? "run_cnt,instructions,cycles" :
+					       "instructions,cycles,context-switches,page-faults");
 	if (selectors__have(&target->progs, SELECT_ALL))
 		return evlist__add_defaults(&session->evlist, "run_cnt,run_time");
 	if (target->progs.all.nr)

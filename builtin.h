@@ -16,6 +16,7 @@ extern const struct command prog_profile_command;
 extern const struct command prog_list_command;
 extern const struct command bench_command;
 extern const struct command bench_guest_command;
+extern const struct command calibrate_command;
 extern const struct command capture_command;
 extern const struct command diff_command;
 extern const struct command record_command;
@@ -107,6 +108,8 @@ extern const struct command *const all_commands[];
 	OPT_FLAG(0, "emulate", st, enabled, "run in QEMU, which counts exactly and needs no root"), \
 	OPT_ONCE(0, "kernel", st, vm.kernel, "PATH",                                               \
 		 "boot this image, .deb or directory (default: from /boot)"),                      \
+	OPT_ONCE(0, "machine", st, vm.description, "FILE",                                         \
+		 "estimate cycles for this machine, from 'perf-bpf calibrate'"),                   \
 	OPT_NUMBER(0, "memory", st, vm.memory, "MIB", 256, 1048576,                                \
 		   "give the guest this much memory (default: at least 512)"),                     \
 	OPT_NUMBER(0, "guest-timeout", st, vm.timeout, "SECONDS", 1, 86400,                        \

@@ -13,6 +13,7 @@ const struct command *const all_commands[] = {
 	&prog_list_command,
 	&prog_profile_command,
 	&bench_command,
+	&calibrate_command,
 	&capture_command,
 	&diff_command,
 	&record_command,

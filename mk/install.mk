@@ -58,7 +58,7 @@ static: perf-bpf-$(ARCH)
 # The objects are those of the ordinary build. Debian's -dev packages have the static libraries too.
 perf-bpf-$(ARCH): $(OBJS) | $(STATIC_FIXES)
 	$(call step,LINK)
-	$(Q)$(CC) $(ALL_CFLAGS) $(ALL_LDFLAGS) -s -o $@ $^ $(LIBS) \
+	$(Q)$(CC) $(ALL_CFLAGS) $(ALL_LDFLAGS) -s -o $@ $^ $(LIBS) $(STATIC_CAPSTONE) \
 		$(if $(CROSS),,$(shell $(PKG_CONFIG) --static --libs $(PACKAGES))) $(LINK_STATIC)
 
 DEB_ROOT := $(OUT)/deb/debian/perf-bpf

@@ -23,7 +23,7 @@ else
 
 REQUIRED := libbpf libdw libelf libtraceevent libtracefs jansson yaml-0.1 zlib
 PACKAGES := $(foreach p,$(REQUIRED) libperf ncursesw,$(call have,$(p)))
-MISSING := $(filter-out $(PACKAGES),$(REQUIRED))
+MISSING := $(filter-out $(PACKAGES) $(call have,capstone),$(REQUIRED) capstone)
 
 ifeq ($(MISSING),)
 LIB_CPPFLAGS := $(call pkg_cppflags,$(PACKAGES)) \
@@ -45,6 +45,13 @@ endif
 
 # libpfm4 has no pkg-config file.
 LIBS += -lpfm -lm -pthread
+
+# Capstone is loaded when it is needed (util/estimate/decoder.c). A static program takes in only its
+# parts for x86 and arm64: the entry points of the others lead to a function that is never called.
+UNUSED_CAPSTONE := ARM BPF EVM M680X M68K MOS65XX Mips PPC RISCV SH Sparc SystemZ TMS320C64x \
+	TRICORE WASM XCore
+STATIC_CAPSTONE := $(foreach arch,$(UNUSED_CAPSTONE),-Wl,--defsym=$(arch)_global_init=abort \
+	-Wl,--defsym=$(arch)_option=abort) -Wl,-u,cs_open -lcapstone
 
 # This ends each static link; its source says why.
 STATIC_FIXES := $(OUT)/mk/static_fixes.a

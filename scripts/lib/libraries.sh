@@ -4,7 +4,7 @@
 # What the build needs and cannot install: libperf, and the libraries of another architecture.
 
 SYSROOT_PACKAGES=(libbpf-dev libelf-dev zlib1g-dev libtraceevent-dev libtracefs-dev libpfm4-dev
-	libjansson-dev libyaml-dev libncurses-dev libzstd-dev libdw-dev)
+	libjansson-dev libyaml-dev libncurses-dev libzstd-dev libdw-dev libcapstone-dev)
 
 # sysroot ARCH: headers and static libraries. The C library comes with the cross compiler.
 sysroot() {

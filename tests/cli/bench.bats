@@ -281,7 +281,7 @@ refuses() {
 @test "mistakes are found before anything is measured" {
 	refuses 129 "one object file"
 	refuses 129 "need --emulate" "$STATE" --kernel vmlinuz
-	refuses 129 "not cycles" "$STATE" --emulate -e cycles
+	refuses 129 "cannot count branches" "$STATE" --emulate -e branches
 	refuses 129 "needs --baseline" "$STATE" --max-increase run_time=1%
 	refuses 2 "No such file" "$STATE" --baseline missing
 	refuses 255 "cannot write" "$STATE" --save no/such/directory

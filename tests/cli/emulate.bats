@@ -51,7 +51,8 @@ teardown() {
 	run -1 --separate-stderr emulate 6.12 "$PROGS/bench_ten_slower.bpf.o" -j -o - --save new \
 		--baseline "$open/old" --max-increase instructions=1%
 	contains "$stderr" "xdp_adds: instructions went from 600.0 to 609.0 a run (+9.0, +1.50%"
-	jq -se 'length == 10 and all(.source == "emulated" and .variance == 0)' <<<"$output"
+	jq -se 'length == 20 and all(.source == "emulated" and .variance == 0 and
+		(.estimated // false) == (.event == "cycles"))' <<<"$output"
 	[[ $(costs new) == "${TEN/600/609}" ]]
 }
 
@@ -74,7 +75,7 @@ teardown() {
 	mkcapture ether 4 >capture
 	echo '1 = second_stage' >stages
 	# shellcheck disable=SC2046 # many words
-	run -0 emulate 6.1 "$PROGS/bench_state.bpf.o" --pcap capture --map stages=stages --save saved \
+	run -0 emulate 6.1 "$PROGS/bench_state.bpf.o" --pcap capture --map stages=stages -e instructions --save saved \
 		$(printf -- '--prog %s ' binary_{64,1088} decimal_{64,264} {port,ring}_{100,500} \
 			loop_{100,101,900} first_stage)
 	contains "$output" "runs of loop_900 outlast"
@@ -100,7 +101,7 @@ teardown() {
 		  queues: {prog: by_queue, pcap: queues}
 		  rare: {prog: sweep_600, packet: {dport: 1..512}}
 	EOF
-	run -1 emulate 6.12 "$PROGS/bench_uneven.bpf.o" --suite suite.yaml --save saved
+	run -1 emulate 6.12 "$PROGS/bench_uneven.bpf.o" --suite suite.yaml -e instructions --save saved
 	contains "$output" "over the budget"
 	jq -e '.scenarios | map_values(.programs[]) |
 		.budget.events.instructions."per-run" < 210000 and .budget.packets."most-expensive"[0][0] == 2 and

@@ -43,7 +43,7 @@ costs() {
 	[[ $(costs new) == "$(costs old | jq -c 'map_values(. + 12)')" ]]
 	# Each has two instructions beside its adds.
 	costs old | jq -e '[.[]] | unique == [802]'
-	jq -se 'length == 16 and all(.source == "emulated" and ."run-cnt" == 4000)' rows
+	jq -se 'length == 24 and all(.source == "emulated" and ."run-cnt" == 4000)' rows
 }
 
 @test "without BTF too, timer interrupts stay out of the figure" {

@@ -32,8 +32,8 @@ setup_file() {
 		  before: &timed {prog: expiring, cold: true, set: {deadline: 9000000000000000}, clock: 8999999999999999}
 		  after: {<<: *timed, clock: 9000000000000000}
 	EOF
-	emulate "$PROGS/bench_gate.bpf.o" --suite suite.yaml --save old
-	emulate "$PROGS/bench_gate_changed.bpf.o" --suite suite.yaml --save new --hist -j -o rows
+	emulate "$PROGS/bench_gate.bpf.o" --suite suite.yaml -e instructions --save old
+	emulate "$PROGS/bench_gate_changed.bpf.o" --suite suite.yaml -e instructions --save new --hist -j -o rows
 }
 
 # judge STATUS SCENARIO [OPTION...]
@@ -94,7 +94,7 @@ judge() {
 	EOF
 	emulate "$PROGS/bench_typed.bpf.o" --suite suite.yaml --save saved
 	jq -e '.scenarios | map(.programs.traces) | all(.doubts | any(contains("has already evicted"))) and
-		.[0].events == .[1].events' saved
+		.[0].events.instructions == .[1].events.instructions' saved
 }
 
 @test "--hist finds the expensive packets" {

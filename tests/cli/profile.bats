@@ -179,7 +179,7 @@ has_known_costs() {
 	printf '#!/bin/bash\n[[ " $* " != *" -plugin "* ]] || exit 1\nexec %q "$@"\n' "$qemu" >"bin/${qemu##*/}"
 	chmod +x bin/*
 	PATH=$PWD/bin:$PATH run -0 profile "$PROGS/bench_ten.bpf.o" --save saved
-	contains "$output" "there are no profiles"
+	contains "$output" "there are no estimates, no profiles"
 	jq -e '.programs.xdp_adds.events.instructions."per-run" == 600 and (has("profile") | not)' saved
 	PATH=$PWD/bin:$PATH run -255 perf-bpf stat --emulate --kernel "$KERNEL" -- true
 	contains "$output" "QEMU 7.2 to 11.1"

@@ -70,7 +70,8 @@ int bench__measure(struct bench_config *config, struct results *results)
 
 	progress__init(&progress);
 	if (config->emulate)
-		err = guest__run(&config->emulator, &config->suite, &progress.watcher, results);
+		err = guest__run(&config->emulator, &config->suite, config->estimates,
+				 &progress.watcher, results);
 	else
 		err = measure_here(config, &progress.watcher, results);
 	results__describe(results, ENV_SOURCE,

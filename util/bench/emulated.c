@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "bench/passes.h"
 #include "bench/traced.h"
+#include "trace/client.h"
 
 /*
  * Most programs cost the same in each pass, which the first runs show. The others get more. Both
@@ -29,7 +30,6 @@ struct sampler {
 	struct event_result *cost;
 	struct passes passes;
 	bool ticked;
-	u64 figure_passes; /* how many passes the figure is the mean of */
 };
 
 /* The cost of a program that takes the same path on any packet that the kernel accepts. */
@@ -160,9 +160,9 @@ static void settle(struct sampler *sampler, struct result *result)
 	bool repeats = 4 * period <= 3 * nr, cold = trial->bench_prog->scenario->cold;
 	struct event_result *cost = sampler->cost;
 
-	sampler->figure_passes = repeats ? period : nr;
+	sampler->trial->figure_passes = repeats ? period : nr;
 	samples__add(&cost->samples,
-		     per_run(sampler, passes__mean(passes, 0, sampler->figure_passes)));
+		     per_run(sampler, passes__mean(passes, 0, sampler->trial->figure_passes)));
 	event_result__settle(cost, HARDWARE_EVENT(INSTRUCTIONS));
 	if (!repeats && !trial->drew_random)
 		cost->floor = find_floor(sampler);
@@ -180,7 +180,7 @@ static void settle(struct sampler *sampler, struct result *result)
 
 static int sample(struct method *method __maybe_unused, struct trial *trial, struct result *result)
 {
-	struct sampler sampler = { trial, .cost = result__add(result, EMULATED_EVENT, "",
+	struct sampler sampler = { trial, .cost = result__add(result, "instructions", "",
 							      SOURCE_EMULATED) };
 	u64 first_runs = trial->bench_prog->scenario->cold ? FIRST_COLD_RUNS : FIRST_RUNS;
 	int err = first_of(find_overhead(trial, sampler.cost),
@@ -196,9 +196,7 @@ static int sample(struct method *method __maybe_unused, struct trial *trial, str
 				      trial->bench->suite->hist, result);
 	}
 	passes__exit(&sampler.passes);
-	if (err || !trial->bench->suite->profile)
-		return err;
-	return trial__trace(trial, result, sampler.cost, sampler.figure_passes);
+	return err;
 }
 
 static int time_hook(enum hook_shape shape, u64 *time)
@@ -229,6 +227,8 @@ int emulated__init(struct emulated *emulated)
 
 	*emulated = (struct emulated){ { sample, HOOKS_ALL, .ticks = &emulated->ticks },
 				       { .period = ticks__period() } };
+	if (trace__connect())
+		emulated->method.trace = trial__trace;
 	for (int shape = 0; shape < NR_HOOK_SHAPES && !err; shape++) {
 		err = time_hook(shape, &costs[shape]);
 		costs[shape] -= without;

@@ -5,8 +5,6 @@
 
 #include "bench/trial.h"
 
-#define EMULATED_EVENT "instructions"
-
 struct emulated {
 	struct method method;
 	struct ticks ticks;

@@ -74,21 +74,31 @@ static int take_result(struct vm_client *client, json_t *data)
 static void start_observer(struct observer *observer, const struct suite *suite,
 			   struct receiver *receiver)
 {
-	observer->profiles = &receiver->results->profiles;
-	profiles__init_emulated(observer->profiles, 1U << EMULATED_INSTRUCTIONS);
+	u32 events = 1U << EMULATED_INSTRUCTIONS | observer->estimates;
+
+	if (observer->estimates & ESTIMATED_TIME)
+		events = (events & ~ESTIMATED_TIME) | 1U << EMULATED_CYCLES;
+	if (suite->profile) {
+		observer->profiles = &receiver->results->profiles;
+		profiles__init_emulated(observer->profiles, events);
+	}
 	receiver->client.tap = &observer->tap;
 	vec__for_each(&suite->objects, file)
 		object_code__add(&observer->code.objects, &file->contents);
 }
 
-static void finish_profiles(const struct observer *observer)
+static void finish_observer(const struct observer *observer, struct results *results)
 {
-	if (observer->profiles->all.nr)
-		guest_code__add_coverage(&observer->code, observer->profiles);
+	__free char *model = observer__describe_model(observer);
+
+	if (observer->estimates)
+		results__describe(results, ENV_MODEL, model);
+	if (results->profiles.all.nr)
+		guest_code__add_coverage(&observer->code, &results->profiles);
 	else
-		profiles__exit(observer->profiles);
+		profiles__exit(&results->profiles);
 	if (!observer->tap.accepted)
-		pr_warn("this QEMU does not load perf-bpf's plugin, so there are no profiles and no coverage" HINT
+		pr_warn("this QEMU does not load perf-bpf's plugin, so there are no estimates, no profiles and no coverage" HINT
 			"the instructions are counted by the guest's clock all the same; the rest takes " QEMU_VERSIONS);
 }
 
@@ -106,8 +116,8 @@ static int add_suite(struct vm *vm, const struct suite *suite)
 	return 0;
 }
 
-int guest__run(const struct vm_config *config, const struct suite *suite, struct watcher *watcher,
-	       struct results *results)
+int guest__run(const struct vm_config *config, const struct suite *suite, u32 estimates,
+	       struct watcher *watcher, struct results *results)
 {
 	const char *const argv[] = { "perf-bpf", GUEST_COMMAND, NULL };
 	struct receiver receiver = { { .watcher = watcher, .receive = take_result },
@@ -115,16 +125,18 @@ int guest__run(const struct vm_config *config, const struct suite *suite, struct
 	struct vm_config sized = *config;
 	__cleanup(observer__exit) struct observer observer;
 	__cleanup(vm__exit) struct vm vm = {};
-	int err;
+	int err = observer__init(&observer, false, config->description);
 
-	observer__init(&observer, false);
-	if (suite->profile)
+	if (err)
+		return err;
+	observer.estimates = estimates;
+	if (suite->profile || estimates)
 		start_observer(&observer, suite, &receiver);
 	err = first_of(config->memory ? 0 : guest_memory__estimate(suite, &sized.memory),
 		       vm__init(&vm, &sized), add_suite(&vm, suite),
 		       vm__run(&vm, argv, &receiver.client));
-	if (!err && suite->profile)
-		finish_profiles(&observer);
+	if (!err && receiver.client.tap)
+		finish_observer(&observer, results);
 	results__describe(results, ENV_CPU, "QEMU");
 	return err ?: receiver.client.status ? -EIO : 0;
 }

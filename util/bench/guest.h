@@ -11,8 +11,8 @@
 #define GUEST_COMMAND "bench-in-guest"
 
 /* Both report their errors, but not -EINTR. */
-int guest__run(const struct vm_config *config, const struct suite *suite, struct watcher *watcher,
-	       struct results *results);
+int guest__run(const struct vm_config *config, const struct suite *suite, u32 estimates,
+	       struct watcher *watcher, struct results *results);
 int guest__measure(void);
 
 #endif

@@ -35,6 +35,7 @@ static int measure(struct bench *bench, const struct progs *progs, const struct 
 					 .left_out = left_out };
 	size_t before = bench->results->progs.nr;
 	struct result *result = NULL;
+	__cleanup(trial__exit) struct trial trial = {};
 	__close int fd = -1;
 	int err = 0;
 
@@ -47,7 +48,7 @@ static int measure(struct bench *bench, const struct progs *progs, const struct 
 	if (fd < 0)
 		return prog__access_error(fd);
 	if (bench->method && bench_prog.type_info)
-		err = trial__measure(bench, &bench_prog);
+		err = trial__measure(&trial, bench, &bench_prog);
 	else if (bench->method)
 		err = prog__leave_out(label, bench_prog.demanded && !scenario->static_events,
 				      reason, left_out);

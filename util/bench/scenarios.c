@@ -124,6 +124,12 @@ static bool starts_anew(const struct scenario *scenario, size_t prog)
 	return !prog || scenario->name || scenario->cold || scenario->setups.nr;
 }
 
+/* The further runs of a trace would change the state that the next program is measured on. */
+static bool is_traced_apart(const struct bench *bench, const struct scenario *scenario)
+{
+	return scenario->progs.nr > 1 && !starts_anew(scenario, 1) && bench->method->trace;
+}
+
 static void make_request(struct group *group)
 {
 	struct load_request *request = &group->request;
@@ -135,6 +141,7 @@ static void make_request(struct group *group)
 			*vec__push(&request->progs) = scenario->progs.items[i];
 			starts += starts_anew(scenario, i) + scenario->cold;
 		}
+		starts += is_traced_apart(group->bench, scenario);
 		vec__for_each(&scenario->setups, setup)
 			*vec__push(&request->progs) = setup->prog;
 	}
@@ -185,8 +192,15 @@ static void add_doubts(const struct group *group, const struct bench_prog *prog,
 			"the kernel takes these programs only without the instructions that watch their tail calls and fix their random numbers and clocks");
 }
 
+static void forget_hook_failures(const char *name)
+{
+	__cleanup(doubts__exit) struct doubts ignored = {};
+
+	call_hooks__take_failures(name, &ignored);
+}
+
 static int measure_prog(struct group *group, const struct scenario *scenario, const char *name,
-			struct doubts *shared)
+			bool traced, struct doubts *shared)
 {
 	struct bpf_program *bpf = objects__find_prog(&group->loaded.objects, name, NULL);
 	struct bench_prog prog = { name,
@@ -198,6 +212,7 @@ static int measure_prog(struct group *group, const struct scenario *scenario, co
 				   .loaded = &group->loaded,
 				   .left_out = shared };
 	__cleanup(packets__exit) struct packets fed = {};
+	__cleanup(trial__exit) struct trial trial = {};
 	struct results *results = group->bench->results;
 	size_t before = results->progs.nr;
 	struct bpf_prog_info info = {};
@@ -211,9 +226,45 @@ static int measure_prog(struct group *group, const struct scenario *scenario, co
 	err = setups__run(&prog, group->bench->watcher, &fed);
 	call_hooks__take_setup_failures(shared);
 	err = first_of(err, scenario->cold ? loaded__mark(&group->loaded) : 0,
-		       trial__measure(group->bench, &prog));
-	if (results->progs.nr > before)
-		add_doubts(group, &prog, bpf, &results->progs.items[before].doubts);
+		       trial__measure(&trial, group->bench, &prog));
+	if (results->progs.nr == before)
+		return err;
+	add_doubts(group, &prog, bpf, &results->progs.items[before].doubts);
+	if (err || !traced || !group->bench->method->trace)
+		return err;
+	err = group->bench->method->trace(&trial, &results->progs.items[before]);
+	forget_hook_failures(name);
+	return err;
+}
+
+static int measure_progs(struct group *group, const struct scenario *scenario, bool traced,
+			 struct doubts *shared)
+{
+	int err = 0;
+
+	for (size_t i = 0; i < scenario->progs.nr && !err; i++)
+		err = first_of(
+			starts_anew(scenario, i) ? start(group, scenario, shared) : 0,
+			measure_prog(group, scenario, scenario->progs.items[i], traced, shared));
+	return err;
+}
+
+static int measure_and_trace(struct group *group, const struct scenario *scenario,
+			     struct doubts *shared)
+{
+	__cleanup(results__exit) struct results again = {};
+	struct bench *bench = group->bench;
+	struct results *results = bench->results;
+	bool apart = is_traced_apart(bench, scenario);
+	int err = measure_progs(group, scenario, !apart, shared);
+
+	if (err || !apart)
+		return err;
+	bench->results = &again;
+	err = measure_progs(group, scenario, true, shared);
+	bench->results = results;
+	vec__for_each(&again.progs, from)
+		result__take_estimates(results__find(results, from->name), from);
 	return err;
 }
 
@@ -222,13 +273,11 @@ static int measure_scenario(struct group *group, const struct scenario *scenario
 	__cleanup(doubts__exit) struct doubts shared = {};
 	struct bench *bench = group->bench;
 	size_t first = bench->results->progs.nr;
-	int err = 0;
+	int err;
 
 	doubts__add_all(&shared, &scenario->doubts);
-	for (size_t i = 0; i < scenario->progs.nr && !err; i++)
-		err = first_of(starts_anew(scenario, i) ? start(group, scenario, &shared) : 0,
-			       measure_prog(group, scenario, scenario->progs.items[i], &shared));
-	err = first_of(err, add_statics(group, scenario, &scenario->progs, &shared),
+	err = first_of(measure_and_trace(group, scenario, &shared),
+		       add_statics(group, scenario, &scenario->progs, &shared),
 		       add_statics(group, scenario, &scenario->unrun, &shared));
 	for (size_t i = first; i < bench->results->progs.nr; i++)
 		doubts__add_all(&bench->results->progs.items[i].doubts, &shared);

@@ -191,23 +191,34 @@ u64 runner__take_verdicts(struct runner *runner, struct retvals *verdicts)
 	return runs;
 }
 
-int trial__run(struct trial *trial, struct runner *runner, u64 nr, struct batch *batch,
-	       double fraction)
+static int step(struct trial *trial, struct runner *runner, struct batch *batch, u64 done,
+		double fraction)
 {
 	struct watcher *watcher = trial->bench->watcher;
 	const char *name = trial->bench_prog->name;
+	int err = done % RUNS_AT_ONCE ? 0 : watcher->progress(watcher, name, fraction);
+
+	if (!err && (trial->rewind_due || trial->nr_pending == RUNS_AT_ONCE))
+		err = trial__catch_up(trial);
+	if (err)
+		return err;
+	err = run_once(trial, runner, batch);
+	return err ? pr_err(-EIO, "a test run of %s has failed: %s", name, strerror(-err)) : 0;
+}
+
+int trial__run(struct trial *trial, struct runner *runner, u64 nr, struct batch *batch,
+	       double fraction)
+{
 	int err = 0;
 
-	for (u64 done = 0; done < nr && !err; done++) {
-		if (done % RUNS_AT_ONCE == 0)
-			err = watcher->progress(watcher, name, fraction);
-		if (!err && (trial->rewind_due || trial->nr_pending == RUNS_AT_ONCE))
-			err = trial__catch_up(trial);
-		if (err)
-			return err;
-		err = run_once(trial, runner, batch);
-	}
-	return err ? pr_err(-EIO, "a test run of %s has failed: %s", name, strerror(-err)) : 0;
+	for (u64 done = 0; done < nr && !err; done++)
+		err = step(trial, runner, batch, done, fraction);
+	return err;
+}
+
+int trial__step(struct trial *trial, struct runner *runner, struct batch *batch, u64 done)
+{
+	return step(trial, runner, batch, done, 1);
 }
 
 u64 trial__whole_passes(const struct trial *trial, u64 wanted)
@@ -341,35 +352,34 @@ static int sample(struct trial *trial)
 	return 0;
 }
 
-static void trial__exit(struct trial *trial)
+void trial__exit(struct trial *trial)
 {
 	outcomes__exit(&trial->outcomes);
 }
 
-int trial__measure(struct bench *bench, const struct bench_prog *bench_prog)
+int trial__measure(struct trial *trial, struct bench *bench, const struct bench_prog *bench_prog)
 {
 	const struct references *references = find_references(bench->method, bench_prog);
 	struct runner runner = { .type_info = bench_prog->type_info,
 				 .fd = bench_prog->fd,
 				 .input = &bench_prog->input,
 				 .ticks = bench->method->ticks };
-	__cleanup(trial__exit) struct trial trial = { bench,  bench_prog, runner,
-						      runner, runner,	  .twin = runner };
 	int err, empty_err;
 
+	*trial = (struct trial){ bench, bench_prog, runner, runner, runner, .twin = runner };
 	if (!references ||
-	    outcomes__init(&trial.outcomes, runner.type_info, bench_prog->scenario->expect,
+	    outcomes__init(&trial->outcomes, runner.type_info, bench_prog->scenario->expect,
 			   runner__pass(&runner), bench->source == SOURCE_EMULATED))
 		return -EIO;
-	trial.empty.fd = references->empty;
-	trial.twin.fd = references->twin;
-	trial.known.fd = references->known;
-	empty_err = try_empty(&trial);
+	trial->empty.fd = references->empty;
+	trial->twin.fd = references->twin;
+	trial->known.fd = references->known;
+	empty_err = try_empty(trial);
 	if (empty_err == -ENOTSUPP || empty_err == -EOPNOTSUPP)
 		return prog__leave_out(bench_prog->name, bench_prog->demanded,
 				       "this kernel cannot test-run programs of its type",
 				       bench_prog->left_out);
-	err = warm_up(&trial);
+	err = warm_up(trial);
 	if (err <= 0)
 		return err;
 	/* Methods run our own programs until the kernel takes a packet, so there has to be one. */
@@ -377,5 +387,5 @@ int trial__measure(struct bench *bench, const struct bench_prog *bench_prog)
 		return pr_err(-EIO,
 			      "the kernel runs %s on this input, but not an empty program: %s",
 			      bench_prog->name, strerror(-empty_err));
-	return sample(&trial);
+	return sample(trial);
 }

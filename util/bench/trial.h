@@ -85,6 +85,7 @@ struct trial {
 	struct retvals first_verdicts; /* of the warm-up */
 	u64 run_time;		       /* of a run in the warm-up; never 0 */
 	u64 rewind_time;	       /* of putting the state back, the last time */
+	u64 figure_passes;	       /* how many passes an emulated figure is the mean of */
 	bool rewind_due;
 	bool drew_random;
 	struct time_away away;
@@ -103,6 +104,8 @@ struct method {
 	/* Adds the events, runs and verdicts to @result. The program has been warmed up. */
 	int (*sample)(struct method *method, struct trial *trial, struct result *result);
 	enum hook_level hooks;
+	/* Adds what takes further runs, which may leave any state. It may be NULL. */
+	int (*trace)(struct trial *trial, struct result *result);
 	struct ticks *ticks;
 	u64 hook_costs[NR_HOOK_SHAPES]; /* are taken off the time of each run */
 	VEC(struct references) references;
@@ -121,11 +124,15 @@ struct bench {
 };
 
 /* Adds the program to the results, unless it has to be left out. Reports its errors. */
-int trial__measure(struct bench *bench, const struct bench_prog *bench_prog);
+int trial__measure(struct trial *trial, struct bench *bench, const struct bench_prog *bench_prog);
+void trial__exit(struct trial *trial);
 
 /* Adds runs on the next @nr packets to @batch, and tells the watcher. Reports its errors. */
 int trial__run(struct trial *trial, struct runner *runner, u64 nr, struct batch *batch,
 	       double fraction);
+
+/* The same for one packet, after @done others, in a loop of the caller's at the end of the trial. */
+int trial__step(struct trial *trial, struct runner *runner, struct batch *batch, u64 done);
 
 /*
  * Brings the outcomes up to date, and puts the state back if a cold pass has ended. trial__run()

@@ -4,9 +4,13 @@
  * nothing is attached or opened here: we tell it of new programs, and ask for the counts.
  */
 #include "base/log.h"
+#include "base/text.h"
 #include "counter/counters.h"
 #include "kernel/readers.h"
 #include "trace/client.h"
+
+/* The share of a program's cycles from which cold caches are worth a note. */
+#define COLD_TO_NOTE 0.1
 
 struct emulator {
 	struct counter_set set;
@@ -14,6 +18,7 @@ struct emulator {
 	struct readers readers;
 	struct costs of_command;
 	struct costs of_empty_prog;
+	bool shows_estimates;
 	VEC(struct traced_runs) of_progs; /* in the order of the target's programs */
 };
 
@@ -31,8 +36,9 @@ bool emulator__counts(const struct evsel *evsel, bool of_progs)
 	return emulated_event__find(event) >= 0;
 }
 
-static int emulator__load(struct bpf_counter *counter __maybe_unused)
+static int emulator__load(struct bpf_counter *counter)
 {
+	to_emulator(counter->set)->shows_estimates |= counter->evsel->info.estimated;
 	return 0;
 }
 
@@ -203,8 +209,29 @@ static int emulator__read(struct bpf_counter *counter, struct readings *readings
 	return 0;
 }
 
+/* A command cannot be run again and again until the caches are warm. */
+static void note_cold_caches(const struct emulator *emulator)
+{
+	char *names = NULL;
+
+	for (size_t i = 0; i < emulator->of_progs.nr; i++) {
+		const struct traced_runs *traced = &emulator->of_progs.items[i];
+
+		if ((double)traced->cold_cycles >
+		    COLD_TO_NOTE * (double)traced->costs.of[EMULATED_CYCLES])
+			text__append(&names, ", ", "%s",
+				     emulator->set.target->progs.all.items[i]->subject->name);
+	}
+	if (names && emulator->shows_estimates)
+		pr_note("the misses of %s have not settled, so the estimates include the filling of empty caches" HINT
+			"a workload with more runs comes closer to the steady state",
+			names);
+	free(names);
+}
+
 static void emulator__finish(struct counter_set *set)
 {
+	note_cold_caches(to_emulator(set));
 	if (set->target->kind != TARGET_PROGS || !set->config->profiled)
 		return;
 	trace__measure(false);

@@ -167,6 +167,8 @@ int evlist__emulate(struct evlist *evlist)
 			continue;
 		if (emulated_event__find(&evsel->info) < 0)
 			return emulated_event__refuse(evsel->info.name);
+		evsel->info.estimated =
+			emulated_event__is_estimate(emulated_event__find(&evsel->info));
 		make_tool_event(evsel);
 	}
 	evlist__for_each(evlist, evsel) {

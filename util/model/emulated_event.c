@@ -6,6 +6,9 @@
 
 const struct emulated_event_info emulated_events[NR_EMULATED_EVENTS] = {
 	[EMULATED_INSTRUCTIONS] = { "instructions", "", HARDWARE_EVENT(INSTRUCTIONS) },
+	[EMULATED_CYCLES] = { "cycles", "", HARDWARE_EVENT(CPU_CYCLES) },
+	[EMULATED_CACHE_MISSES] = { "cache-misses", "", HARDWARE_EVENT(CACHE_MISSES) },
+	[EMULATED_BRANCH_MISSES] = { "branch-misses", "", HARDWARE_EVENT(BRANCH_MISSES) },
 };
 
 int emulated_event__find(const struct event_info *event)

@@ -7,8 +7,19 @@
 
 enum emulated_event {
 	EMULATED_INSTRUCTIONS,
+	EMULATED_CYCLES, /* this one and those below are estimates */
+	EMULATED_CACHE_MISSES,
+	EMULATED_BRANCH_MISSES,
 	NR_EMULATED_EVENTS
 };
+
+/* A set of estimates has a bit for each event, and this one for bench's run_time. */
+#define ESTIMATED_TIME (1U << NR_EMULATED_EVENTS)
+
+static inline bool emulated_event__is_estimate(int event)
+{
+	return event >= EMULATED_CYCLES;
+}
 
 struct emulated_event_info {
 	const char *name;
@@ -32,6 +43,12 @@ static inline void costs__add(struct costs *sum, const struct costs *more)
 {
 	for (int event = 0; event < NR_EMULATED_EVENTS; event++)
 		sum->of[event] += more->of[event];
+}
+
+static inline void costs__subtract(struct costs *rest, const struct costs *part)
+{
+	for (int event = 0; event < NR_EMULATED_EVENTS; event++)
+		rest->of[event] -= part->of[event];
 }
 
 #endif

@@ -41,6 +41,7 @@ struct event_info {
 	int index;     /* in its evlist */
 	bool implicit; /* not asked for: only the table shows it */
 	bool unsupported;
+	bool estimated; /* by the model of --emulate */
 };
 
 static inline bool event_info__is_clock(const struct event_info *info)

@@ -152,6 +152,15 @@ static void check_first_pass(const struct change *change, struct doubts *doubts)
 			change->prog, old->first_pass, new->first_pass, change->event);
 }
 
+static void check_settled(const struct change *change, const struct event_result *cost,
+			  struct doubts *doubts)
+{
+	if (cost->unsettled)
+		doubts__add(doubts, DOUBT_WARM_UP,
+			    "the estimate of %s for %s is not of the steady state", change->event,
+			    change->prog);
+}
+
 void change__judge_costs(struct change *change, struct doubts *doubts)
 {
 	const struct event_result *old = change->old, *new = change->new;
@@ -176,6 +185,8 @@ void change__judge_costs(struct change *change, struct doubts *doubts)
 	else if (change->limit && change->outcome == OUTCOME_REGRESSED && !change->significant)
 		blame_noise(change, doubts, MAX(old->floor, new->floor));
 	check_first_pass(change, doubts);
+	if (change->limit)
+		check_settled(change, old->unsettled ? old : new, doubts);
 }
 
 /* Only the emulator knows the cost of a packet exactly. That of a lone packet is the figure. */
@@ -204,6 +215,7 @@ void change__judge_budget(struct change *change, struct doubts *doubts)
 		change->packet = change->new_result->packets.costliest;
 	} else {
 		change->outcome = MAX(change->outcome, OUTCOME_PASSED);
+		check_settled(change, new, doubts);
 		if (!new->exact &&new->value + samples__spread(&new->samples) >
 		    change->budget->amount + EPSILON)
 			doubts__add(

@@ -42,4 +42,9 @@ double limit__allowance(const struct limit *limit, const struct event_result *ol
 void change__judge_costs(struct change *change, struct doubts *doubts);
 void change__judge_budget(struct change *change, struct doubts *doubts);
 
+static inline bool change__is_estimate(const struct change *change)
+{
+	return (change->old && change->old->estimated) || (change->new && change->new->estimated);
+}
+
 #endif

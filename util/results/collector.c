@@ -122,6 +122,7 @@ static void finish(struct collector *collector, const struct report_layout *layo
 			event_result__settle(cost, layout->emulated ? HARDWARE_EVENT(INSTRUCTIONS) :
 								      layout->events[i]->id);
 			cost->exact &= !collector->scaled;
+			cost->estimated = layout->events[i]->estimated;
 			cost->source = layout->emulated ? SOURCE_EMULATED : cost->source;
 			source = cost->source == SOURCE_PROBE ? SOURCE_PROBE : source;
 		}

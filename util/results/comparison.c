@@ -102,6 +102,14 @@ static const char *find_unlikeness(const struct judge *judge, const struct chang
 	return differs(judge, ENV_COUNTS) ? "raw against net counts" : NULL;
 }
 
+/* That leaves the other events comparable, so it fails only a limit on the estimate. */
+static const char *find_other_model(const struct judge *judge, const struct change *change)
+{
+	if (change->old->estimated != change->new->estimated)
+		return "only one is an estimate";
+	return change->new->estimated &&differs(judge, ENV_MODEL) ? "unlike models" : NULL;
+}
+
 static void judge_costs(struct judge *judge, struct change *change)
 {
 	change__judge_costs(change, judge->doubts);
@@ -135,7 +143,8 @@ static void add_change(struct judge *judge, const struct change *prog, const cha
 		return;
 	}
 	if (judge->old) {
-		change->remark = unlike ?: find_gap(change);
+		change->remark = first_of(unlike, find_gap(change),
+					  find_other_model(judge, change));
 		if (!change->remark)
 			judge_costs(judge, change);
 		else if (change->limit || unlike || (!prog->old_result && !prog->new_result))
@@ -419,7 +428,8 @@ static void require_scenario(struct judge *judge, const char *glob)
 
 static void check_environment(struct judge *judge)
 {
-	static const enum environment_key keys[] = { ENV_SOURCE, ENV_ARCH, ENV_CPU, ENV_KERNEL };
+	static const enum environment_key keys[] = { ENV_SOURCE, ENV_ARCH, ENV_CPU, ENV_KERNEL,
+						     ENV_MODEL };
 
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
 		/* Another kernel is a doubt about each program, but record saves only profiles. */

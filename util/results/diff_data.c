@@ -36,7 +36,7 @@ static json_t *change_to_json(const struct change *change)
 	const struct event_result *either = change->new ?: change->old;
 
 	/* clang-format off */
-	return json_pack("{so so so so so so so so so so so sb ss? ss ss? ss? so so so}",
+	return json_pack("{so so so so so so so so so so so sb sb ss? ss ss? ss? so so so}",
 			 "prog-name", json__text(change->prog), "event", json__text(change->event),
 			 "unit", json__text(either ? either->unit : ""),
 			 "old", value_of(change->old), "new", value_of(change->new),
@@ -45,7 +45,8 @@ static json_t *change_to_json(const struct change *change)
 			 "change-percent", number_if(change->compared, change->percent),
 			 "drift", number_if(change->compared, change->drift),
 			 "p-value", number_if(change->tested, change->p_value),
-			 "significant", change->significant, "limit", limit,
+			 "significant", change->significant,
+			 "estimated", change__is_estimate(change), "limit", limit,
 			 "result", outcomes[change->outcome], "remark", change->remark,
 			 "scenario", change->scenario,
 			 "max", number_if(change->budget, change->budget ? change->budget->amount : 0),

@@ -111,7 +111,8 @@ static struct cells cells_of(const struct change *change)
 	struct cells cells = { {
 		[COL_SCENARIO] = xstrdup(change->scenario ?: ""),
 		[COL_PROG] = xstrdup(change->prog),
-		[COL_EVENT] = xstrdup(change->event),
+		[COL_EVENT] = xasprintf("%s%s", change->event,
+					change__is_estimate(change) ? " (estimated)" : ""),
 		[COL_OLD] = describe_cost(change->old, 1),
 		[COL_NEW] = describe_cost(change->new, change->compared ? change->drift : 1),
 		[COL_DELTA] = change->compared ? number(change->delta, true) : xstrdup("-"),

@@ -10,6 +10,7 @@ const char *const environment_keys[NR_ENV_KEYS] = {
 	[ENV_VERSION] = "perf-bpf", [ENV_ARCH] = "arch",     [ENV_KERNEL] = "kernel",
 	[ENV_CPU] = "cpu",	    [ENV_SOURCE] = "source", [ENV_COUNTS] = "counts",
 	[ENV_INPUT] = "input",	    [ENV_STATE] = "state",   [ENV_EVENTS] = "events",
+	[ENV_MODEL] = "model",
 };
 
 static void result__exit(struct result *result)
@@ -145,6 +146,14 @@ struct event_result *result__add(struct result *result, const char *event, const
 	cost->source = source;
 	cost->state = ROW_NOT_COUNTED;
 	return cost;
+}
+
+void result__take_estimates(struct result *result, struct result *from)
+{
+	vec__for_each(&from->events, cost) {
+		if (result && cost->estimated)
+			*vec__push(&result->events) = take(*cost, (struct event_result){});
+	}
 }
 
 void results__drop_last(struct results *results)

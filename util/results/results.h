@@ -24,6 +24,8 @@ struct event_result {
 	double overhead; /* what was subtracted from it */
 	double floor;	 /* a change that is smaller can come from that subtraction alone */
 	bool exact;	 /* another measurement would give the same */
+	bool estimated;	 /* by the model of --emulate, which ENV_MODEL names */
+	bool unsettled;	 /* an estimate that is not of the steady state */
 	struct samples samples;
 	struct samples reference_time; /* for a time: that of a fixed program, beside each sample */
 	double load; /* for a test run: the share of the other CPUs that was busy, from 0 to 1 */
@@ -78,6 +80,7 @@ enum environment_key {
 	ENV_INPUT,
 	ENV_STATE,  /* of variables and maps, at the start */
 	ENV_EVENTS, /* those that -e has chosen for a suite */
+	ENV_MODEL,  /* of estimates: the machine's description, and the model's version */
 	NR_ENV_KEYS
 };
 
@@ -111,6 +114,9 @@ static inline struct result *results__add(struct results *results, const char *n
 
 struct event_result *result__add(struct result *result, const char *event, const char *unit,
 				 enum source source);
+
+/* Moves the estimated events of @from to @result, which may be NULL. */
+void result__take_estimates(struct result *result, struct result *from);
 
 void results__drop_last(struct results *results);
 

@@ -42,6 +42,10 @@ static json_t *cost_to_json(const struct event_result *cost)
 					json__rounded(cost->floor, DECIMALS), "exact", cost->exact,
 					"samples", samples_to_json(&cost->samples), "pace",
 					samples_to_json(&cost->reference_time)));
+	if (cost->estimated)
+		json_object_set_new(json, "estimated", json_true());
+	if (cost->unsettled)
+		json_object_set_new(json, "unsettled", json_true());
 	if (cost->load)
 		json_object_set_new(json, "load", json__rounded(cost->load, DECIMALS));
 	if (cost->has_first_pass)
@@ -233,6 +237,8 @@ static const char *read_counts(struct event_result *cost, const json_t *json)
 	if (wrong || !json_is_boolean(exact))
 		return wrong ?: "exact";
 	cost->exact = json_is_true(exact);
+	cost->estimated = json_is_true(json_object_get(json, "estimated"));
+	cost->unsettled = json_is_true(json_object_get(json, "unsettled"));
 	cost->load = MIN(cost->load, 1);
 	cost->has_first_pass = json_object_get(json, "first-pass");
 	if (!cost->exact && !cost->samples.all.nr)

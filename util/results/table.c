@@ -17,7 +17,7 @@ static double runs_of(const struct result *result, const struct event_info *even
 	return static_event__bit(event->name) ? 1 : (double)result->runs;
 }
 
-/* The emulator's clock counts instructions, and it has no other event. */
+/* The emulator's clock counts instructions, so it has those for each packet. */
 static bool has_hist(const struct results_table *table, const struct event_info *event)
 {
 	return table->source == SOURCE_EMULATED ? event->id == HARDWARE_EVENT(INSTRUCTIONS) :
@@ -81,6 +81,11 @@ static void print_for_people(FILE *out, const struct count_columns *columns)
 	else if (static_event__bit(row->event->name))
 		fprintf(out, "%18s %-4s %s\n", text__number(value, row->value, 0, true), unit,
 			name);
+	else if (row->event->estimated)
+		fprintf(out, "%18s %-4s %-32s (estimated)\n",
+			text__number(value, columns->metric.value,
+				     columns->metric.value < 10 ? 2 : 1, true),
+			unit, name);
 	else
 		fprintf(out, "%18s %-4s %-32s ( +-%6.2f%% )\n",
 			text__number(value, columns->metric.value, 1, true), unit, name,

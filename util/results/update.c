@@ -33,7 +33,8 @@ static bool is_kept(const struct result *old, const struct results *new, const s
 static bool can_keep(const struct result *kept, const struct results *old,
 		     const struct results *new)
 {
-	static const enum environment_key keys[] = { ENV_SOURCE, ENV_ARCH, ENV_CPU, ENV_COUNTS };
+	static const enum environment_key keys[] = { ENV_SOURCE, ENV_ARCH, ENV_CPU, ENV_COUNTS,
+						     ENV_MODEL };
 	__cleanup(doubts__exit) struct doubts doubts = {};
 
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
@@ -153,6 +154,8 @@ static int save_merged(const struct results *old, const struct results *new,
 	__cleanup(results__exit) struct results merged = {};
 	json_auto_t *json = results__to_json(old);
 	json_auto_t *fresh = results__to_json(new);
+	json_auto_t *model = json_pack("{ss*}", environment_keys[ENV_MODEL],
+				       new->environment[ENV_MODEL]);
 	int err;
 
 	vec__for_each(&old->progs, result) {
@@ -160,6 +163,7 @@ static int save_merged(const struct results *old, const struct results *new,
 		    !results__find_in(new, result__scenario_name(result), result->name))
 			json_object_del(progs_of(json, result), result->name);
 	}
+	json_object_update_missing(json_object_get(json, "environment"), model);
 	update_scenarios(json, fresh);
 	vec__for_each(&new->progs, result)
 		update_prog(json, fresh, result, new->environment[ENV_EVENTS]);

@@ -13,9 +13,9 @@
 
 int guest_session__run(struct guest_session *guest)
 {
-	observer__init(&guest->observer, true);
 	guest->command.tap = &guest->observer.tap;
-	return vm_command__run(&guest->command);
+	return observer__init(&guest->observer, true, guest->command.config->vm.description) ?:
+		       vm_command__run(&guest->command);
 }
 
 void guest_session__exit(struct guest_session *guest)
@@ -113,6 +113,7 @@ static void add_uncertainty(const struct observer *observer, struct result *resu
 int guest_session__results(struct guest_session *guest, struct results *results)
 {
 	struct blob *saved = vm_command__file(&guest->command, DIVERTED);
+	__free char *model = observer__describe_model(&guest->observer);
 	int err;
 
 	if (!saved)
@@ -120,6 +121,7 @@ int guest_session__results(struct guest_session *guest, struct results *results)
 	err = results__parse(results, saved, "the guest's answer");
 	if (err)
 		return err;
+	results__describe(results, ENV_MODEL, model);
 	vec__for_each(&results->progs, result) {
 		add_profile(&guest->observer, &results->profiles, result);
 		add_uncertainty(&guest->observer, result);

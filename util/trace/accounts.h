@@ -28,6 +28,7 @@ struct prog_account {
 	/* Its runs, with their helpers and tail calls. Callbacks add to the costs alone. */
 	u64 runs;
 	struct costs costs;
+	u64 cold_cycles;    /* the part of its cycles that warmer caches might have saved */
 	struct hist *hists; /* by event; NULL unless they are wanted */
 	struct measured_runs measured;
 };

@@ -20,6 +20,7 @@
 
 static struct {
 	bool greeted, connected;
+	struct trace_setup setup;
 	enum trace_level level; /* at which commands are watched */
 	struct ksyms ksyms;
 	VEC(u32) loaded; /* the ids that the host knows, in rising order */
@@ -89,13 +90,19 @@ bool trace__connect(void)
 		return client.connected;
 	client.greeted = true;
 	answer = mailbox__ask(json_pack("[i]", REQUEST_HELLO));
-	if (!answer)
+	if (!json_is_array(answer))
 		return false;
+	client.setup = (struct trace_setup){ json__u64_at(answer, 0), json__number_at(answer, 1) };
 	ksyms__open(&client.ksyms);
 	json_decref(answer);
 	answer = mailbox__ask(json_pack("[i o]", REQUEST_LANDMARKS, find_landmarks()));
 	client.connected = json_is_true(answer);
 	return client.connected;
+}
+
+const struct trace_setup *trace__setup(void)
+{
+	return &client.setup;
 }
 
 void trace__watch_commands(enum trace_level level)
@@ -117,7 +124,7 @@ void trace__measure(bool on)
 void trace__watch_own_runs(bool on)
 {
 	tell(json_pack("[i i b]", REQUEST_TRACE, on ? TRACE_KERNEL : TRACE_OFF, true));
-	trace__measure(on);
+	trace__measure(false);
 }
 
 static int find_entry(const struct jit_prog *jit, const char *func_name)
@@ -220,7 +227,8 @@ void trace__read_progs(const u32 *ids, size_t nr, struct traced_runs *result)
 		result[i] = (struct traced_runs){
 			.runs = json__u64_at(item, 0),
 			.costs = costs__from_json(json_array_get(item, 1)),
-			.hists = read_hists(json_array_get(item, 2)),
+			.cold_cycles = json__u64_at(item, 2),
+			.hists = read_hists(json_array_get(item, 3)),
 		};
 	}
 }
@@ -233,13 +241,16 @@ static struct costs measure_empty(void)
 		.type = filter.type,
 	};
 	u32 id = prog__id_of_fd(0, empty.fd);
-	struct traced_runs traced;
+	struct traced_runs cold, traced;
 
 	trace__update_progs(&(struct prog_tracing){});
 	tell(json_pack("[i i b]", REQUEST_TRACE, client.level, true));
 	empty_prog__run(&empty, 1);
+	trace__read_progs(&id, 1, &cold);
+	empty_prog__run(&empty, 1);
 	tell(json_pack("[i i b]", REQUEST_TRACE, client.level, false));
 	trace__read_progs(&id, 1, &traced);
+	costs__subtract(&traced.costs, &cold.costs);
 	return traced.costs;
 }
 

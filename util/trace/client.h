@@ -14,10 +14,18 @@
 /* Returns whether the plugin is there. The first call tells the host the kernel's landmarks. */
 bool trace__connect(void);
 
+/* What the host has said at the connection. */
+struct trace_setup {
+	u32 estimates; /* the set of those that bench is to make */
+	double ghz;
+};
+
+const struct trace_setup *trace__setup(void);
+
 /* Traces all that runs from now on. The runs that perf-bpf itself sets off do not count. */
 void trace__watch_commands(enum trace_level level);
 
-/* Switches the trace and the measuring on or off, for runs that perf-bpf makes itself. */
+/* Switches the trace on or off, for runs that perf-bpf makes itself. Off ends the measuring too. */
 void trace__watch_own_runs(bool on);
 
 /* Whether the runs that begin from now on go into profiles. */
@@ -44,6 +52,7 @@ bool trace__is_loaded(u32 prog_id);
 struct traced_runs {
 	u64 runs;
 	struct costs costs;
+	u64 cold_cycles;    /* the part of its cycles that warmer caches might have saved */
 	struct hist *hists; /* by event, or NULL; the caller's to free */
 };
 

@@ -12,9 +12,17 @@ static bool flag_at(const json_t *request, size_t index)
 	return json_is_true(json_array_get(request, index));
 }
 
-static json_t *hello(struct observer *observer __maybe_unused, const json_t *request __maybe_unused)
+static json_t *hello(struct observer *observer, const json_t *request __maybe_unused)
 {
-	return json_true();
+	struct timing *timing = &observer->tracker.timing;
+
+	if (timing__start(timing, observer->tap.arch))
+		return json_pack("[i f]", observer->estimates, timing->hardware.of[HW_GHZ]);
+	log__print(observer->tap.required ? LOG_ERROR : LOG_WARNING,
+		   "the guest cannot be traced without the library Capstone, version %d" HINT
+		   "install libcapstone%d, or capstone on Fedora",
+		   decoder__version(), decoder__version());
+	return observer->tap.required ? NULL : json_false();
 }
 
 static json_t *take_landmarks(struct observer *observer, const json_t *request)
@@ -93,8 +101,8 @@ static json_t *account_to_json(const struct prog_account *account)
 
 	for (int event = 0; hists && event < NR_EMULATED_EVENTS; event++)
 		json_array_append_new(hists, hist_to_json(&account->hists[event]));
-	return json_pack("[o o o*]", json__u64(account->runs), costs__to_json(&account->costs),
-			 hists);
+	return json_pack("[o o o o*]", json__u64(account->runs), costs__to_json(&account->costs),
+			 json__u64(account->cold_cycles), hists);
 }
 
 static json_t *read_progs(struct observer *observer, const json_t *request)
@@ -150,10 +158,8 @@ static bool find_gain(struct observer *observer, const json_t *request, const st
 	*gain = block->index < after->kernel_by_block.nr ?
 			after->kernel_by_block.items[block->index] :
 			none;
-	for (int event = 0; event < NR_EMULATED_EVENTS; event++) {
-		if (block->index < before->kernel_by_block.nr)
-			gain->of[event] -= before->kernel_by_block.items[block->index].of[event];
-	}
+	if (block->index < before->kernel_by_block.nr)
+		costs__subtract(gain, &before->kernel_by_block.items[block->index]);
 	return memcmp(gain, &none, sizeof(none)) != 0;
 }
 
@@ -265,12 +271,18 @@ static void take_step(struct tap *tap, const struct step *step)
 	tracker__step(&container_of(tap, struct observer, tap)->tracker, step);
 }
 
-void observer__init(struct observer *observer, bool required)
+int observer__init(struct observer *observer, bool required, const char *machine)
 {
 	*observer = (struct observer){
 		.tap = { .step = take_step, .answer = answer, .required = required },
 	};
 	tracker__restart(&observer->tracker);
+	return hardware__read(&observer->tracker.timing.hardware, machine);
+}
+
+char *observer__describe_model(const struct observer *observer)
+{
+	return hardware__describe(&observer->tracker.timing.hardware);
 }
 
 void observer__exit(struct observer *observer)

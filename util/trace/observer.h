@@ -14,10 +14,17 @@ struct observer {
 	struct guest_code code;
 	VEC(struct task_group *) groups;
 	struct profiles *profiles; /* gets those that bench's guest asks for; may be NULL */
+	u32 estimates;		   /* the set of those that it is to ask for */
 };
 
-/* With @required, a QEMU that refuses the plugin is an error. */
-void observer__init(struct observer *observer, bool required);
+/*
+ * With @required, a QEMU that refuses the plugin is an error. @machine is the file of --machine, or
+ * NULL. It reports its errors; exit the observer also then.
+ */
+int observer__init(struct observer *observer, bool required, const char *machine);
 void observer__exit(struct observer *observer);
+
+/* What the estimates depend on, for saved results. */
+char *observer__describe_model(const struct observer *observer);
 
 #endif

@@ -11,14 +11,14 @@
 #include "model/emulated_event.h"
 
 enum request {
-	REQUEST_HELLO,	   /* to see if the plugin is there */
+	REQUEST_HELLO,	   /* -> [the set of estimates that bench is to make, GHz] */
 	REQUEST_LANDMARKS, /* [SYMBOL...] */
 	REQUEST_TRACE,	   /* an enum trace_level, and whether our own runs count */
 	REQUEST_MEASURE,   /* whether runs are measured from now on */
 
 	REQUEST_LOADED,	  /* id, the position of its entry, whether it has histograms, its code */
 	REQUEST_UNLOADED, /* id */
-	REQUEST_RUNS,	  /* [id...] -> [[runs, COSTS, histograms]...] */
+	REQUEST_RUNS,	  /* [id...] -> [[runs, COSTS, cold cycles, histograms]...] */
 
 	REQUEST_NEW_GROUP, /* inherited, by block -> its number; the next command founds it */
 	REQUEST_GROUP, /* number -> [COSTS in user space, the kernel, programs, between tasks] */

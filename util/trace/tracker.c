@@ -263,27 +263,86 @@ static void charge_group(struct task_group *group, const struct block *block, bo
 	}
 }
 
-/* Returns the leaf that it has charged, if any. */
-static u32 charge(const struct task *task, const struct site *site, const struct step *step)
+static void charge_task(const struct task *task, const struct block *block,
+			const struct costs *costs)
 {
-	const struct costs costs = { .of[EMULATED_INSTRUCTIONS] = step->nr_insns };
 	struct run *run = call_stack__run(&task->stack);
-	struct call_tree *tree;
-	u32 node, leaf;
 
 	if (task->group && !call_stack__is_left_out(&task->stack))
-		charge_group(task->group, step->block, run, &costs);
-	if (!run)
-		return CALL_TREE_NONE;
-	costs__add(&run->costs, &costs);
+		charge_group(task->group, block, run, costs);
+	if (run)
+		costs__add(&run->costs, costs);
+}
 
-	node = call_stack__top(&task->stack)->node;
-	if (node == CALL_TREE_NONE)
-		return CALL_TREE_NONE;
-	tree = &run->account->measured.tree;
-	leaf = call_tree__leaf(tree, node, site);
+/* The model sees runs and commands. Our own work and the timer's leave its caches alone. */
+static bool is_modelled(const struct tracker *tracker, const struct task *task)
+{
+	const struct run *run = call_stack__run(&task->stack);
+
+	if (run)
+		return !run->ignored;
+	return !tracker->tracks_own_runs && is_of_command(tracker, task) &&
+	       !call_stack__is_left_out(&task->stack);
+}
+
+/* What a jump has cost shows only where it leads. */
+static void charge_jump(struct tracker *tracker, const struct tracked_cpu *cpu,
+			const struct step *step)
+{
+	struct costs costs = core__go_to(timing__core(&tracker->timing, step->cpu),
+					 step->block->address);
+	const struct run *run = call_stack__run(&cpu->task->stack);
+
+	charge_task(cpu->task, cpu->modelled, &costs);
+	if (run && cpu->last.leaf != CALL_TREE_NONE) {
+		struct call_leaf *leaf = &run->account->measured.tree.leaves.items[cpu->last.leaf];
+
+		costs__add(&leaf->costs[cpu->last.insn], &costs);
+	}
+}
+
+/* Fills ->insn_costs, and returns their sum. */
+static struct costs estimate(struct tracker *tracker, const struct site *site,
+			     const struct step *step)
+{
+	struct run *run = call_stack__run(&tracker->cpu->task->stack);
+	struct costs sum = {};
+	bool is_cold;
+
+	/* A run does not hide in the stalls of the code before it. */
+	if (run && !run->costs.of[EMULATED_INSTRUCTIONS])
+		core__drain(timing__core(&tracker->timing, step->cpu));
 	for (u32 i = 0; i < step->nr_insns; i++)
-		tree->leaves.items[leaf].costs[i].of[EMULATED_INSTRUCTIONS]++;
+		tracker->insn_costs[i] = (struct costs){ .of[EMULATED_INSTRUCTIONS] = 1 };
+	is_cold = timing__run(&tracker->timing, site, step, tracker->insn_costs);
+	for (u32 i = 0; i < step->nr_insns; i++)
+		costs__add(&sum, &tracker->insn_costs[i]);
+	if (run && is_cold)
+		run->account->cold_cycles += sum.of[EMULATED_CYCLES];
+	return sum;
+}
+
+/* Returns the leaf that it has charged, if any. */
+static u32 charge(struct tracker *tracker, const struct site *site, const struct step *step)
+{
+	struct costs costs = { .of[EMULATED_INSTRUCTIONS] = step->nr_insns };
+	struct tracked_cpu *cpu = tracker->cpu;
+	const struct call_stack *stack = &cpu->task->stack;
+	const struct run *run = call_stack__run(stack);
+	struct call_tree *tree;
+	u32 leaf;
+
+	cpu->modelled = is_modelled(tracker, cpu->task) ? step->block : NULL;
+	if (cpu->modelled)
+		costs = estimate(tracker, site, step);
+	charge_task(cpu->task, step->block, &costs);
+	if (!run || call_stack__top(stack)->node == CALL_TREE_NONE)
+		return CALL_TREE_NONE;
+
+	tree = &run->account->measured.tree;
+	leaf = call_tree__leaf(tree, call_stack__top(stack)->node, site);
+	for (u32 i = 0; i < step->nr_insns; i++)
+		costs__add(&tree->leaves.items[leaf].costs[i], &tracker->insn_costs[i]);
 	return leaf;
 }
 
@@ -295,13 +354,15 @@ void tracker__step(struct tracker *tracker, const struct step *step)
 	bool is_whole = step->nr_insns == block->nr_insns;
 
 	tracker->cpu = cpu;
+	if (cpu->modelled)
+		charge_jump(tracker, cpu, step);
 	arrive(tracker, cpu, info, step);
 	cpu->last = (struct departure){
 		.ending = is_whole ? info->ending : ENDS_WITH_JUMP,
 		.from = block__insn_address(block, step->nr_insns - 1),
 		.end = block__insn_address(block, step->nr_insns),
 		.func = info->arrival.site.func,
-		.leaf = charge(cpu->task, &info->arrival.site, step),
+		.leaf = charge(tracker, &info->arrival.site, step),
 		.insn = step->nr_insns - 1,
 	};
 }
@@ -310,6 +371,7 @@ void tracker__restart(struct tracker *tracker)
 {
 	tracker->hooks = (struct run_hooks){ begin_run, end_run };
 	tracker->others.inherited = true;
+	timing__restart(&tracker->timing);
 	tracker->cpus.nr = 0;
 	vec__for_each(&tracker->tasks, task) {
 		vec__free(&(*task)->stack.frames);
@@ -322,6 +384,7 @@ void tracker__restart(struct tracker *tracker)
 void tracker__exit(struct tracker *tracker)
 {
 	tracker__restart(tracker);
+	timing__exit(&tracker->timing);
 	prog_accounts__exit(&tracker->progs);
 	vec__free(&tracker->landmarks);
 	vec__free(&tracker->blocks);

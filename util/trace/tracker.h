@@ -4,6 +4,8 @@
 #define TRACE_TRACKER_H
 
 #include "trace/call_stack.h"
+#include "trace/timing.h"
+#include "vm/plugin/protocol.h"
 
 struct task {
 	struct task_group *group; /* NULL for a kernel thread, and for the idle task */
@@ -13,6 +15,7 @@ struct task {
 struct tracked_cpu {
 	struct task *task;
 	struct departure last;
+	const struct block *modelled; /* the last block, if the model has seen it */
 	enum landmark last_landmark;
 	bool switching;	      /* the next load tells to which task */
 	bool raised_irq_work; /* so the next interrupt is the task's own doing */
@@ -20,9 +23,10 @@ struct tracked_cpu {
 	bool contested;	      /* another of its tasks has run since */
 };
 
-/* To start, set ->arch and zero the rest. */
+/* To start, set ->arch and ->timing, and zero the rest. */
 struct tracker {
 	enum guest_arch arch;
+	struct timing timing;
 	landmarks_t landmarks;
 	struct prog_accounts progs;
 	bool measuring;	      /* runs that begin now go into ->measured of their account */
@@ -41,6 +45,7 @@ struct tracker {
 	struct tracked_cpu *cpu; /* of the running block */
 	u64 period;		 /* the number of interrupts that were left out */
 	struct run_hooks hooks;
+	struct costs insn_costs[BLOCK_INSNS_MAX]; /* of the running block */
 };
 
 void tracker__step(struct tracker *tracker, const struct step *step);

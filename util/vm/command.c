@@ -38,6 +38,8 @@ int emulate_config__finish(struct emulate_config *config, char *const *command)
 		return pr_err(
 			-EINVAL,
 			"--kernel, --memory, --copy, --module and --guest-timeout need --emulate");
+	if (!config->enabled && vm->description)
+		return pr_err(-EINVAL, "--machine needs --emulate");
 	if (config->enabled && !command)
 		return pr_err(-EINVAL,
 			      "--emulate needs a command, since nothing else runs in the guest" HINT

@@ -45,6 +45,7 @@ void csv__put_count(struct printer *printer, const struct count_columns *columns
 {
 	const struct metric *metric = &columns->metric;
 	const struct row *row = columns->row;
+	__free char *unit = NULL;
 	char value[NUMBER_MAX];
 
 	put(printer, "%s", row__format_value(row, value, false));
@@ -56,12 +57,14 @@ void csv__put_count(struct printer *printer, const struct count_columns *columns
 		put(printer, "%.2f%%", columns->spread);
 	put(printer, "%llu", columns->runtime);
 	put(printer, "%.2f", row__percent(row));
-	if (metric->unit) {
+	if (metric->unit)
 		put(printer, "%.*f", metric->decimals, metric->value);
-		csv__field(printer->out, printer->config->separator, metric->unit, false);
-	} else {
+	else
 		fputs(printer->config->separator, printer->out);
-	}
+	if (row->event->estimated)
+		unit = xasprintf("%s%s(estimated)", metric->unit ?: "", metric->unit ? " " : "");
+	if (unit || metric->unit)
+		csv__field(printer->out, printer->config->separator, unit ?: metric->unit, false);
 }
 
 static void print_row(const struct row_group *group, const struct row *row, void *ctx)

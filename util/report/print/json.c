@@ -102,6 +102,8 @@ void json__set_count(json_t *object, const struct count_columns *columns)
 	set(object, "counter-value", json_string(value));
 	set(object, "unit", json__text(row->event->unit));
 	set(object, "event", json__text(row->event->name));
+	if (row->event->estimated)
+		set(object, "estimated", json_true());
 	if (columns->cgroup)
 		set(object, "cgroup", json__text(columns->cgroup));
 	if (columns->has_spread)

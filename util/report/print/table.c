@@ -153,6 +153,8 @@ static void print_row(struct table *table, const struct row_group *group, const 
 	put_metrics(table, group, row);
 	if (row->state == ROW_COUNTED)
 		put_confidence(table, row);
+	if (row->event->estimated)
+		put(table, "(estimated)", 0);
 	fputc('\n', table->printer->out);
 	if (row->hist && row->state == ROW_COUNTED)
 		table__print_hist(table->printer->out, row, table->grouped);

@@ -161,6 +161,7 @@ void overhead__to_results(const struct overhead *overhead, struct results *resul
 		/* An agent's instructions depend on how its events happen to be batched. */
 		saved->exact = overhead->emulated && overhead->repeats == 1;
 		saved->floor = cost->floor;
+		saved->estimated = event->estimated;
 	}
 	results__describe_machine(results);
 	if (overhead->emulated)

@@ -100,7 +100,8 @@ static void put_event(FILE *out, const struct event_cost *cost)
 	const struct event_info *event = cost->event;
 	double added = event_cost__added(cost), error = event_cost__error(cost);
 	__free char *name = text__printable(event->name);
-	__free char *label = xasprintf("%s without the agent", name);
+	__free char *label = xasprintf("%s%s without the agent", name,
+				       event->estimated ? " (estimated)" : "");
 	__free char *remark = NULL;
 	char buf[NUMBER_MAX];
 
@@ -155,6 +156,8 @@ static void put_csv(FILE *out, const char *separator, const struct event_cost *c
 	}
 	fputs(separator, out);
 	csv__plain(out, separator, isnan(error) ? "" : format(buf, cost->event, error, false));
+	if (cost->event->estimated)
+		fprintf(out, "%sestimated", separator);
 	fputc('\n', out);
 }
 
@@ -212,6 +215,8 @@ static json_t *to_json(const struct overhead *overhead, const struct event_cost 
 		"significant", isnan(error) ? json_null() : json_boolean(is_significant(cost)),
 		"repeats", overhead->repeats, "by-program", progs_to_json(cost));
 
+	if (event->estimated)
+		json_object_set_new(json, "estimated", json_true());
 	if (cost->has_parts)
 		add_parts(json, cost);
 	return json;

@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Measures the machine that we run on, with test runs of small programs. */
+#ifndef BENCH_CALIBRATE_H
+#define BENCH_CALIBRATE_H
+
+#include "estimate/hardware.h"
+
+/* Sets all but the name, and warns if the machine was too busy. It reports its errors. */
+int hardware__calibrate(struct hardware *hardware);
+
+#endif

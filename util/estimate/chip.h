@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What the modelled CPUs have in common: the machine's numbers, and the last level of cache. */
+#ifndef ESTIMATE_CHIP_H
+#define ESTIMATE_CHIP_H
+
+#include <math.h>
+
+#include "estimate/cache.h"
+#include "estimate/hardware.h"
+#include "model/block.h"
+
+/* The model's times are whole numbers, so that every host gets the same. This is one cycle. */
+#define CYCLE 256ULL
+
+#define LINE_SHIFT    6
+#define LINES_PER_KIB (1024 >> LINE_SHIFT)
+
+struct chip {
+	enum guest_arch arch;
+	struct hardware hardware;
+	u64 time[NR_PARAMETERS]; /* for those in cycles; for HW_WIDTH, that of one instruction */
+	struct cache l3;
+};
+
+static inline u32 chip__lines(const struct chip *chip, enum parameter size)
+{
+	return (u32)(chip->hardware.of[size] * LINES_PER_KIB);
+}
+
+static inline void chip__init(struct chip *chip, const struct hardware *hardware,
+			      enum guest_arch arch)
+{
+	*chip = (struct chip){ arch, .hardware = *hardware };
+	for (int i = 0; i < NR_PARAMETERS; i++)
+		chip->time[i] = llround(hardware->of[i] * CYCLE);
+	chip->time[HW_WIDTH] = llround(CYCLE / hardware->of[HW_WIDTH]);
+	cache__init(&chip->l3, chip__lines(chip, HW_L3_KIB));
+}
+
+static inline void chip__exit(struct chip *chip)
+{
+	cache__exit(&chip->l3);
+}
+
+#endif
