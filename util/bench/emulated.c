@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "bench/passes.h"
 #include "bench/traced.h"
+#include "model/emulated_event.h"
 #include "trace/client.h"
 
 /*
@@ -180,8 +181,8 @@ static void settle(struct sampler *sampler, struct result *result)
 
 static int sample(struct method *method __maybe_unused, struct trial *trial, struct result *result)
 {
-	struct sampler sampler = { trial, .cost = result__add(result, "instructions", "",
-							      SOURCE_EMULATED) };
+	const char *event = emulated_events[EMULATED_INSTRUCTIONS].name;
+	struct sampler sampler = { trial, .cost = result__add(result, event, "", SOURCE_EMULATED) };
 	u64 first_runs = trial->bench_prog->scenario->cold ? FIRST_COLD_RUNS : FIRST_RUNS;
 	int err = first_of(find_overhead(trial, sampler.cost),
 			   take_passes(&sampler, passes_for(trial, first_runs, FIRST_TIME)));

@@ -190,7 +190,8 @@ static double tolerance(const struct trial *trial, const struct event_result *co
 
 int trial__trace(struct trial *trial, struct result *result)
 {
-	const struct event_result *cost = result__find(result, "instructions");
+	const struct event_result *cost = result__find(result,
+						       emulated_events[EMULATED_INSTRUCTIONS].name);
 	struct test_runs runs = {
 		.prog = result->name,
 		.scenario = result__scenario_name(result),

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Every run is a system call of its own, which the kernel times. A trial warms the program up, and
- * then leaves it to a method to decide which runs to make and what they add up to.
+ * Every run is a system call of its own, which the kernel times. That time includes the kernel's
+ * way into the program and out of it. So a trial has three more runners, on the same packets: an
+ * empty program of the same type, whose cost is subtracted; a second one, which shows the noise;
+ * and one of known cost, as a yardstick. It warms the program up, and then leaves it to the
+ * method, native or emulated, to decide which runs to make and what they add up to.
  *
  * The longer a run is, the likelier it is to meet the timer's interrupt. To leave such runs out, or
  * to make them again, would lose just the expensive ones. So they are kept: natively without the time
@@ -120,8 +123,9 @@ int trial__catch_up(struct trial *trial)
 			      run->first_pass);
 	}
 	trial->nr_pending = 0;
-	if (!take(trial->rewind_due, false))
+	if (!trial->rewind_due)
 		return 0;
+	trial->rewind_due = false;
 	start = clock__now();
 	err = loaded__rewind(trial->bench_prog->loaded);
 	trial->rewind_time = clock__now() - start;
@@ -155,7 +159,10 @@ static int run_once(struct trial *trial, struct runner *runner, struct batch *ba
 	runner->packet = packets__next(runner->input->packets, runner->packet);
 	if (trial->bench->method->hooks == HOOKS_ALL && measured)
 		advance_clock(trial);
-	err = (runner->ticks ? run_between_ticks : run_natively)(trial, runner, &result, &ticked);
+	if (runner->ticks)
+		err = run_between_ticks(trial, runner, &result, &ticked);
+	else
+		err = run_natively(trial, runner, &result, &ticked);
 	runner->position = (position + 1) % runner__pass(runner);
 	runner->number++;
 	trial->rewind_due = measured & trial->bench_prog->scenario->cold & !runner->position;
@@ -236,7 +243,9 @@ static int try_empty(struct trial *trial)
 
 	while (!err && !batch.runs && batch.refused < runner__pass(&trial->empty))
 		err = run_once(trial, &trial->empty, &batch);
-	return err ?: batch.runs ? 0 : -EINVAL;
+	if (!err && !batch.runs)
+		return -EINVAL;
+	return err;
 }
 
 /* Fills caches and maps. Returns 1 if the program can be run, 0 if it is left out, or an error. */

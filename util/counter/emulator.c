@@ -87,8 +87,9 @@ static void check_new_progs(struct emulator *emulator)
 		const struct prog *prog = *at;
 		const struct subject *loader = prog->subject->details.owner;
 
-		if (take(prog__state(prog)->traced, true))
+		if (prog__state(prog)->traced)
 			continue;
+		prog__state(prog)->traced = true;
 		prog__state(prog)->lacks_func = lacks_func(prog, target->config->func);
 		if (prog__state(prog)->lacks_func)
 			pr_note(PROG_FMT " has no function %s, and is not counted", PROG_ARGS(prog),

@@ -112,7 +112,8 @@ static bool group_fits(const struct evlist *evlist, const struct evsel *group, i
 		if (err || evsel->leader != group || evsel->class == EVSEL_TOOL ||
 		    evsel->info.unsupported || part >= evsel->nr_parts || evsel->parts[part].absent)
 			continue;
-		*vec__push(&fds) = err = evsel__open(evsel, &site);
+		err = evsel__open(evsel, &site);
+		*vec__push(&fds) = err;
 		err = MIN(err, 0);
 		site.group_fd = fds.items[0];
 	}

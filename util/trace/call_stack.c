@@ -30,12 +30,12 @@ static bool began_run(const struct call_stack *stack, const struct activation *f
 	return frame->run == frame - stack->frames.items;
 }
 
-static void pop(struct call_stack *stack, struct run_hooks *hooks)
+static void pop(struct call_stack *stack, struct run_listener *listener)
 {
 	const struct activation *top = call_stack__top(stack);
 
 	if (began_run(stack, top))
-		hooks->end(hooks, &top->begun);
+		listener->end(listener, &top->begun);
 	stack->frames.nr--;
 }
 
@@ -78,7 +78,7 @@ static bool begins_callback(const struct call_stack *stack, const struct arrival
 }
 
 static void begin_run(struct call_stack *stack, const struct departure *from,
-		      const struct arrival *to, bool is_callback, struct run_hooks *hooks)
+		      const struct arrival *to, bool is_callback, struct run_listener *listener)
 {
 	bool by_jump = from->ending == ENDS_WITH_JUMP && from->func && call_stack__run(stack);
 	struct activation *frame = push(stack);
@@ -90,7 +90,7 @@ static void begin_run(struct call_stack *stack, const struct departure *from,
 	*run = (struct run){ .account = to->account,
 			     .is_callback = is_callback,
 			     .by_jump = by_jump };
-	hooks->begin(hooks, run);
+	listener->begin(listener, run);
 	if (run->measured)
 		frame->node = call_tree__enter(
 			&to->account->measured.tree,
@@ -106,7 +106,7 @@ static bool calls_trampoline(const struct call_stack *stack, const struct depart
 
 /* The trampoline is a cost of those who trace the program. The run begins again after it. */
 static void postpone_run(struct call_stack *stack, const struct departure *from,
-			 struct run_hooks *hooks)
+			 struct run_listener *listener)
 {
 	const struct activation *top = call_stack__top(stack);
 	struct run *run = call_stack__run(stack);
@@ -115,7 +115,7 @@ static void postpone_run(struct call_stack *stack, const struct departure *from,
 	run->is_callback = true;
 	if (top->node != CALL_TREE_NONE)
 		run->account->measured.tree.nodes.items[top->node].calls--;
-	pop(stack, hooks);
+	pop(stack, listener);
 }
 
 static void call(struct call_stack *stack, const struct departure *from, const struct arrival *to)
@@ -148,7 +148,7 @@ static size_t depth_after_return(const struct call_stack *stack, u64 address)
 	return stack->frames.nr - began_run(stack, call_stack__top(stack));
 }
 
-static void return_to(struct call_stack *stack, u64 address, struct run_hooks *hooks)
+static void return_to(struct call_stack *stack, u64 address, struct run_listener *listener)
 {
 	size_t depth = depth_after_return(stack, address);
 
@@ -157,7 +157,7 @@ static void return_to(struct call_stack *stack, u64 address, struct run_hooks *h
 
 		if (stack->frames.nr == depth + 1 && began_run(stack, top) && top->begun.by_jump)
 			depth--;
-		pop(stack, hooks);
+		pop(stack, listener);
 	}
 }
 
@@ -188,19 +188,19 @@ static void tail_call(struct call_stack *stack, const struct departure *from,
 }
 
 void call_stack__move(struct call_stack *stack, const struct departure *from,
-		      const struct arrival *to, struct run_hooks *hooks)
+		      const struct arrival *to, struct run_listener *listener)
 {
 	bool in_run = call_stack__run(stack);
 
 	if (in_run && from->ending == ENDS_WITH_RETURN)
-		return_to(stack, to->site.block->address, hooks);
+		return_to(stack, to->site.block->address, listener);
 	else if (in_run && from->ending == ENDS_WITH_CALL && calls_trampoline(stack, from))
-		postpone_run(stack, from, hooks);
+		postpone_run(stack, from, listener);
 
 	if (to->account && begins_run(stack, to))
-		begin_run(stack, from, to, false, hooks);
+		begin_run(stack, from, to, false, listener);
 	else if (to->account && begins_callback(stack, to))
-		begin_run(stack, from, to, true, hooks);
+		begin_run(stack, from, to, true, listener);
 	else if (from->ending == ENDS_WITH_CALL)
 		call(stack, from, to);
 	else if (in_run && from->ending == ENDS_WITH_JUMP && is_tail_call(from, to))
@@ -233,10 +233,10 @@ void call_stack__fault(struct call_stack *stack, const struct departure *from,
 }
 
 bool call_stack__end_exception(struct call_stack *stack, struct departure *resumed,
-			       struct run_hooks *hooks)
+			       struct run_listener *listener)
 {
 	while (stack->frames.nr && !call_stack__top(stack)->is_exception)
-		pop(stack, hooks);
+		pop(stack, listener);
 	if (!stack->frames.nr)
 		return false;
 	*resumed = call_stack__top(stack)->interrupted;

@@ -51,9 +51,9 @@ struct activation {
 };
 
 /* Whoever follows the tasks decides what a run counts for. */
-struct run_hooks {
-	void (*begin)(struct run_hooks *hooks, struct run *run);
-	void (*end)(struct run_hooks *hooks, const struct run *run);
+struct run_listener {
+	void (*begin)(struct run_listener *listener, struct run *run);
+	void (*end)(struct run_listener *listener, const struct run *run);
 };
 
 struct call_stack {
@@ -80,7 +80,7 @@ static inline bool call_stack__is_left_out(const struct call_stack *stack)
 
 /* Follows a call, a return or a jump. */
 void call_stack__move(struct call_stack *stack, const struct departure *from,
-		      const struct arrival *to, struct run_hooks *hooks);
+		      const struct arrival *to, struct run_listener *listener);
 
 void call_stack__interrupt(struct call_stack *stack, const struct departure *from, bool left_out);
 void call_stack__fault(struct call_stack *stack, const struct departure *from,
@@ -88,6 +88,6 @@ void call_stack__fault(struct call_stack *stack, const struct departure *from,
 
 /* Ends the innermost exception, and sets @resumed to what it broke into. False if there is none. */
 bool call_stack__end_exception(struct call_stack *stack, struct departure *resumed,
-			       struct run_hooks *hooks);
+			       struct run_listener *listener);
 
 #endif

@@ -74,9 +74,9 @@ static bool is_of_command(const struct tracker *tracker, const struct task *task
 	return task->group && task->group != &tracker->ours;
 }
 
-static void begin_run(struct run_hooks *hooks, struct run *run)
+static void begin_run(struct run_listener *listener, struct run *run)
 {
-	const struct tracker *tracker = container_of(hooks, struct tracker, hooks);
+	const struct tracker *tracker = container_of(listener, struct tracker, listener);
 	const struct task *task = tracker->cpu->task;
 	bool in_tick = call_stack__is_left_out(&task->stack);
 
@@ -106,9 +106,9 @@ static void measure_run(const struct tracker *tracker, const struct run *run)
 	}
 }
 
-static void end_run(struct run_hooks *hooks, const struct run *run)
+static void end_run(struct run_listener *listener, const struct run *run)
 {
-	struct tracker *tracker = container_of(hooks, struct tracker, hooks);
+	struct tracker *tracker = container_of(listener, struct tracker, listener);
 	struct prog_account *account = run->account;
 
 	if (run->ignored)
@@ -141,7 +141,7 @@ static void leave_kernel_entry(struct tracker *tracker, struct tracked_cpu *cpu,
 	if (is_exception && address == cpu->last.end && tracker->arch == ARCH_X86_64)
 		cpu->last.ending = ENDS_WITH_JUMP;
 	else if (!is_exception ||
-		 !call_stack__end_exception(&cpu->task->stack, &cpu->last, &tracker->hooks))
+		 !call_stack__end_exception(&cpu->task->stack, &cpu->last, &tracker->listener))
 		return_to_user(tracker, cpu);
 }
 
@@ -238,7 +238,7 @@ static void arrive(struct tracker *tracker, struct tracked_cpu *cpu, const struc
 	else if (landmark == AT_FAULT)
 		take_fault(cpu, &info->arrival);
 	else if (cpu->task->stack.frames.nr || info->arrival.account)
-		call_stack__move(&cpu->task->stack, &cpu->last, &info->arrival, &tracker->hooks);
+		call_stack__move(&cpu->task->stack, &cpu->last, &info->arrival, &tracker->listener);
 
 	if (landmark)
 		pass_landmark(tracker, cpu, landmark, step);
@@ -369,7 +369,7 @@ void tracker__step(struct tracker *tracker, const struct step *step)
 
 void tracker__restart(struct tracker *tracker)
 {
-	tracker->hooks = (struct run_hooks){ begin_run, end_run };
+	tracker->listener = (struct run_listener){ begin_run, end_run };
 	tracker->others.inherited = true;
 	timing__restart(&tracker->timing);
 	tracker->cpus.nr = 0;

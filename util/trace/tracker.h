@@ -44,7 +44,7 @@ struct tracker {
 	VEC(struct tracked_cpu) cpus;
 	struct tracked_cpu *cpu; /* of the running block */
 	u64 period;		 /* the number of interrupts that were left out */
-	struct run_hooks hooks;
+	struct run_listener listener;
 	struct costs insn_costs[BLOCK_INSNS_MAX]; /* of the running block */
 };
 
