@@ -9,7 +9,7 @@
 #include "kernel/lineinfo.h"
 #include "kernel/synthetic_prog.h"
 #include "trace/code_message.h"
-#include "trace/landmarks.h"
+#include "trace/tracker/landmarks.h"
 #include "vm/mailbox.h"
 
 /* Looking for programs that have gone takes a system call for each, so not every load does it. */

@@ -5,7 +5,7 @@
 
 #include "profile/profile.h"
 #include "trace/guest_code.h"
-#include "trace/tracker.h"
+#include "trace/tracker/tracker.h"
 #include "vm/tap.h"
 
 struct observer {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The tracker, on a made-up x86 guest whose blocks are NOPs and one instruction that ends them. */
 #include "tests/unit/test.h"
-#include "trace/tracker.h"
+#include "trace/tracker/tracker.h"
 
 #define KERNEL	 0xffffffff81000000
 #define HELPER	 (KERNEL + 0x1000)

@@ -3,11 +3,11 @@
  * A shadow of one task's kernel stack, which tells whose run an instruction belongs to. It holds
  * interrupts, runs, and the calls and faults inside runs. Most of the time it is empty.
  */
-#ifndef TRACE_CALL_STACK_H
-#define TRACE_CALL_STACK_H
+#ifndef TRACE_TRACKER_CALL_STACK_H
+#define TRACE_TRACKER_CALL_STACK_H
 
 #include "trace/accounts.h"
-#include "trace/landmarks.h"
+#include "trace/tracker/landmarks.h"
 
 #define NOT_IN_RUN (-1)
 

@@ -3,8 +3,8 @@
  * What a block means for the flow of control: how it ends, which its last instruction tells, and
  * whether it is at one of the few places where the kernel takes an interrupt or changes tasks.
  */
-#ifndef TRACE_LANDMARKS_H
-#define TRACE_LANDMARKS_H
+#ifndef TRACE_TRACKER_LANDMARKS_H
+#define TRACE_TRACKER_LANDMARKS_H
 
 #include "base/vec.h"
 #include "model/block.h"

@@ -5,7 +5,7 @@
  * its stack (call_stack.h). An instruction then belongs to the run on top of that stack, and to the
  * group of its task unless it is in an interrupt that the task has not asked for.
  */
-#include "trace/tracker.h"
+#include "trace/tracker/tracker.h"
 
 /* What is worked out once for a block, and again after programs have come or gone. */
 struct block_info {

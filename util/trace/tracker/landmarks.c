@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "trace/landmarks.h"
+#include "trace/tracker/landmarks.h"
 
 #include "base/text.h"
 

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Follows the guest block by block, and charges each instruction to a program, to tasks or to nobody. */
-#ifndef TRACE_TRACKER_H
-#define TRACE_TRACKER_H
+#ifndef TRACE_TRACKER_TRACKER_H
+#define TRACE_TRACKER_TRACKER_H
 
-#include "trace/call_stack.h"
-#include "trace/timing.h"
+#include "trace/tracker/call_stack.h"
+#include "trace/tracker/timing.h"
 #include "vm/plugin/protocol.h"
 
 struct task {

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Runs the blocks of the trace through the model of the machine, which has a core for each CPU. */
-#ifndef TRACE_TIMING_H
-#define TRACE_TIMING_H
+#ifndef TRACE_TRACKER_TIMING_H
+#define TRACE_TRACKER_TIMING_H
 
 #include "estimate/core.h"
 #include "trace/call_tree.h"

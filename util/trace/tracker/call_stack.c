@@ -3,7 +3,7 @@
  * A call pushes its return address, and a return pops to the frame that it has gone back to. A
  * return that fits no frame is taken for a jump: trampolines and return probes make those.
  */
-#include "trace/call_stack.h"
+#include "trace/tracker/call_stack.h"
 
 /* A call beyond this depth is taken for a jump. Only code that never returns gets there. */
 #define DEPTH_MAX 512

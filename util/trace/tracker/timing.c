@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "trace/timing.h"
+#include "trace/tracker/timing.h"
 
 #include "trace/guest_code.h"
 
