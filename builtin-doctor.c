@@ -213,22 +213,18 @@ static void print_text(json_t *checks, const struct sharing_status *sharing)
 
 static json_t *leader_to_json(const struct leader_status *leader)
 {
-	json_t *followers = json_array();
+	json_t *followers = json__array_of(&leader->followers, follower,
+					   json_pack("{si so}", "pid", follower->pid, "watches",
+						     json__text(follower->watches)));
 
-	vec__for_each(&leader->followers, follower)
-		json_array_append_new(followers,
-				      json_pack("{si so}", "pid", follower->pid, "watches",
-						json__text(follower->watches)));
 	return json_pack("{so sI ss so}", "event", json__text(leader->event), "prog-id",
 			 (json_int_t)leader->prog_id, "cpus", leader->cpus, "followers", followers);
 }
 
 static void print_json(json_t *checks, const struct sharing_status *sharing)
 {
-	json_t *leaders = json_array();
+	json_t *leaders = json__array_of(&sharing->leaders, leader, leader_to_json(leader));
 
-	vec__for_each(&sharing->leaders, leader)
-		json_array_append_new(leaders, leader_to_json(leader));
 	json__write(stdout, json_pack("{so so}", "checks", checks, "leaders", leaders), false);
 }
 

@@ -40,19 +40,11 @@ static const struct column columns[] = {
 	{},
 };
 
-static json_t *text_or_null(const char *text)
-{
-	return text ? json__text(text) : json_null();
-}
-
 static json_t *describe_maps(const struct prog_details *details)
 {
-	json_t *maps = json_array();
-
-	vec__for_each(&details->maps, map)
-		json_array_append_new(maps, json_pack("{sI sI}", "id", (json_int_t)map->id, "bytes",
-						      (json_int_t)map->bytes));
-	return maps;
+	return json__array_of(
+		&details->maps, map,
+		json_pack("{sI sI}", "id", (json_int_t)map->id, "bytes", (json_int_t)map->bytes));
 }
 
 static json_t *describe(const struct prog *prog, bool machine_allows)
@@ -67,9 +59,9 @@ static json_t *describe(const struct prog *prog, bool machine_allows)
 		sprintf(tag + 2 * i, "%02x", prog->tag[i]);
 	return json_pack("{sI ss so ss so so sb so sI sI so}", "id", (json_int_t)subject->id,
 			 "type", subject->type, "name", json__text(subject->name), "tag", tag,
-			 "attached", text_or_null(details->attached), "owner",
-			 text_or_null(*owner ? owner : NULL), "probeable", !reason, "reason",
-			 text_or_null(reason), "memory", (json_int_t)subject__memory(subject),
+			 "attached", json__text_or_null(details->attached), "owner",
+			 json__text_or_null(*owner ? owner : NULL), "probeable", !reason, "reason",
+			 json__text_or_null(reason), "memory", (json_int_t)subject__memory(subject),
 			 "prog-bytes", (json_int_t)details->bytes, "maps", describe_maps(details));
 }
 
@@ -84,11 +76,6 @@ static json_t *describe_all(const struct progs *progs)
 	vec__for_each(&progs->all, prog)
 		json_array_append_new(rows, describe(*prog, !machine.reason));
 	return rows;
-}
-
-static const char *text_of(const json_t *row, const char *key)
-{
-	return json_string_value(json_object_get(row, key)) ?: "";
 }
 
 static void print_line(struct line *line)
@@ -146,23 +133,24 @@ static void print_for_terminal(json_t *rows, int width)
 	size_t i;
 
 	json_array_foreach(rows, i, row)
-		name_width = MAX(name_width, line__measure(text_of(row, "name")));
+		name_width = MAX(name_width, line__measure(json__text_of(row, "name")));
 	name_width = MAX(MIN(name_width, width - FIXED_WIDTH), 16);
 	print_heads((const char *[]){ "ID", "TYPE", "NAME", "MEMORY", "PROBES" }, name_width);
 	json_array_foreach(rows, i, row) {
-		const char *reason = text_of(row, "reason");
+		const char *reason = json__text_of(row, "reason");
 		__free char *rest = NULL;
 
 		snprintf(id, sizeof(id), "%" JSON_INTEGER_FORMAT,
 			 json_integer_value(json_object_get(row, "id")));
 		short_bytes(memory, json_integer_value(json_object_get(row, "memory")));
-		print_heads((const char *[]){ id, text_of(row, "type"), text_of(row, "name"),
-					      memory, *reason ? "no" : "yes" },
+		print_heads((const char *[]){ id, json__text_of(row, "type"),
+					      json__text_of(row, "name"), memory,
+					      *reason ? "no" : "yes" },
 			    name_width);
-		if (*text_of(row, "attached"))
-			text__append(&rest, ", ", "%s", text_of(row, "attached"));
-		if (*text_of(row, "owner"))
-			text__append(&rest, ", ", "held by %s", text_of(row, "owner"));
+		if (*json__text_of(row, "attached"))
+			text__append(&rest, ", ", "%s", json__text_of(row, "attached"));
+		if (*json__text_of(row, "owner"))
+			text__append(&rest, ", ", "held by %s", json__text_of(row, "owner"));
 		if (*reason && !streq(reason, NOT_HERE))
 			text__append(&rest, ", ", "no probes: %s", reason);
 		print_indented(rest ?: "", width);

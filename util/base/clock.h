@@ -13,7 +13,7 @@
 
 static inline u64 clock__read(clockid_t clock)
 {
-	struct timespec now;
+	struct timespec now = {};
 
 	clock_gettime(clock, &now);
 	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
@@ -22,6 +22,14 @@ static inline u64 clock__read(clockid_t clock)
 static inline u64 clock__now(void)
 {
 	return clock__read(CLOCK_MONOTONIC);
+}
+
+/* The CPU time that process @pid has used, or 0 if it has gone. */
+static inline u64 clock__cpu_time(int pid)
+{
+	clockid_t clock;
+
+	return clock_getcpuclockid(pid, &clock) ? 0 : clock__read(clock);
 }
 
 #endif

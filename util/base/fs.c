@@ -6,19 +6,17 @@
 #include <limits.h>
 #include <linux/magic.h>
 #include <mntent.h>
-#include <stdarg.h>
 #include <sys/vfs.h>
+
+#include "base/text.h"
 
 #define FILE_MAX 65536
 
 /* A path that is too long becomes the empty one, which names no file. */
-#define format_path(path, fmt)                                                     \
-	do {                                                                       \
-		va_list args;                                                      \
-		va_start(args, fmt);                                               \
-		if (vsnprintf(path, sizeof(path), fmt, args) >= (int)sizeof(path)) \
-			(path)[0] = '\0';                                          \
-		va_end(args);                                                      \
+#define format_path(path, fmt)                                         \
+	do {                                                           \
+		if (text__format_args(path, fmt) >= (int)sizeof(path)) \
+			(path)[0] = '\0';                              \
 	} while (0)
 
 const char *fs__sysfs(void)

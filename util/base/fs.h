@@ -1,10 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Small text files, as sysfs and procfs have them. Nothing here reports an error. */
+/* Small text files, as sysfs and procfs have them, and file status. Nothing here reports an error. */
 #ifndef BASE_FS_H
 #define BASE_FS_H
 
 #include <dirent.h>
 #include <glob.h>
+#include <poll.h>
+#include <sys/stat.h>
 
 #include "base/base.h"
 
@@ -28,5 +30,16 @@ void fs__glob(glob_t *paths, const char *pattern_fmt, ...) __printf(2, 3);
 /* Visits all directories, or all files, of each mounted file system of @type. */
 void fs__walk_mounts(const char *type, bool directories,
 		     void (*visit)(const char *path, const char *root, void *ctx), void *ctx);
+
+static inline bool fs__is_same(const struct stat *a, const struct stat *b)
+{
+	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+/* Whether one of poll()'s @events holds for @fd now. */
+static inline bool fd__is_ready(int fd, short events)
+{
+	return poll(&(struct pollfd){ .fd = fd, .events = events }, 1, 0) > 0;
+}
 
 #endif

@@ -40,4 +40,17 @@ u32 hashmap__add(struct hashmap *map, u64 key, size_t position);
 
 void hashmap__exit(struct hashmap *map);
 
+#define hashmap__has(map, key) (hashmap__find(map, key) != HASHMAP_NONE)
+
+/* For a table that serves as a set. Returns whether @key is new. */
+#define hashmap__mark(map, key) (!hashmap__has(map, key) && !hashmap__add(map, key, 0))
+
+/* For a table of the positions in @vec: the item that has @key or NULL, and a new, zeroed one. */
+#define hashmap__item(map, vec, key)                                           \
+	({                                                                     \
+		u32 hashmap_at = hashmap__find(map, key);                      \
+		hashmap_at == HASHMAP_NONE ? NULL : &(vec)->items[hashmap_at]; \
+	})
+#define hashmap__push(map, vec, key) (hashmap__add(map, key, (vec)->nr), vec__push(vec))
+
 #endif

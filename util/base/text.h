@@ -3,6 +3,8 @@
 #ifndef BASE_TEXT_H
 #define BASE_TEXT_H
 
+#include <stdarg.h>
+
 #include "base/base.h"
 
 static inline bool streq(const char *a, const char *b)
@@ -30,6 +32,17 @@ int text__to_u64(const char *str, int base, u64 *value);
 
 /* The whole of @str as a plain decimal fraction such as 2 or 0.25. */
 int text__to_double(const char *str, double *value);
+
+/* Formats the arguments that follow @fmt, a parameter, into the array @buf. It is vsnprintf(). */
+#define text__format_args(buf, fmt)                                \
+	({                                                         \
+		va_list args;                                      \
+		int full_len;                                      \
+		va_start(args, fmt);                               \
+		full_len = vsnprintf(buf, sizeof(buf), fmt, args); \
+		va_end(args);                                      \
+		full_len;                                          \
+	})
 
 #define NUMBER_MAX 64
 

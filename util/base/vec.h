@@ -59,4 +59,45 @@ void *vec__open_gap(void *items, size_t *nr, size_t *cap, size_t size, size_t at
 		memset(vec, 0, sizeof(*(vec))); \
 	} while (0)
 
+/* Both free the vector after its items. @release takes an item's address, or a pointer item. */
+#define vec__exit_all(vec, release)          \
+	do {                                 \
+		vec__for_each(vec, vec_item) \
+			release(vec_item);   \
+		vec__free(vec);              \
+	} while (0)
+#define vec__free_all(vec, release)          \
+	do {                                 \
+		vec__for_each(vec, vec_item) \
+			release(*vec_item);  \
+		vec__free(vec);              \
+	} while (0)
+
+/* The first item, called @it, for which @matches is true; or NULL. */
+#define vec__find(vec, it, matches)                          \
+	({                                                   \
+		typeof((vec)->items[0]) *it = (vec)->items;  \
+		size_t it##_left = (vec)->nr;                \
+		for (; it##_left && !(matches); it##_left--) \
+			it++;                                \
+		it##_left ? it : NULL;                       \
+	})
+#define vec__any(vec, it, matches) (vec__find(vec, it, matches) != NULL)
+#define vec__has(vec, value)	   vec__any(vec, vec_item, *vec_item == (value))
+#define vec__has_text(vec, text)   vec__any(vec, vec_item, !strcmp(*vec_item, text))
+
+/* Removes each item, called @it, for which @goes is true. A further argument is run to release it. */
+#define vec__remove_if(vec, it, goes, ...)                      \
+	do {                                                    \
+		size_t vec_kept = 0;                            \
+		vec__for_each(vec, it) {                        \
+			if (goes) {                             \
+				__VA_ARGS__;                    \
+			} else {                                \
+				(vec)->items[vec_kept++] = *it; \
+			}                                       \
+		}                                               \
+		(vec)->nr = vec_kept;                           \
+	} while (0)
+
 #endif

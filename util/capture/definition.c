@@ -1,19 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "capture/definition.h"
 
+#include "base/btf.h"
 #include "base/text.h"
-
-static const struct btf_type *resolve(const struct btf *btf, u32 id)
-{
-	int resolved = btf__resolve_type(btf, id);
-
-	return btf__type_by_id(btf, MAX(resolved, 0));
-}
 
 /* __type(key, T) declares a pointer to T. */
 static u32 pointee(const struct btf *btf, u32 id)
 {
-	const struct btf_type *type = resolve(btf, id);
+	const struct btf_type *type = btf__resolved(btf, id);
 
 	return btf_is_ptr(type) ? type->type : 0;
 }
@@ -21,21 +15,14 @@ static u32 pointee(const struct btf *btf, u32 id)
 /* __uint(max_entries, N) declares a pointer to an array of N. */
 static u32 number(const struct btf *btf, u32 id)
 {
-	const struct btf_type *array = resolve(btf, pointee(btf, id));
+	const struct btf_type *array = btf__resolved(btf, pointee(btf, id));
 
 	return btf_is_array(array) ? btf_array(array)->nelems : 0;
 }
 
-static u32 size_of(const struct btf *btf, u32 id)
-{
-	s64 size = btf__resolve_size(btf, id);
-
-	return MAX(size, 0);
-}
-
 struct map_definition map_definition__read(const struct btf *btf, u32 struct_id)
 {
-	const struct btf_type *type = resolve(btf, struct_id);
+	const struct btf_type *type = btf__resolved(btf, struct_id);
 	struct map_definition definition = {};
 
 	for (int i = 0; btf_is_struct(type) && i < btf_vlen(type); i++) {
@@ -54,11 +41,11 @@ struct map_definition map_definition__read(const struct btf *btf, u32 struct_id)
 			definition.key_type = pointee(btf, id);
 		else if (streq(name, "value"))
 			definition.value_type = pointee(btf, id);
-		else if (streq(name, "values") && btf_is_array(resolve(btf, id)))
-			definition.inner = pointee(btf, btf_array(resolve(btf, id))->type);
+		else if (streq(name, "values") && btf_is_array(btf__resolved(btf, id)))
+			definition.inner = pointee(btf, btf_array(btf__resolved(btf, id))->type);
 	}
-	definition.key_size = size_of(btf, definition.key_type) ?: definition.key_size;
-	definition.value_size = size_of(btf, definition.value_type) ?: definition.value_size;
+	definition.key_size = btf__size_of(btf, definition.key_type) ?: definition.key_size;
+	definition.value_size = btf__size_of(btf, definition.value_type) ?: definition.value_size;
 	return definition;
 }
 

@@ -3,25 +3,11 @@
 #ifndef CAPTURE_ENTRIES_H
 #define CAPTURE_ENTRIES_H
 
-#include <linux/bpf.h>
-
+#include "kernel/map.h"
 #include "os/progress.h"
 
 /* Whether a map of this type holds data, or the ids of programs, maps or devices. */
-bool entries__can_be_read(enum bpf_map_type type);
-
-/* Of a key's values, each CPU has one in a per-CPU map, and they are ->stride bytes apart. */
-struct entry_layout {
-	size_t key_size, stride;
-	int nr_values;
-};
-
-struct entry_layout entry_layout__of(const struct bpf_map_info *map);
-
-static inline size_t entry_layout__size(const struct entry_layout *layout)
-{
-	return layout->key_size + layout->stride * layout->nr_values;
-}
+bool entries__can_be_read(const struct bpf_map_info *map);
 
 /*
  * Writes each key once, with its values after it, and counts them in *@nr. The zeroes of an array

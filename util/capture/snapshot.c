@@ -6,13 +6,11 @@
 #include <fnmatch.h>
 #include <stdarg.h>
 
+#include "base/btf.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "kernel/prog.h"
 #include "os/loop.h"
-
-/* The verifier's limit. BPF_PROG_BIND_MAP can add more, but those are never read. */
-#define PROG_MAPS_MAX 64
 
 /* So many slots take seconds to read. */
 #define MANY_SLOTS 4000000
@@ -32,10 +30,8 @@ void snapshot__doubt(struct snapshot *snapshot, const char *fmt, ...)
 
 static const struct btf *get_btf(struct snapshot *snapshot, u32 id)
 {
-	if (hashmap__find(&snapshot->btf_by_id, id) == HASHMAP_NONE) {
-		hashmap__add(&snapshot->btf_by_id, id, snapshot->btfs.nr);
-		*vec__push(&snapshot->btfs) = id ? btf__load_from_kernel_by_id(id) : NULL;
-	}
+	if (!hashmap__has(&snapshot->btf_by_id, id))
+		*hashmap__push(&snapshot->btf_by_id, &snapshot->btfs, id) = btf__from_kernel(id);
 	return snapshot->btfs.items[hashmap__find(&snapshot->btf_by_id, id)];
 }
 
@@ -48,29 +44,26 @@ const char *snapshot__prog_name(const struct snapshot *snapshot, u32 id)
 
 const struct saved_map *snapshot__map(const struct snapshot *snapshot, u32 id)
 {
-	u32 at = hashmap__find(&snapshot->map_by_id, id);
+	const struct saved_map *map = hashmap__item(&snapshot->map_by_id, &snapshot->maps, id);
 
-	return at == HASHMAP_NONE || !snapshot->maps.items[at].copied ? NULL :
-									&snapshot->maps.items[at];
+	return map && map->copied ? map : NULL;
 }
 
 /* Returns NULL if the map has gone. A new one has no name yet. */
 static struct saved_map *get_map(struct snapshot *snapshot, u32 id)
 {
-	u32 at = hashmap__find(&snapshot->map_by_id, id);
-	struct bpf_map_info info = {};
+	struct saved_map *map = hashmap__item(&snapshot->map_by_id, &snapshot->maps, id);
+	struct bpf_map_info info;
 	__close int fd = -1;
-	struct saved_map *map;
 
-	if (at != HASHMAP_NONE)
-		return &snapshot->maps.items[at];
-	fd = bpf_map_get_fd_by_id(id);
-	if (fd < 0 || bpf_obj_get_info_by_fd(fd, &info, &(u32){ sizeof(info) })) {
+	if (map)
+		return map;
+	fd = map__open(id, &info);
+	if (fd < 0) {
 		snapshot__doubt(snapshot, "map %u is not saved: %m", id);
 		return NULL;
 	}
-	hashmap__add(&snapshot->map_by_id, id, snapshot->maps.nr);
-	map = vec__push(&snapshot->maps);
+	map = hashmap__push(&snapshot->map_by_id, &snapshot->maps, id);
 	map->info = info;
 	return map;
 }
@@ -95,10 +88,9 @@ static void choose_types(struct snapshot *snapshot, struct saved_map *map)
 }
 
 /* Nothing that a run writes to these changes the next run. */
-static bool is_output(enum bpf_map_type type)
+static bool is_output(const struct bpf_map_info *info)
 {
-	return type == BPF_MAP_TYPE_RINGBUF || type == BPF_MAP_TYPE_PERF_EVENT_ARRAY ||
-	       type == BPF_MAP_TYPE_STACK_TRACE;
+	return map__is_event_buffer(info) || info->type == BPF_MAP_TYPE_STACK_TRACE;
 }
 
 static enum map_role role_of(const struct saved_map *map)
@@ -117,11 +109,8 @@ static enum map_role role_of(const struct saved_map *map)
 
 static bool is_name_taken(const struct snapshot *snapshot, const struct saved_map *map)
 {
-	vec__for_each(&snapshot->maps, other) {
-		if (other != map && other->role == MAP_NAMED && streq(other->name, map->name))
-			return true;
-	}
-	return false;
+	return vec__any(&snapshot->maps, other,
+			other != map && other->role == MAP_NAMED && streq(other->name, map->name));
 }
 
 static void name_map(struct snapshot *snapshot, struct saved_map *map, u32 btf_id)
@@ -139,7 +128,7 @@ static void name_map(struct snapshot *snapshot, struct saved_map *map, u32 btf_i
 	if (map->role != MAP_NAMED || (nr_found < 2 && *map->name && !is_name_taken(snapshot, map)))
 		return;
 	text__append(&map->name, "-", "%u", info->id);
-	if (!is_output(info->type))
+	if (!is_output(info))
 		snapshot__doubt(
 			snapshot,
 			"the kernel's name for map %u does not tell which of the programs' maps it is; replace %s in the suite by its real name",
@@ -160,22 +149,23 @@ static char *name_in_object(u32 id)
 /* It may have gone since it was seen in a program array. */
 static void add_prog(struct snapshot *snapshot, u32 id)
 {
-	u32 map_ids[PROG_MAPS_MAX];
-	struct bpf_prog_info info = { .nr_map_ids = PROG_MAPS_MAX, .map_ids = ptr_to_u64(map_ids) };
+	struct bpf_prog_info info = {};
+	struct used_maps used;
 	__close int fd = -1;
 
-	if (hashmap__find(&snapshot->prog_by_id, id) != HASHMAP_NONE)
+	if (hashmap__has(&snapshot->prog_by_id, id))
 		return;
-	hashmap__add(&snapshot->prog_by_id, id, snapshot->progs.nr);
-	*vec__push(&snapshot->progs) = (struct saved_prog){ id, name_in_object(id) };
+	*hashmap__push(&snapshot->prog_by_id, &snapshot->progs,
+		       id) = (struct saved_prog){ id, name_in_object(id) };
 	fd = prog__open(id);
 	if (fd < 0 || prog__info(fd, &info)) {
 		snapshot__doubt(snapshot, "the maps of program %u are not saved, since it has gone",
 				id);
 		return;
 	}
-	for (u32 i = 0; i < MIN(info.nr_map_ids, PROG_MAPS_MAX); i++) {
-		struct saved_map *map = get_map(snapshot, map_ids[i]);
+	used = prog__used_maps(fd);
+	for (u32 i = 0; i < used.nr; i++) {
+		struct saved_map *map = get_map(snapshot, used.ids[i]);
 
 		if (map && (!map->name || map->role == MAP_INNER))
 			name_map(snapshot, map, info.btf_id);
@@ -213,11 +203,7 @@ static bool matches(const struct saved_map *map, const char *pattern)
 
 static bool is_skipped(const struct snapshot *snapshot, const struct saved_map *map)
 {
-	vec__for_each(snapshot->skipped, pattern) {
-		if (matches(map, *pattern))
-			return true;
-	}
-	return false;
+	return vec__any(snapshot->skipped, pattern, matches(map, *pattern));
 }
 
 /* With a mistake in a pattern, the files would hold what the user means to keep out of them. */
@@ -256,8 +242,8 @@ static int copy_map(struct snapshot *snapshot, struct saved_map *map)
 	__close int fd = bpf_map_get_fd_by_id(info->id);
 	int err;
 
-	if (!entries__can_be_read(info->type)) {
-		if (!is_output(info->type) && !is_empty_queue(fd, info))
+	if (!entries__can_be_read(info)) {
+		if (!is_output(info) && !is_empty_queue(fd, info))
 			snapshot__doubt(
 				snapshot, "%s is a map of type %s, whose contents cannot be saved",
 				map->name, libbpf_bpf_map_type_str(info->type) ?: "unknown");
@@ -281,7 +267,8 @@ int snapshot__for_each_entry(const struct snapshot *snapshot, const struct saved
 			     entry_visit_t visit, void *ctx)
 {
 	struct entry_layout layout = entry_layout__of(&map->info);
-	size_t size = entry_layout__size(&layout), room = MAX(BUFSIZ * 8 / size, 1);
+	size_t size = layout.key_size + layout.stride * layout.nr_values;
+	size_t room = MAX(BUFSIZ * 8 / size, 1);
 	__free u8 *entries = xcalloc(room, size);
 	int err = 0;
 
@@ -303,7 +290,7 @@ static int follow_id(const struct saved_map *map, const u8 *key __maybe_unused, 
 	u32 id;
 
 	memcpy(&id, value, sizeof(id));
-	if (saved_map__holds_maps(map))
+	if (map__holds_maps(&map->info))
 		add_inner_map(ctx, map, id);
 	else
 		add_prog(ctx, id);
@@ -312,7 +299,7 @@ static int follow_id(const struct saved_map *map, const u8 *key __maybe_unused, 
 
 static bool leads_further(const struct saved_map *map)
 {
-	return map->info.type == BPF_MAP_TYPE_PROG_ARRAY || saved_map__holds_maps(map);
+	return map->info.type == BPF_MAP_TYPE_PROG_ARRAY || map__holds_maps(&map->info);
 }
 
 int snapshot__find(struct snapshot *snapshot, struct directory *directory, u32 prog_id)
@@ -359,14 +346,10 @@ void snapshot__exit(struct snapshot *snapshot)
 		free(prog->name);
 	vec__for_each(&snapshot->maps, map)
 		free(map->name);
-	vec__for_each(&snapshot->btfs, btf)
-		btf__free(*btf);
-	vec__for_each(&snapshot->doubts, doubt)
-		free(*doubt);
+	vec__free_all(&snapshot->btfs, btf__free);
+	vec__free_all(&snapshot->doubts, free);
 	vec__free(&snapshot->progs);
 	vec__free(&snapshot->maps);
-	vec__free(&snapshot->btfs);
-	vec__free(&snapshot->doubts);
 	hashmap__exit(&snapshot->prog_by_id);
 	hashmap__exit(&snapshot->map_by_id);
 	hashmap__exit(&snapshot->btf_by_id);

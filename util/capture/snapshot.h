@@ -69,10 +69,4 @@ int snapshot__for_each_entry(const struct snapshot *snapshot, const struct saved
 const char *snapshot__prog_name(const struct snapshot *snapshot, u32 id);
 const struct saved_map *snapshot__map(const struct snapshot *snapshot, u32 id);
 
-static inline bool saved_map__holds_maps(const struct saved_map *map)
-{
-	return map->info.type == BPF_MAP_TYPE_ARRAY_OF_MAPS ||
-	       map->info.type == BPF_MAP_TYPE_HASH_OF_MAPS;
-}
-
 #endif

@@ -127,7 +127,7 @@ static entry_visit_t printer_of(const struct saved_map *map)
 		return print_prog;
 	if (map->info.type == BPF_MAP_TYPE_DEVMAP || map->info.type == BPF_MAP_TYPE_DEVMAP_HASH)
 		return print_device;
-	return saved_map__holds_maps(map) ? print_inner_map : print_data;
+	return map__holds_maps(&map->info) ? print_inner_map : print_data;
 }
 
 /* A signal does not end this, since the user has waited for the packets. */
@@ -168,8 +168,7 @@ static int write_map_file(struct suite_writer *suite, const struct saved_map *ma
 struct variables_writer {
 	struct suite_writer *suite;
 	FILE *out;
-	struct hashmap
-		values; /* the hashes of those that are written, by the hashes of their names */
+	struct keymap values; /* the hashes of those that are written, by their names */
 };
 
 /* A plain constant is part of the code, and has to change with it. */
@@ -192,7 +191,7 @@ static void print_variable(struct variables_writer *writer, const char *name,
 			   const struct value_type *type, const u8 *bytes)
 {
 	u32 hash = (u32)hash__add(HASH_START, bytes, type->size) >> 1;
-	u32 known = hashmap__find(&writer->values, hash__text(name));
+	u32 known = keymap__find(&writer->values, TEXT_KEY(name));
 	struct snapshot *snapshot = writer->suite->snapshot;
 
 	if (known != HASHMAP_NONE) {
@@ -203,7 +202,7 @@ static void print_variable(struct variables_writer *writer, const char *name,
 				name);
 		return;
 	}
-	hashmap__add(&writer->values, hash__text(name), hash);
+	keymap__add(&writer->values, TEXT_KEY(name), hash);
 	if (value_type__has_kernel_objects(type))
 		snapshot__doubt(snapshot,
 				"the timers, lists or kernel pointers in %s cannot be saved", name);
@@ -246,7 +245,7 @@ static int print_variables(struct suite_writer *suite, FILE *out)
 			       snapshot__for_each_entry(suite->snapshot, map, print_section,
 							&writer);
 	}
-	hashmap__exit(&writer.values);
+	keymap__exit(&writer.values);
 	return err;
 }
 

@@ -191,10 +191,8 @@ static int run_stats__start(struct counter_set *set)
 {
 	int err = add_new_progs(set);
 
-	vec__for_each(&set->target->progs.all, prog) {
-		if (prog__state(*prog)->method == PROG_PROBED)
-			return err;
-	}
+	if (vec__any(&set->target->progs.all, prog, prog__state(*prog)->method == PROG_PROBED))
+		return err;
 	return err ?: switch_on(to_run_stats(set));
 }
 
@@ -256,13 +254,8 @@ static int run_stats__read(struct bpf_counter *counter, struct readings *reading
 static void run_stats__forget(struct counter_set *set)
 {
 	struct run_stats *stats = to_run_stats(set);
-	size_t kept = 0;
 
-	vec__for_each(&stats->progs, counted) {
-		if (!prog__state(counted->prog)->gone)
-			stats->progs.items[kept++] = *counted;
-	}
-	stats->progs.nr = kept;
+	vec__remove_if(&stats->progs, counted, prog__state(counted->prog)->gone);
 }
 
 static void run_stats__free(struct counter_set *set)

@@ -25,7 +25,5 @@ struct evsel *evlist__find(const struct evlist *evlist, u64 id)
 
 void evlist__exit(struct evlist *evlist)
 {
-	vec__for_each(&evlist->evsels, evsel)
-		evsel__free(*evsel);
-	vec__free(&evlist->evsels);
+	vec__free_all(&evlist->evsels, evsel__free);
 }

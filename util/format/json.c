@@ -12,6 +12,11 @@ json_t *json__text(const char *text)
 	return json_string_nocheck(utf8);
 }
 
+json_t *json__text_or_null(const char *text)
+{
+	return text ? json__text(text) : json_null();
+}
+
 json_t *json__rounded(double value, int decimals)
 {
 	double scale = pow(10, decimals);

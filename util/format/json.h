@@ -9,6 +9,7 @@
 
 /* A string from untrusted bytes, which need not be UTF-8. */
 json_t *json__text(const char *text);
+json_t *json__text_or_null(const char *text);
 
 json_t *json__rounded(double value, int decimals);
 
@@ -33,6 +34,26 @@ static inline const char *json__text_at(const json_t *array, size_t index)
 {
 	return json_string_value(json_array_get(array, index)) ?: "";
 }
+
+/* The same for the members of an object. */
+static inline const char *json__text_of(const json_t *object, const char *key)
+{
+	return json_string_value(json_object_get(object, key)) ?: "";
+}
+
+/* An array that has @item for each @index below @nr, or for each item @it of a vector. */
+#define json__array(index, nr, item)                                  \
+	({                                                            \
+		json_t *index##_array = json_array();                 \
+		for (size_t index = 0; index < (size_t)(nr); index++) \
+			json_array_append_new(index##_array, item);   \
+		index##_array;                                        \
+	})
+#define json__array_of(vec, it, item)                                             \
+	json__array(it##_at, (vec)->nr, ({                                        \
+			    typeof((vec)->items[0]) *it = &(vec)->items[it##_at]; \
+			    item;                                                 \
+		    }))
 
 /* Writes @json and a newline, in ASCII so that no name can drive a terminal. Takes it over. */
 void json__write(FILE *out, json_t *json, bool pretty);

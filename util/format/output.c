@@ -5,10 +5,10 @@
 #include <fcntl.h>
 #include <libgen.h>
 #include <limits.h>
-#include <sys/stat.h>
 #include <time.h>
 
 #include "base/files_in_use.h"
+#include "base/fs.h"
 #include "base/log.h"
 #include "base/replace.h"
 #include "base/text.h"
@@ -59,7 +59,7 @@ static bool is_open_as(int fd, const struct stat *file)
 {
 	struct stat st;
 
-	return !fstat(fd, &st) && st.st_dev == file->st_dev && st.st_ino == file->st_ino;
+	return !fstat(fd, &st) && fs__is_same(&st, file);
 }
 
 static int destination__find(struct destination *destination, const char *path)

@@ -309,8 +309,6 @@ void calls__lose(struct calls *calls, u64 until)
 
 void calls__exit(struct calls *calls)
 {
-	vec__for_each(&calls->tasks, task)
-		task__exit(task);
-	vec__free(&calls->tasks);
+	vec__exit_all(&calls->tasks, task__exit);
 	hashmap__exit(&calls->by_key);
 }

@@ -48,9 +48,7 @@ static void entry__exit(struct journal_entry *entry)
 
 static void journal__forget(struct journal *journal)
 {
-	vec__for_each(&journal->entries, entry)
-		entry__exit(entry);
-	vec__free(&journal->entries);
+	vec__exit_all(&journal->entries, entry__exit);
 }
 
 int journal__save(struct journal *journal, const char *file)
@@ -135,16 +133,12 @@ static bool load(struct journal *journal)
 /* What somebody has set since is theirs now. Returns whether there was any such thing. */
 static bool drop_overwritten(struct journal *journal)
 {
-	size_t kept = 0, nr = journal->entries.nr;
+	size_t nr = journal->entries.nr;
 
-	vec__for_each(&journal->entries, entry) {
-		if (!entry->ours || control__is(journal->top, entry->file, entry->ours))
-			journal->entries.items[kept++] = *entry;
-		else
-			entry__exit(entry);
-	}
-	journal->entries.nr = kept;
-	return kept < nr;
+	vec__remove_if(&journal->entries, entry,
+		       entry->ours && !control__is(journal->top, entry->file, entry->ours),
+		       entry__exit(entry));
+	return journal->entries.nr < nr;
 }
 
 int journal__recover(struct tracefs_instance *top)

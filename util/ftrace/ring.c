@@ -67,11 +67,7 @@ void ring__exit(struct ring *ring)
 
 bool ring__has_cpu(const struct ring *ring, int cpu)
 {
-	vec__for_each(&ring->cpus, it) {
-		if ((*it)->cpu == cpu)
-			return true;
-	}
-	return false;
+	return vec__any(&ring->cpus, it, (*it)->cpu == cpu);
 }
 
 int ring__add_cpu(struct ring *ring, int nr)

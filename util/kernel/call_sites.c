@@ -2,6 +2,7 @@
 #include "kernel/call_sites.h"
 
 #include "base/hashmap.h"
+#include "kernel/insn.h"
 
 #define STACK_SLOTS    64
 #define MAP_HEADER_MIN 128
@@ -32,18 +33,11 @@ static u64 *stack_slot(struct pointers *now, const struct bpf_insn *insn, int re
 	return &now->at[MAX_BPF_REG + slot];
 }
 
-static bool is_call(const struct bpf_insn *insn)
-{
-	return insn->code == (BPF_JMP | BPF_CALL);
-}
-
 /* What is left of @value when an offset is added to it, or when it is given to a look-up. */
 static u64 slot_in(const struct flow *flow, u64 value)
 {
-	vec__for_each(flow->maps_of_maps, id) {
-		if ((value & ~MAP_SLOT) == *id)
-			return value | MAP_SLOT;
-	}
+	if (vec__any(flow->maps_of_maps, id, (value & ~MAP_SLOT) == *id))
+		return value | MAP_SLOT;
 	return 0;
 }
 
@@ -72,7 +66,7 @@ static void execute(const struct flow *flow, struct pointers *now, const struct 
 	u64 *dst = insn->dst_reg < MAX_BPF_REG ? &now->at[insn->dst_reg] : &unused;
 	u64 src = insn->src_reg < MAX_BPF_REG ? now->at[insn->src_reg] : 0;
 
-	if (insn->code == (BPF_LD | BPF_IMM | BPF_DW)) {
+	if (insn->code == OP_WIDE_LOAD) {
 		*dst = insn->src_reg == BPF_PSEUDO_MAP_FD ? (u32)insn->imm : 0;
 	} else if (class == BPF_ALU || class == BPF_ALU64) {
 		*dst = compute(flow, insn, *dst, src);
@@ -84,7 +78,7 @@ static void execute(const struct flow *flow, struct pointers *now, const struct 
 	} else if (class == BPF_ST || class == BPF_STX) {
 		slot = stack_slot(now, insn, insn->dst_reg) ?: &unused;
 		*slot = class == BPF_STX && whole ? src : 0;
-	} else if (is_call(insn)) {
+	} else if (insn->code == OP_CALL) {
 		now->at[BPF_REG_0] = slot_in(flow, now->at[BPF_REG_1]);
 		memset(&now->at[BPF_REG_1], 0, BPF_REG_5 * sizeof(now->at[0]));
 	}
@@ -147,11 +141,11 @@ static void note_site(call_sites_t *sites, const struct pointers *now, const str
 	u64 first = map_in(now, BPF_REG_1), second = map_in(now, BPF_REG_2);
 
 	/* A helper takes its map first, or after the context. */
-	if (is_call(insn) && insn->src_reg == BPF_PSEUDO_CALL)
+	if (insn__is_bpf_call(insn))
 		*vec__push(sites) = (struct call_site){ index, 0, SITE_CALL };
-	else if (is_call(insn) && insn->imm == BPF_FUNC_tail_call)
+	else if (insn->code == OP_CALL && insn->imm == BPF_FUNC_tail_call)
 		*vec__push(sites) = (struct call_site){ index, second, SITE_TAIL_CALL };
-	else if (is_call(insn))
+	else if (insn->code == OP_CALL)
 		*vec__push(sites) = (struct call_site){ index, first ?: second, SITE_CALL };
 	else if (is_inlined_lookup(insn, left))
 		*vec__push(sites) = (struct call_site){ index, first, SITE_LOOKUP };
@@ -159,12 +153,9 @@ static void note_site(call_sites_t *sites, const struct pointers *now, const str
 
 static void jump(struct flow *flow, const struct bpf_insn *insn, u32 index, struct pointers now)
 {
-	/* The long jump keeps its distance in ->imm. */
-	int distance = insn->code == (BPF_JMP32 | BPF_JA) ? insn->imm : insn->off;
-
 	if (insn->code == (BPF_JMP | BPF_JEQ | BPF_K) && !insn->imm && insn->dst_reg < MAX_BPF_REG)
 		now.at[insn->dst_reg] = ZERO;
-	join(flow, index + 1 + distance, &now);
+	join(flow, index + 1 + insn__distance(insn), &now);
 }
 
 static void walk(struct flow *flow, call_sites_t *sites, const struct bpf_insn *insns, u32 nr_insns)
@@ -174,7 +165,6 @@ static void walk(struct flow *flow, call_sites_t *sites, const struct bpf_insn *
 
 	for (u32 i = 0; i < nr_insns; i++) {
 		const struct bpf_insn *insn = &insns[i];
-		int class = BPF_CLASS(insn->code), op = BPF_OP(insn->code);
 		u32 position = hashmap__find(&flow->targets, i);
 
 		if (position != HASHMAP_NONE) {
@@ -185,11 +175,11 @@ static void walk(struct flow *flow, call_sites_t *sites, const struct bpf_insn *
 		}
 		note_site(sites, &now, insn, i, nr_insns - i);
 		execute(flow, &now, insn);
-		if (!reached || (class != BPF_JMP && class != BPF_JMP32) || op == BPF_CALL)
+		if (!reached || !insn__ends_block(insn))
 			continue;
-		if (op != BPF_EXIT)
+		if (insn__is_jump(insn))
 			jump(flow, insn, i, now);
-		reached = op != BPF_JA && op != BPF_EXIT;
+		reached = insn__is_jump(insn) && !insn__is_goto(insn);
 	}
 }
 
@@ -208,22 +198,17 @@ void call_sites__find(call_sites_t *sites, const struct bpf_insn *insns, u32 nr_
 	vec__free(&flow.states);
 }
 
-static bool is_wide_load(const struct bpf_insn *insn, int kind)
-{
-	return insn->code == (BPF_LD | BPF_IMM | BPF_DW) && insn->src_reg == kind;
-}
-
 /*
  * A helper that keeps a callback for later must keep its program loaded too. So the verifier gives it
  * one more argument, the kernel's address for the program, in a load right before the call.
  */
 static bool next_call_keeps_callback(const struct bpf_insn *insns, u32 at, u32 nr_insns)
 {
-	for (; at < nr_insns && !is_call(&insns[at]); at++) {
+	for (; at < nr_insns && insns[at].code != OP_CALL; at++) {
 		if (insns[at].code == (BPF_JMP | BPF_JA) && insns[at].off > 0)
 			at += insns[at].off;
 	}
-	return at < nr_insns && is_wide_load(&insns[at - 2], 0) &&
+	return at < nr_insns && insn__loads(&insns[at - 2], 0) &&
 	       insns[at - 2].dst_reg > BPF_REG_2 && insns[at - 1].imm >> 24 == -1;
 }
 
@@ -232,7 +217,7 @@ void async_callbacks__find(bool *is_async, u32 nr_funcs, const struct bpf_insn *
 	for (u32 i = 0; i + 1 < nr_insns; i++) {
 		u32 func = insns[i + 1].imm;
 
-		if (is_wide_load(&insns[i], BPF_PSEUDO_FUNC) && func < nr_funcs)
+		if (insn__loads(&insns[i], BPF_PSEUDO_FUNC) && func < nr_funcs)
 			is_async[func] |= next_call_keeps_callback(insns, i + 2, nr_insns);
 	}
 }

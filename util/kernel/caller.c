@@ -1,12 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "kernel/caller.h"
 
-#include <bpf/btf.h>
-
+#include "base/btf.h"
 #include "base/text.h"
 #include "kernel/prog.h"
 
-DEFINE_CLEANUP(struct btf, btf__free)
+struct btf *kernel_types__vmlinux(struct kernel_types *types)
+{
+	types->vmlinux = types->vmlinux ?: btf__load_vmlinux_btf();
+	return types->vmlinux;
+}
+
+struct btf *kernel_types__module(struct kernel_types *types, u32 btf_id, u32 type_id)
+{
+	if (!kernel_types__vmlinux(types) || type_id < btf__type_cnt(types->vmlinux))
+		return NULL;
+	return btf__load_from_kernel_by_id_split(btf_id, types->vmlinux);
+}
 
 void kernel_types__exit(struct kernel_types *types)
 {
@@ -30,9 +40,7 @@ static bool traces_function(const struct bpf_prog_info *info, struct kernel_type
 	/* Its target is another program. */
 	if (!info->attach_btf_obj_id)
 		return true;
-	types->vmlinux = types->vmlinux ?: btf__load_vmlinux_btf();
-	if (types->vmlinux && info->attach_btf_id >= btf__type_cnt(types->vmlinux))
-		module = btf__load_from_kernel_by_id_split(info->attach_btf_obj_id, types->vmlinux);
+	module = kernel_types__module(types, info->attach_btf_obj_id, info->attach_btf_id);
 	return is_traced_function(module ?: types->vmlinux, info->attach_btf_id);
 }
 

@@ -17,6 +17,12 @@ struct kernel_types {
 	struct btf *vmlinux;
 };
 
+/* Returns NULL if the kernel has none. */
+struct btf *kernel_types__vmlinux(struct kernel_types *types);
+
+/* The types of module @btf_id, to be freed, if @type_id is not among the kernel's own; or NULL. */
+struct btf *kernel_types__module(struct kernel_types *types, u32 btf_id, u32 type_id);
+
 void kernel_types__exit(struct kernel_types *types);
 
 enum prog_caller prog__caller(int fd, struct kernel_types *types);

@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "kernel/lineinfo.h"
 
-#include <bpf/bpf.h>
-#include <bpf/btf.h>
-
+#include "base/btf.h"
 #include "base/hashmap.h"
 #include "base/text.h"
 #include "kernel/call_sites.h"
+#include "kernel/map.h"
 #include "kernel/prog.h"
 
 /* A line record that is longer than this holds more than one inlined look-up and its arguments. */
@@ -107,7 +106,7 @@ static int dump__read(struct dump *dump, int fd)
 	err = prog__info(fd, &dump->info);
 	/* A map may have been bound to it meanwhile. */
 	dump->info.nr_map_ids = sizes.nr_map_ids;
-	dump->btf = sizes.btf_id ? btf__load_from_kernel_by_id(sizes.btf_id) : NULL;
+	dump->btf = btf__from_kernel(sizes.btf_id);
 	return err;
 }
 
@@ -121,13 +120,6 @@ static const char *keep_string(struct dump *dump, u32 offset)
 	return jit_prog__keep(dump->prog, btf__name_by_offset(dump->btf, offset) ?: "");
 }
 
-static const char *type_name(const struct btf *btf, u32 type_id)
-{
-	const struct btf_type *type = btf__type_by_id(btf, type_id);
-
-	return (type ? btf__name_by_offset(btf, type->name_off) : NULL) ?: "";
-}
-
 /* The kernel keeps 15 characters of a map's name. Its definition in BTF has the rest. */
 static const char *full_map_name(const struct btf *btf, const char *name)
 {
@@ -137,7 +129,7 @@ static const char *full_map_name(const struct btf *btf, const char *name)
 	int matches = 0;
 
 	for (int i = 0; section && i < btf_vlen(section); i++) {
-		const char *candidate = type_name(btf, btf_var_secinfos(section)[i].type);
+		const char *candidate = btf__name_of(btf, btf_var_secinfos(section)[i].type);
 
 		if (!strncmp(candidate, name, BPF_OBJ_NAME_LEN - 1)) {
 			found = candidate;
@@ -153,13 +145,12 @@ static void name_maps(struct dump *dump)
 
 	dump->map_names = xcalloc(dump->info.nr_map_ids + 1, sizeof(*dump->map_names));
 	for (u32 i = 0; i < dump->info.nr_map_ids; i++) {
-		__close int fd = bpf_map_get_fd_by_id(dump->map_ids[i]);
+		struct bpf_map_info info;
+		__close int fd = map__open(dump->map_ids[i], &info);
 		__free char *nameless = xasprintf("(map %u of %s)", i + 1, dump->prog->name);
-		struct bpf_map_info info = {};
-		u32 len = sizeof(info);
 		const char *name = nameless;
 
-		if (fd >= 0 && !bpf_obj_get_info_by_fd(fd, &info, &len) && *info.name)
+		if (fd >= 0 && *info.name)
 			name = full_map_name(dump->btf, info.name) ?: info.name;
 		dump->map_names[i] = jit_prog__keep(dump->prog, name);
 		if (info.type == BPF_MAP_TYPE_ARRAY_OF_MAPS ||
@@ -195,10 +186,8 @@ static bool ends_call(const struct jit_func *func, u64 end)
 {
 	u64 target = jit_func__call_target(func, end);
 
-	vec__for_each(&func->prog->funcs, other) {
-		if (other->start == target)
-			return true;
-	}
+	if (vec__any(&func->prog->funcs, other, other->start == target))
+		return true;
 #ifdef __aarch64__
 	return target && !(end % 4);
 #else
@@ -318,7 +307,7 @@ void lineinfo__describe(struct jit_prog *prog)
 		func->is_async = is_async[i];
 		if (named) {
 			free(func->name);
-			func->name = xstrdup(type_name(dump.btf, dump.funcs[i].type_id));
+			func->name = xstrdup(btf__name_of(dump.btf, dump.funcs[i].type_id));
 		}
 		if (func->start)
 			func->code = xmemdup(code, func->end - func->start);

@@ -56,36 +56,3 @@ u32 link__target_prog(const struct link *link)
 		return 0;
 	return link->info.tracing.target_obj_id;
 }
-
-void maps__for_each(void (*visit)(int fd, const struct bpf_map_info *info, void *ctx), void *ctx)
-{
-	for (u32 id = 0; !bpf_map_get_next_id(id, &id);) {
-		__close int fd = bpf_map_get_fd_by_id(id);
-		struct bpf_map_info info = {};
-		u32 len = sizeof(info);
-
-		if (fd >= 0 && !bpf_obj_get_info_by_fd(fd, &info, &len))
-			visit(fd, &info, ctx);
-	}
-}
-
-struct array_walk {
-	void (*visit)(u32 prog_id, const char *map, void *ctx);
-	void *ctx;
-};
-
-static void visit_entries(int fd, const struct bpf_map_info *info, void *ctx)
-{
-	const struct array_walk *walk = ctx;
-	u32 prog_id;
-
-	for (u32 key = 0; info->type == BPF_MAP_TYPE_PROG_ARRAY && key < info->max_entries; key++) {
-		if (!bpf_map_lookup_elem(fd, &key, &prog_id))
-			walk->visit(prog_id, info->name, walk->ctx);
-	}
-}
-
-void prog_arrays__for_each(void (*visit)(u32 prog_id, const char *map, void *ctx), void *ctx)
-{
-	maps__for_each(visit_entries, &(struct array_walk){ visit, ctx });
-}

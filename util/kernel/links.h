@@ -24,10 +24,4 @@ static inline bool link__is_freplace(const struct link *link)
 	return link->info.type == BPF_LINK_TYPE_TRACING && !link->info.tracing.attach_type;
 }
 
-/* Visits each map, whose fd is open for the time of the call. */
-void maps__for_each(void (*visit)(int fd, const struct bpf_map_info *info, void *ctx), void *ctx);
-
-/* Visits each entry of each program array. */
-void prog_arrays__for_each(void (*visit)(u32 prog_id, const char *map, void *ctx), void *ctx);
-
 #endif

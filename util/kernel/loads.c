@@ -242,9 +242,7 @@ void loads__free(struct loads *loads)
 	while (loads__next(loads))
 		;
 	loads__resume(loads);
-	vec__for_each(&loads->listeners, listener)
-		free(*listener);
-	vec__free(&loads->listeners);
+	vec__free_all(&loads->listeners, free);
 	vec__free(&loads->taken);
 	close_fd(&loads->announcements[0]);
 	close_fd(&loads->announcements[1]);

@@ -8,10 +8,10 @@
 #include <fnmatch.h>
 
 #include "base/text.h"
+#include "kernel/insn.h"
 #include "kernel/pointers.h"
 
-#define TYPE_ARENA 33 /* newer than the oldest headers that we build with */
-#define REG_AX	   11 /* the kernel's own */
+#define REG_AX 11 /* the kernel's own */
 
 /* Some take no pointer at all, but one may be left over in a register. */
 static const char *const readers[] = {
@@ -64,8 +64,8 @@ static void functions__read(struct functions *functions)
 		name[strcspn(name, "\t\n")] = '\0';
 		if (streq(name, "__bpf_call_base"))
 			functions->base = address;
-		if (only_reads(name) && hashmap__find(&functions->readers, address) == HASHMAP_NONE)
-			hashmap__add(&functions->readers, address, 0);
+		if (only_reads(name))
+			(void)hashmap__mark(&functions->readers, address);
 	}
 }
 
@@ -75,7 +75,7 @@ static bool is_reader(struct functions *functions, const struct bpf_insn *call)
 		return true;
 	if (!functions->base)
 		functions__read(functions);
-	return hashmap__find(&functions->readers, functions->base + call->imm) != HASHMAP_NONE;
+	return hashmap__has(&functions->readers, functions->base + call->imm);
 }
 
 static bool writes(struct functions *functions, const struct bpf_insn *insn,
@@ -83,7 +83,7 @@ static bool writes(struct functions *functions, const struct bpf_insn *insn,
 {
 	if (BPF_CLASS(insn->code) == BPF_ST || BPF_CLASS(insn->code) == BPF_STX)
 		return now->regs[insn->dst_reg] & TO_MAP;
-	if (insn->code == (BPF_JMP | BPF_CALL))
+	if (insn->code == OP_CALL)
 		return pointers__arguments(now) & TO_MAP && !is_reader(functions, insn);
 	/* A hardened JIT hides constants in this way, and with them the maps. */
 	return insn->code == (BPF_ALU64 | BPF_XOR | BPF_K) && insn->dst_reg == REG_AX;
@@ -95,8 +95,7 @@ static void forget_constants(const struct reach *reach, struct bpf_insn *insns, 
 	for (struct bpf_insn *insn = insns; insn < insns + nr; insn++) {
 		const struct bpf_map_info *map = reach__find_map(reach, insn->imm);
 
-		if (insn->code == (BPF_LD | BPF_IMM | BPF_DW) &&
-		    insn->src_reg == BPF_PSEUDO_MAP_VALUE && map &&
+		if (insn__loads(insn, BPF_PSEUDO_MAP_VALUE) && map &&
 		    map->map_flags & BPF_F_RDONLY_PROG)
 			insn->src_reg = 0;
 	}
@@ -124,13 +123,9 @@ bool reach__may_write(const struct reach *reach)
 {
 	__cleanup(functions__exit) struct functions functions = {};
 
-	vec__for_each(&reach->maps, map) {
-		if (map->type == TYPE_ARENA)
-			return true;
-	}
-	vec__for_each(&reach->progs, id) {
-		if (reach->maps.nr && prog_may_write(reach, *id, &functions))
-			return true;
-	}
+	if (vec__any(&reach->maps, map, map->type == TYPE_ARENA))
+		return true;
+	if (vec__any(&reach->progs, id, reach->maps.nr && prog_may_write(reach, *id, &functions)))
+		return true;
 	return reach->partial;
 }

@@ -3,9 +3,7 @@
 
 #include "base/vec.h"
 #include "bpf_skel/patch.h"
-
-#define GOTO	 (BPF_JMP | BPF_JA)
-#define LOAD_IMM (BPF_LD | BPF_IMM | BPF_DW)
+#include "kernel/insn.h"
 
 /* The number of the setting that @insn stands for, or -1. */
 static int setting_of(const struct bpf_insn *insn)
@@ -23,26 +21,20 @@ void insns__patch(struct bpf_insn *insns, size_t nr, const int *values)
 		if (value == PATCH_LATER)
 			continue;
 		if (BPF_CLASS(insn->code) == BPF_JMP)
-			*insn = (struct bpf_insn){ .code = GOTO, .off = value ? 0 : insn->off };
+			*insn = (struct bpf_insn){ .code = OP_GOTO, .off = value ? 0 : insn->off };
 		else if (BPF_CLASS(insn->code) == BPF_LDX)
 			insn->off = (__s16)value;
 		else
 			insn->imm = value;
-		if (insn->code == LOAD_IMM)
+		if (insn->code == OP_WIDE_LOAD)
 			insn->src_reg = take(insn[1].imm, 0);
 	}
-}
-
-static bool is_jump(const struct bpf_insn *insn)
-{
-	return (BPF_CLASS(insn->code) == BPF_JMP || BPF_CLASS(insn->code) == BPF_JMP32) &&
-	       BPF_OP(insn->code) != BPF_CALL && BPF_OP(insn->code) != BPF_EXIT;
 }
 
 /* Where the instruction @at leads, past any unconditional jumps. */
 static int skip_gotos(const struct bpf_insn *insns, int at)
 {
-	while (insns[at].code == GOTO)
+	while (insns[at].code == OP_GOTO)
 		at += 1 + insns[at].off;
 	return at;
 }
@@ -61,7 +53,7 @@ struct layout {
 
 static void emit(struct layout *layout, struct bpf_insn insn, int target)
 {
-	if (is_jump(&insn))
+	if (insn__is_jump(&insn))
 		*vec__push(&layout->jumps) = (struct jump){ (int)layout->insns.nr,
 							    skip_gotos(layout->old, target) };
 	*vec__push(&layout->insns) = insn;
@@ -75,10 +67,10 @@ static void place_path(struct layout *layout, int at)
 
 		layout->moved_to[at] = (int)layout->insns.nr;
 		emit(layout, insn, at + 1 + insn.off);
-		if (insn.code == (BPF_JMP | BPF_EXIT))
+		if (insn.code == OP_EXIT)
 			return;
 	}
-	emit(layout, (struct bpf_insn){ .code = GOTO }, at);
+	emit(layout, (struct bpf_insn){ .code = OP_GOTO }, at);
 }
 
 struct bpf_insn *insns__prune(const struct bpf_insn *insns, size_t *nr)

@@ -7,6 +7,8 @@
  */
 #include "kernel/pointers.h"
 
+#include "kernel/insn.h"
+
 struct sweep {
 	const struct bpf_insn *insns;
 	size_t nr;
@@ -36,13 +38,6 @@ static void flow(struct sweep *sweep, size_t from, long distance, const struct p
 	}
 }
 
-static bool is_goto(const struct bpf_insn *insn)
-{
-	int class = BPF_CLASS(insn->code);
-
-	return (class == BPF_JMP || class == BPF_JMP32) && BPF_OP(insn->code) == BPF_JA;
-}
-
 /* Returns false if no function can start at that distance. */
 static bool enter(struct sweep *sweep, size_t from, long distance, const struct pointers *now)
 {
@@ -50,7 +45,7 @@ static bool enter(struct sweep *sweep, size_t from, long distance, const struct 
 	struct pointers arguments = {};
 
 	if (last >= sweep->nr ||
-	    (sweep->insns[last].code != (BPF_JMP | BPF_EXIT) && !is_goto(&sweep->insns[last])))
+	    (sweep->insns[last].code != OP_EXIT && !insn__is_goto(&sweep->insns[last])))
 		return false;
 	memcpy(arguments.regs, now->regs, BPF_REG_6);
 	flow(sweep, from, distance, &arguments);
@@ -83,9 +78,9 @@ static void follow_jump(struct sweep *sweep, size_t at, struct pointers *now)
 		follow_call(sweep, at, now);
 	} else if (BPF_OP(insn->code) == BPF_EXIT) {
 		widen(sweep, &sweep->returned, now->regs[BPF_REG_0]);
-	} else if (is_goto(insn)) {
+	} else if (insn__is_goto(insn)) {
 		sweep->lost |= BPF_SRC(insn->code) == BPF_X;
-		flow(sweep, at, BPF_CLASS(insn->code) == BPF_JMP32 ? insn->imm : insn->off, now);
+		flow(sweep, at, insn__distance(insn), now);
 	} else {
 		flow(sweep, at, insn->off, now);
 		flow(sweep, at, 0, now);
@@ -177,7 +172,7 @@ static void follow(struct sweep *sweep, size_t at)
 	default:
 		*target = compute(insn, &now);
 	}
-	flow(sweep, at, insn->code == (BPF_LD | BPF_IMM | BPF_DW), &now);
+	flow(sweep, at, insn->code == OP_WIDE_LOAD, &now);
 }
 
 struct pointers *pointers__follow(const struct bpf_insn *insns, size_t nr, bool *lost)

@@ -2,9 +2,9 @@
 #include "kernel/prog.h"
 
 #include <bpf/bpf.h>
-#include <bpf/btf.h>
 #include <bpf/libbpf.h>
 
+#include "base/btf.h"
 #include "base/fs.h"
 #include "base/log.h"
 #include "base/privilege.h"
@@ -12,8 +12,6 @@
 #include "kernel/call_sites.h"
 
 #define TRIVIAL_INSNS 16
-
-DEFINE_CLEANUP(struct btf, btf__free)
 
 int prog__next_id(u32 *id)
 {
@@ -27,9 +25,7 @@ int prog__open(u32 id)
 
 int prog__info(int fd, struct bpf_prog_info *info)
 {
-	u32 len = sizeof(*info);
-
-	return bpf_obj_get_info_by_fd(fd, info, &len);
+	return bpf_obj_get_info_by_fd(fd, info, &(u32){ sizeof(*info) });
 }
 
 int prog__stats(int fd, struct prog_stats *stats)
@@ -41,6 +37,34 @@ int prog__stats(int fd, struct prog_stats *stats)
 		*stats = (struct prog_stats){ info.run_cnt, info.run_time_ns,
 					      info.recursion_misses };
 	return err;
+}
+
+struct used_maps prog__used_maps(int fd)
+{
+	struct used_maps used = {};
+	struct bpf_prog_info info = { .nr_map_ids = MAX_USED_MAPS,
+				      .map_ids = ptr_to_u64(used.ids) };
+
+	if (!prog__info(fd, &info))
+		used.nr = MIN(info.nr_map_ids, MAX_USED_MAPS);
+	return used;
+}
+
+struct bpf_insn *prog__read_insns(u32 id, size_t *nr)
+{
+	__close int fd = prog__open(id);
+	__free struct bpf_insn *insns = NULL;
+	struct bpf_prog_info info = {};
+
+	if (prog__info(fd, &info) || !info.xlated_prog_len)
+		return NULL;
+	*nr = info.xlated_prog_len / sizeof(*insns);
+	insns = xcalloc(*nr, sizeof(*insns));
+	info = (struct bpf_prog_info){ .xlated_prog_len = *nr * sizeof(*insns),
+				       .xlated_prog_insns = ptr_to_u64(insns) };
+	if (prog__info(fd, &info) || !info.xlated_prog_insns)
+		return NULL;
+	return take_ptr(insns);
 }
 
 u64 fdinfo__number(int pid, int fd, const char *key)
@@ -57,23 +81,11 @@ u32 prog__id_of_fd(int pid, int fd)
 	return fdinfo__number(pid, fd, "\nprog_id:");
 }
 
-static struct btf *load_btf(u32 id)
-{
-	return id ? btf__load_from_kernel_by_id(id) : NULL;
-}
-
-static const char *type_name(const struct btf *btf, u32 type_id)
-{
-	const struct btf_type *type = btf__type_by_id(btf, type_id);
-
-	return (type ? btf__name_by_offset(btf, type->name_off) : NULL) ?: "";
-}
-
 char *prog__func_name(u32 btf_id, u32 type_id)
 {
-	__cleanup(btf__free_p) struct btf *btf = load_btf(btf_id);
+	__cleanup(btf__free_p) struct btf *btf = btf__from_kernel(btf_id);
 
-	return btf ? xstrdup(type_name(btf, type_id)) : NULL;
+	return btf ? xstrdup(btf__name_of(btf, type_id)) : NULL;
 }
 
 /* The kernel keeps 15 characters of a name. BTF has the rest, or all of a name that is missing. */
@@ -143,7 +155,7 @@ int prog__new(u32 id, struct prog **result)
 	return 0;
 }
 
-static struct bpf_func_info *read_funcs(const struct prog *prog)
+struct bpf_func_info *prog__read_funcs(const struct prog *prog)
 {
 	__free struct bpf_func_info *funcs = xcalloc(prog->nr_funcs, sizeof(*funcs));
 	struct bpf_prog_info info = {
@@ -158,15 +170,15 @@ static struct bpf_func_info *read_funcs(const struct prog *prog)
 
 int prog__find_func(const struct prog *prog, const char *name, struct prog_func *func)
 {
-	__cleanup(btf__free_p) struct btf *btf = load_btf(prog->btf_id);
-	__free struct bpf_func_info *funcs = read_funcs(prog);
+	__cleanup(btf__free_p) struct btf *btf = btf__from_kernel(prog->btf_id);
+	__free struct bpf_func_info *funcs = prog__read_funcs(prog);
 
 	if (!btf || !funcs || !prog->nr_funcs)
 		return -ENODATA;
 	for (u32 i = 0; i < prog->nr_funcs; i++) {
 		const struct btf_type *type = btf__type_by_id(btf, funcs[i].type_id);
 
-		if (!type || (name && !streq(name, type_name(btf, funcs[i].type_id))))
+		if (!type || (name && !streq(name, btf__name_of(btf, funcs[i].type_id))))
 			continue;
 		func->type_id = funcs[i].type_id;
 		func->nr_args = btf_vlen(btf__type_by_id(btf, type->type));
@@ -179,13 +191,13 @@ int prog__find_func(const struct prog *prog, const char *name, struct prog_func 
 /* Without @chosen it lists all. */
 static char *list_funcs(const struct prog *prog, const bool *chosen)
 {
-	__cleanup(btf__free_p) struct btf *btf = load_btf(prog->btf_id);
-	__free struct bpf_func_info *funcs = read_funcs(prog);
+	__cleanup(btf__free_p) struct btf *btf = btf__from_kernel(prog->btf_id);
+	__free struct bpf_func_info *funcs = prog__read_funcs(prog);
 	char *names = NULL;
 
 	for (u32 i = 0; btf && funcs && i < prog->nr_funcs; i++) {
 		if (!chosen || chosen[i])
-			text__append(&names, ", ", "%s", type_name(btf, funcs[i].type_id));
+			text__append(&names, ", ", "%s", btf__name_of(btf, funcs[i].type_id));
 	}
 	return names;
 }
@@ -197,21 +209,14 @@ char *prog__list_funcs(const struct prog *prog)
 
 char *prog__list_async_callbacks(const struct prog *prog)
 {
-	__close int fd = prog->nr_funcs > 1 ? prog__open(prog->subject->id) : -1;
 	__free struct bpf_insn *insns = NULL;
-	struct bpf_prog_info info = {};
 	__free bool *is_async = NULL;
-	u32 nr_insns;
+	size_t nr_insns;
 
-	if (fd < 0 || prog__info(fd, &info))
+	if (prog->nr_funcs > 1)
+		insns = prog__read_insns(prog->subject->id, &nr_insns);
+	if (!insns)
 		return NULL;
-	nr_insns = info.xlated_prog_len / sizeof(*insns);
-	insns = xcalloc(nr_insns + 1, sizeof(*insns));
-	info = (struct bpf_prog_info){ .xlated_prog_len = info.xlated_prog_len,
-				       .xlated_prog_insns = ptr_to_u64(insns) };
-	if (prog__info(fd, &info))
-		return NULL;
-
 	is_async = xcalloc(prog->nr_funcs, sizeof(*is_async));
 	async_callbacks__find(is_async, prog->nr_funcs, insns, nr_insns);
 	if (!memchr(is_async, true, prog->nr_funcs))

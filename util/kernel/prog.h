@@ -47,6 +47,21 @@ int prog__new(u32 id, struct prog **result);
 int prog__info(int fd, struct bpf_prog_info *info);
 int prog__stats(int fd, struct prog_stats *stats);
 
+/* The verifier allows 64, and BPF_PROG_BIND_MAP can add more. */
+#define MAX_USED_MAPS 256
+
+struct used_maps {
+	u32 ids[MAX_USED_MAPS];
+	u32 nr;
+};
+
+/* Those that the program names itself. None, if it is not loaded. */
+struct used_maps prog__used_maps(int fd);
+
+/* Its instructions as the verifier has left them, and its functions; to be freed. NULL if kept from us. */
+struct bpf_insn *prog__read_insns(u32 id, size_t *nr);
+struct bpf_func_info *prog__read_funcs(const struct prog *prog);
+
 /* The id of the program behind a program or link fd of process @pid (0 for this one), or 0. */
 u32 prog__id_of_fd(int pid, int fd);
 

@@ -3,20 +3,8 @@
 #ifndef KERNEL_REACH_H
 #define KERNEL_REACH_H
 
-#include <linux/bpf.h>
-
-#include "base/hashmap.h"
-#include "base/vec.h"
-
-#define MAX_USED_MAPS 64 /* the kernel's limit */
-
-struct used_maps {
-	u32 ids[MAX_USED_MAPS];
-	u32 nr;
-};
-
-/* Those that the program names itself. None, if it is not loaded. */
-struct used_maps prog__used_maps(int prog_fd);
+#include "kernel/map.h"
+#include "kernel/prog.h"
 
 /* A zeroed one is empty. */
 struct reach {
@@ -35,10 +23,7 @@ const struct bpf_map_info *reach__find_map(const struct reach *reach, u32 id);
 
 static inline bool reach__has_prog(const struct reach *reach, u32 id)
 {
-	return hashmap__find(&reach->known_progs, id) != HASHMAP_NONE;
+	return hashmap__has(&reach->known_progs, id);
 }
-
-/* Returns the instructions as the verifier has left them, to be freed; NULL if they are kept from us. */
-struct bpf_insn *prog__read_insns(u32 id, size_t *nr);
 
 #endif

@@ -1,17 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "kernel/readers.h"
 
-#include <bpf/bpf.h>
 #include <libgen.h>
 #include <sched.h>
 
 #include "base/clock.h"
 #include "base/fs.h"
+#include "kernel/map.h"
 
 #define READER_PRIORITY 1
 #define OUR_PRIORITY	2 /* below the threads of kernel/loads.c */
-
-#define MAPS_MAX 64 /* of one program; that is the verifier's limit */
 
 /* A reader is watched for at least so long. It is lowered and raised at these shares of the CPU. */
 #define WATCH_TIME (90 * NSEC_PER_MSEC)
@@ -24,27 +22,16 @@ struct reader {
 	u64 watched_since, cpu_time; /* which it had used until then */
 };
 
-static bool is_event_buffer(u32 map_id)
-{
-	__close int fd = bpf_map_get_fd_by_id(map_id);
-	struct bpf_map_info info = {};
-	u32 len = sizeof(info);
-
-	if (fd < 0 || bpf_obj_get_info_by_fd(fd, &info, &len))
-		return false;
-	return info.type == BPF_MAP_TYPE_RINGBUF || info.type == BPF_MAP_TYPE_PERF_EVENT_ARRAY;
-}
-
 bool prog__sends_events(const struct prog *prog)
 {
-	u32 ids[MAPS_MAX];
-	struct bpf_prog_info info = { .nr_map_ids = MAPS_MAX, .map_ids = ptr_to_u64(ids) };
 	__close int fd = prog__open(prog->subject->id);
+	struct used_maps used = prog__used_maps(fd);
 
-	if (fd < 0 || prog__info(fd, &info))
-		return false;
-	for (u32 i = 0; i < MIN(info.nr_map_ids, MAPS_MAX); i++) {
-		if (is_event_buffer(ids[i]))
+	for (u32 i = 0; i < used.nr; i++) {
+		struct bpf_map_info info;
+		__close int map_fd = map__open(used.ids[i], &info);
+
+		if (map_fd >= 0 && map__is_event_buffer(&info))
 			return true;
 	}
 	return false;
@@ -58,13 +45,6 @@ static void set_priority(int tid, int priority)
 			   &(struct sched_param){ .sched_priority = priority });
 }
 
-static u64 cpu_time(int pid)
-{
-	clockid_t clock;
-
-	return clock_getcpuclockid(pid, &clock) ? 0 : clock__read(clock);
-}
-
 static void watch_at(struct reader *reader, int priority)
 {
 	glob_t threads;
@@ -75,17 +55,13 @@ static void watch_at(struct reader *reader, int priority)
 	globfree(&threads);
 	reader->priority = priority;
 	reader->watched_since = clock__now();
-	reader->cpu_time = cpu_time(reader->pid);
+	reader->cpu_time = clock__cpu_time(reader->pid);
 }
 
 void readers__add(struct readers *readers, int pid)
 {
-	struct reader *reader = NULL;
+	struct reader *reader = vec__find(&readers->all, known, known->pid == pid);
 
-	vec__for_each(&readers->all, known) {
-		if (known->pid == pid)
-			reader = known;
-	}
 	if (!reader)
 		reader = vec__push(&readers->all);
 	reader->pid = pid;
@@ -97,7 +73,7 @@ void readers__refresh(struct readers *readers)
 {
 	vec__for_each(&readers->all, reader) {
 		u64 watched = clock__now() - reader->watched_since;
-		u64 used = MAX(cpu_time(reader->pid), reader->cpu_time) - reader->cpu_time;
+		u64 used = MAX(clock__cpu_time(reader->pid), reader->cpu_time) - reader->cpu_time;
 		double limit = reader->priority ? SPINNING : RESTING;
 
 		if (watched >= WATCH_TIME)

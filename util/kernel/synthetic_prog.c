@@ -2,16 +2,14 @@
 #include "kernel/synthetic_prog.h"
 
 #include <bpf/bpf.h>
-#include <bpf/btf.h>
 #include <linux/if_ether.h>
 
-DEFINE_CLEANUP(struct btf, btf__free)
+#include "base/btf.h"
+#include "kernel/insn.h"
 
-#define INSN(...)	((struct bpf_insn){ __VA_ARGS__ })
 #define MOV(reg, value) INSN(.code = BPF_ALU64 | BPF_MOV | BPF_K, .dst_reg = (reg), .imm = (value))
-#define CALL(distance) \
-	INSN(.code = BPF_JMP | BPF_CALL, .src_reg = BPF_PSEUDO_CALL, .imm = (distance))
-#define EXIT INSN(.code = BPF_JMP | BPF_EXIT)
+#define CALL(distance)	INSN(.code = OP_CALL, .src_reg = BPF_PSEUDO_CALL, .imm = (distance))
+#define EXIT		INSN(.code = OP_EXIT)
 
 /* A program that calls an empty function; the last two instructions alone are an empty program. */
 static const struct bpf_insn insns[] = {

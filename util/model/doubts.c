@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "model/doubts.h"
 
-#include <stdarg.h>
-
 #include "base/text.h"
 
 #define TEXT_MAX 1024
@@ -45,11 +43,8 @@ void doubts__add(struct doubts *doubts, enum doubt_kind kind, const char *fmt, .
 {
 	char text[TEXT_MAX];
 	__free char *valid = NULL;
-	va_list args;
 
-	va_start(args, fmt);
-	vsnprintf(text, sizeof(text), fmt, args);
-	va_end(args);
+	text__format_args(text, fmt);
 	valid = text__utf8(text);
 	add(doubts, kind, xasprintf("%s [%s]", valid, doubt_kind_names[kind]));
 }
@@ -92,11 +87,8 @@ void doubts__exit(struct doubts *doubts)
 void doubts__raise(const char *prog, enum doubt_kind kind, const char *fmt, ...)
 {
 	char text[TEXT_MAX], *hint;
-	va_list args;
 
-	va_start(args, fmt);
-	vsnprintf(text, sizeof(text), fmt, args);
-	va_end(args);
+	text__format_args(text, fmt);
 	hint = strstr(text, HINT);
 	if (hint)
 		*hint = '\0';

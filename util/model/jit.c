@@ -18,10 +18,8 @@ void jit_prog__free(struct jit_prog *prog)
 		vec__free(&func->lines);
 		vec__free(&func->calls);
 	}
-	vec__for_each(&prog->strings, string)
-		free(*string);
+	vec__free_all(&prog->strings, free);
 	vec__free(&prog->funcs);
-	vec__free(&prog->strings);
 	free(prog->name);
 	free(prog);
 }
@@ -50,26 +48,14 @@ void jit_progs__add(struct jit_progs *progs, struct jit_prog *prog)
 
 void jit_progs__remove(struct jit_progs *progs, struct jit_prog *prog)
 {
-	size_t kept = 0;
-
-	vec__for_each(&progs->funcs, func) {
-		if ((*func)->prog != prog)
-			progs->funcs.items[kept++] = *func;
-	}
-	progs->funcs.nr = take(kept, 0);
-	vec__for_each(&progs->all, other) {
-		if (*other != prog)
-			progs->all.items[kept++] = *other;
-	}
-	progs->all.nr = kept;
+	vec__remove_if(&progs->funcs, func, (*func)->prog == prog);
+	vec__remove_if(&progs->all, other, *other == prog);
 	jit_prog__free(prog);
 }
 
 void jit_progs__exit(struct jit_progs *progs)
 {
-	vec__for_each(&progs->all, prog)
-		jit_prog__free(*prog);
-	vec__free(&progs->all);
+	vec__free_all(&progs->all, jit_prog__free);
 	vec__free(&progs->funcs);
 }
 

@@ -107,11 +107,8 @@ bool scenario_glob__matches(const char *glob, const char *name)
 
 bool rules__want_scenario(const struct rules *rules, const char *name)
 {
-	vec__for_each(&rules->scenarios, glob) {
-		if (scenario_glob__matches(*glob, name))
-			return true;
-	}
-	return !rules->scenarios.nr;
+	return !rules->scenarios.nr ||
+	       vec__any(&rules->scenarios, glob, scenario_glob__matches(*glob, name));
 }
 
 void rules__exit(struct rules *rules)

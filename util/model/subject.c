@@ -40,10 +40,8 @@ void memory_sum__add(struct memory_sum *sum, const struct subject *prog)
 {
 	sum->progs += prog->details.bytes;
 	vec__for_each(&prog->details.maps, map) {
-		if (hashmap__find(&sum->counted, map->id) != HASHMAP_NONE)
-			continue;
-		hashmap__add(&sum->counted, map->id, 0);
-		sum->maps += map->bytes;
+		if (hashmap__mark(&sum->counted, map->id))
+			sum->maps += map->bytes;
 	}
 }
 

@@ -3,10 +3,9 @@
 
 #include <fcntl.h>
 #include <limits.h>
-#include <poll.h>
 #include <sys/ioctl.h>
-#include <sys/stat.h>
 
+#include "base/fs.h"
 #include "base/log.h"
 #include "base/text.h"
 
@@ -46,8 +45,7 @@ static bool is_same_fifo(int a, int b)
 {
 	struct stat x, y;
 
-	return !fstat(a, &x) && !fstat(b, &y) && S_ISFIFO(x.st_mode) && x.st_dev == y.st_dev &&
-	       x.st_ino == y.st_ino;
+	return !fstat(a, &x) && !fstat(b, &y) && S_ISFIFO(x.st_mode) && fs__is_same(&x, &y);
 }
 
 int control__open(struct control *control, const char *spec)
@@ -82,11 +80,6 @@ void control__close(struct control *control)
 		return;
 	close_fd(&control->fd);
 	close_fd(&control->ack_fd);
-}
-
-static bool is_ready(int fd, short events)
-{
-	return poll(&(struct pollfd){ .fd = fd, .events = events }, 1, 0) > 0;
 }
 
 static enum control_command parse(char *line)
@@ -124,7 +117,7 @@ enum control_command control__receive(struct control *control)
 {
 	__free char *so_far = NULL;
 
-	while (is_ready(control->fd, POLLIN)) {
+	while (fd__is_ready(control->fd, POLLIN)) {
 		char byte;
 		ssize_t len = read(control->fd, &byte, 1);
 
@@ -145,7 +138,7 @@ void control__acknowledge(const struct control *control, enum control_command co
 {
 	if (control->ack_fd < 0 || command == CONTROL_NONE || command == CONTROL_CLOSED)
 		return;
-	if (!is_ready(control->ack_fd, POLLOUT) || write(control->ack_fd, ack, sizeof(ack)) < 0)
+	if (!fd__is_ready(control->ack_fd, POLLOUT) || write(control->ack_fd, ack, sizeof(ack)) < 0)
 		pr_warn("nobody reads the acknowledgements of --control, and some are dropped");
 }
 
@@ -154,7 +147,7 @@ void control__drain(struct control *control)
 	int left = 0;
 
 	ioctl(control->fd, FIONREAD, &left);
-	while (left-- > 0 && is_ready(control->fd, POLLIN))
+	while (left-- > 0 && fd__is_ready(control->fd, POLLIN))
 		control__acknowledge(control, control__receive(control));
 	control->len = 0;
 }

@@ -87,11 +87,7 @@ void coverage__print_json(FILE *out, const struct profiles *profiles)
 
 static bool is_named(const str_list_t *names, const char *name)
 {
-	vec__for_each(names, other) {
-		if (streq(*other, name))
-			return true;
-	}
-	return !names->nr;
+	return !names->nr || vec__has_text(names, name);
 }
 
 bool coverage__is_wanted(const struct coverage *coverage, const struct profiles *profiles,
@@ -109,11 +105,7 @@ bool coverage__is_wanted(const struct coverage *coverage, const struct profiles 
 
 static bool is_matched(const str_list_t *globs, const char *name)
 {
-	vec__for_each(globs, glob) {
-		if (scenario_glob__matches(*glob, name))
-			return true;
-	}
-	return !globs->nr;
+	return !globs->nr || vec__any(globs, glob, scenario_glob__matches(*glob, name));
 }
 
 void profiles__select(struct profiles *profiles, const str_list_t *progs,

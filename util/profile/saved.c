@@ -15,11 +15,7 @@ static const char *const kind_names[NR_FRAME_KINDS] = { "prog", "function", "inl
 
 static json_t *notes_to_json(const notes_t *notes)
 {
-	json_t *list = json_array();
-
-	for (size_t i = 0; i < MIN(notes->nr, NOTES_MAX); i++)
-		json_array_append_new(list, json__text(notes->items[i]));
-	return list;
+	return json__array(i, MIN(notes->nr, NOTES_MAX), json__text(notes->items[i]));
 }
 
 static json_t *frame_to_json(const struct frame *frame)
@@ -90,11 +86,10 @@ static json_t *profile_to_json(const struct profiles *profiles, const struct pro
 
 static json_t *coverage_to_json(const struct coverage *coverage)
 {
-	json_t *lines = json_array();
+	json_t *lines =
+		json__array_of(&coverage->lines, line,
+			       json_sprintf("%u %u %u", line->frame, line->insns, line->ran));
 
-	vec__for_each(&coverage->lines, line)
-		json_array_append_new(
-			lines, json_sprintf("%u %u %u", line->frame, line->insns, line->ran));
 	return json_pack("{so sI sI so}", "prog-name", json__text(coverage->prog), "insns",
 			 (json_int_t)coverage->insns, "ran", (json_int_t)coverage->ran, "lines",
 			 lines);
@@ -106,15 +101,9 @@ json_t *profiles__to_json(const struct profiles *profiles)
 
 	if (!profiles->nr_events)
 		return NULL;
-	frames = json_array();
-	all = json_array();
-	coverage = json_array();
-	vec__for_each(&profiles->frames.all, frame)
-		json_array_append_new(frames, frame_to_json(frame));
-	vec__for_each(&profiles->all, profile)
-		json_array_append_new(all, profile_to_json(profiles, profile));
-	vec__for_each(&profiles->coverage, one)
-		json_array_append_new(coverage, coverage_to_json(one));
+	frames = json__array_of(&profiles->frames.all, frame, frame_to_json(frame));
+	all = json__array_of(&profiles->all, profile, profile_to_json(profiles, profile));
+	coverage = json__array_of(&profiles->coverage, one, coverage_to_json(one));
 	/* clang-format off */
 	return json_pack("{si so so so* sb so so so so}",
 			 "version", profiles->nr_events > 1 ? PROFILE_VERSION : ONE_EVENT_VERSION,
@@ -147,7 +136,7 @@ static bool read_numbers(const json_t *json, double *numbers, int nr)
 static bool read_notes(notes_t *notes, const json_t *list)
 {
 	for (size_t i = 0; i < MIN(json_array_size(list), NOTES_MAX); i++)
-		notes__add(notes, "%s", json_string_value(json_array_get(list, i)) ?: "");
+		notes__add(notes, "%s", json__text_at(list, i));
 	return json_is_array(list);
 }
 

@@ -56,11 +56,7 @@ static void combine_row(struct row *into, const struct row *row,
 
 static bool has_subject(const struct report *report, const struct subject *subject)
 {
-	vec__for_each(&report->groups, group) {
-		if (!subject__compare((*group)->subject, subject))
-			return true;
-	}
-	return false;
+	return vec__any(&report->groups, group, !subject__compare((*group)->subject, subject));
 }
 
 /* A command loads its programs anew in each repeat. They go on in the rows of their namesakes. */

@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "results/gate.h"
 
-#include <sys/stat.h>
-
 #include "base/files_in_use.h"
+#include "base/fs.h"
 #include "base/log.h"
 #include "format/output.h"
 #include "results/diff.h"
@@ -30,7 +29,7 @@ static bool updates_baseline(const struct gate_config *config)
 	struct stat x, y;
 
 	return config->save && config->baseline && !stat(config->save, &x) &&
-	       !stat(config->baseline, &y) && x.st_dev == y.st_dev && x.st_ino == y.st_ino;
+	       !stat(config->baseline, &y) && fs__is_same(&x, &y);
 }
 
 int gate__init(struct gate *gate, const struct gate_config *config, bool no_table)

@@ -1,13 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "sample/programs.h"
 
-#include <bpf/bpf.h>
-
 #include "base/text.h"
 #include "kernel/lineinfo.h"
+#include "kernel/map.h"
 
 #define IDLE_READINGS_MAX 2
-#define MAPS_MAX	  256 /* the kernel allows a program 64 */
 
 size_t sampled_progs__position(const struct sampled_progs *progs, u32 id)
 {
@@ -25,15 +23,13 @@ struct sampled_prog *sampled_progs__find(const struct sampled_progs *progs, u32 
 static u32 find_array(struct sampled_progs *progs, u32 id)
 {
 	u32 known = hashmap__find(&progs->maps, id);
-	struct bpf_map_info info = {};
-	u32 len = sizeof(info);
+	struct bpf_map_info info;
 	__close int fd = -1;
 
 	if (known != HASHMAP_NONE)
 		return known;
-	fd = bpf_map_get_fd_by_id(id);
-	if (fd < 0 || bpf_obj_get_info_by_fd(fd, &info, &len) ||
-	    info.type != BPF_MAP_TYPE_PROG_ARRAY)
+	fd = map__open(id, &info);
+	if (fd < 0 || info.type != BPF_MAP_TYPE_PROG_ARRAY)
 		return hashmap__add(&progs->maps, id, 0);
 	*vec__push(&progs->arrays) = (struct prog_array){ id, .size = info.max_entries };
 	return hashmap__add(&progs->maps, id, progs->arrays.nr);
@@ -41,13 +37,10 @@ static u32 find_array(struct sampled_progs *progs, u32 id)
 
 static void find_arrays(struct sampled_progs *progs, struct sampled_prog *prog, int fd)
 {
-	u32 ids[MAPS_MAX];
-	struct bpf_prog_info info = { .nr_map_ids = MAPS_MAX, .map_ids = ptr_to_u64(ids) };
+	struct used_maps used = prog__used_maps(fd);
 
-	if (prog__info(fd, &info))
-		return;
-	for (u32 i = 0; i < MIN(info.nr_map_ids, MAPS_MAX); i++) {
-		u32 array = find_array(progs, ids[i]);
+	for (u32 i = 0; i < used.nr; i++) {
+		u32 array = find_array(progs, used.ids[i]);
 
 		if (array)
 			*vec__push(&prog->arrays) = array - 1;
@@ -100,9 +93,7 @@ static void forget_samples(struct sampled_prog *prog)
 {
 	prog->check_samples = 0;
 	sampled_part__exit(&prog->runs);
-	vec__for_each(&prog->callbacks, part)
-		sampled_part__exit(part);
-	vec__free(&prog->callbacks);
+	vec__exit_all(&prog->callbacks, sampled_part__exit);
 }
 
 /* Some selectors take a while to match. The runs before that do not count, as their samples have not. */
@@ -184,11 +175,7 @@ static bool is_target(const struct prog_array *array, u32 id)
 
 bool sampled_progs__is_target(const struct sampled_progs *progs, u32 id)
 {
-	vec__for_each(&progs->arrays, array) {
-		if (is_target(array, id))
-			return true;
-	}
-	return false;
+	return vec__any(&progs->arrays, array, is_target(array, id));
 }
 
 static bool is_in_tail_calls(const struct sampled_progs *progs, const struct sampled_prog *prog)
@@ -319,11 +306,12 @@ struct sampled_part *sampled_progs__sampled(struct sampled_progs *progs, struct 
 void sampled_progs__scan_arrays(struct sampled_progs *progs)
 {
 	vec__for_each(&progs->arrays, array) {
-		__close int fd = array->size ? bpf_map_get_fd_by_id(array->id) : -1;
+		struct bpf_map_info info;
+		__close int fd = array->size ? map__open(array->id, &info) : -1;
 
 		array->size = fd == -ENOENT ? 0 : array->size;
-		for (u32 key = 0, id; fd >= 0 && key < array->size; key++) {
-			if (!bpf_map_lookup_elem(fd, &key, &id) && !is_target(array, id))
+		for (u32 slot = 0, id; fd >= 0 && prog_array__next(fd, &info, &slot, &id);) {
+			if (!is_target(array, id))
 				*vec__insert(&array->targets,
 					     vec__bisect(&array->targets, it, *it < id)) = id;
 		}
@@ -332,11 +320,9 @@ void sampled_progs__scan_arrays(struct sampled_progs *progs)
 
 void sampled_progs__exit(struct sampled_progs *progs)
 {
-	vec__for_each(&progs->all, prog)
-		sampled_prog__free(*prog);
+	vec__free_all(&progs->all, sampled_prog__free);
 	vec__for_each(&progs->arrays, array)
 		vec__free(&array->targets);
-	vec__free(&progs->all);
 	vec__free(&progs->arrays);
 	hashmap__exit(&progs->maps);
 	jit_progs__exit(&progs->jit);

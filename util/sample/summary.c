@@ -38,10 +38,8 @@ static u64 runs_of(const struct sampled_prog *prog)
 
 static bool add_once(prog_list_t *list, const struct sampled_prog *prog)
 {
-	vec__for_each(list, other) {
-		if (*other == prog)
-			return false;
-	}
+	if (vec__has(list, prog))
+		return false;
 	*vec__push(list) = prog;
 	return true;
 }

@@ -2,6 +2,7 @@
 #include "session/measure.h"
 
 #include "base/clock.h"
+#include "base/fs.h"
 #include "base/log.h"
 #include "os/control.h"
 #include "os/loop.h"
@@ -120,7 +121,7 @@ static int obey(struct run *run)
 
 static bool has_loaded(const struct run *run)
 {
-	return poll(&(struct pollfd){ progs__fd(&run->session.target.progs), POLLIN, 0 }, 1, 0) > 0;
+	return fd__is_ready(progs__fd(&run->session.target.progs), POLLIN);
 }
 
 static int wait_for_end(struct run *run)

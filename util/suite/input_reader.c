@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "suite/input_reader.h"
 
-#include "base/hash.h"
 #include "base/text.h"
 #include "suite/packet_builder.h"
 #include "value/map_file.h"
@@ -79,17 +78,13 @@ int input_reader__read(struct input_reader *reader, const struct node *mapping,
 {
 	__free char *origin = describe_origin(mapping, defaults);
 	struct suite *suite = reader->suite;
-	u64 key = hash__text(origin);
 	struct packets *new;
 	int err;
 
-	for (u32 at; (at = hashmap__find(&reader->by_origin, key)) != HASHMAP_NONE; key++) {
-		*packets = suite->inputs.items[at];
-		if (streq(reader->origins.items[at], origin))
-			return 0;
+	if (!keymap__add(&reader->by_origin, TEXT_KEY(origin), suite->inputs.nr)) {
+		*packets = suite->inputs.items[keymap__find(&reader->by_origin, TEXT_KEY(origin))];
+		return 0;
 	}
-	hashmap__add(&reader->by_origin, key, suite->inputs.nr);
-	*vec__push(&reader->origins) = take_ptr(origin);
 	*packets = new = *vec__push(&suite->inputs) = xcalloc(1, sizeof(*new));
 	err = read_packets(new, mapping, defaults);
 	packets__finish(new);
@@ -157,8 +152,5 @@ int input__add_context(struct input *input, struct node *ctx)
 
 void input_reader__exit(struct input_reader *reader)
 {
-	vec__for_each(&reader->origins, origin)
-		free(*origin);
-	vec__free(&reader->origins);
-	hashmap__exit(&reader->by_origin);
+	keymap__exit(&reader->by_origin);
 }

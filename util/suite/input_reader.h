@@ -3,15 +3,14 @@
 #ifndef SUITE_INPUT_READER_H
 #define SUITE_INPUT_READER_H
 
-#include "base/hashmap.h"
+#include "base/keymap.h"
 #include "suite/suite.h"
 #include "value/node.h"
 
 /* Set ->suite, and zero the rest. */
 struct input_reader {
 	struct suite *suite;
-	name_list_t origins; /* of each of the suite's inputs */
-	struct hashmap by_origin;
+	struct keymap by_origin; /* the positions of the suite's inputs */
 	size_t bytes;
 };
 

@@ -15,15 +15,6 @@ struct bpf_program *objects__find_named(const struct objects *objects, const str
 	return prog;
 }
 
-static bool has_name(const name_list_t *names, const char *name)
-{
-	vec__for_each(names, known) {
-		if (streq(*known, name))
-			return true;
-	}
-	return false;
-}
-
 static bool is_tail_called(const struct suite *suite, const struct scenario *scenario,
 			   const char *name)
 {
@@ -31,10 +22,8 @@ static bool is_tail_called(const struct suite *suite, const struct scenario *sce
 
 	for (int i = 0; i < NR_LAYERS; i++) {
 		vec__for_each(&layers.at[i]->maps, entries) {
-			vec__for_each(&(*entries)->refs, ref) {
-				if (ref->name && streq(ref->name, name))
-					return true;
-			}
+			if (vec__any(&(*entries)->refs, ref, ref->name && streq(ref->name, name)))
+				return true;
 		}
 	}
 	return false;
@@ -52,7 +41,7 @@ static int choose_prog(struct prog_choice choice, struct scenario *scenario,
 			      "two of the objects have a program named %s" HINT
 			      "name the programs to measure with --prog; a name means the first",
 			      name);
-	if (has_name(&scenario->progs, name) || has_name(&scenario->unrun, name))
+	if (vec__has_text(&scenario->progs, name) || vec__has_text(&scenario->unrun, name))
 		return 0;
 	if (!scenario->demanded && !bpf_program__autoload(prog)) {
 		if (is_tail_called(choice.suite, scenario, name))
@@ -118,7 +107,7 @@ bool prog_choice__is_wanted(struct prog_choice choice)
 static bool is_measured(const struct suite *suite, const char *name)
 {
 	vec__for_each(&suite->scenarios, scenario) {
-		if (has_name(&scenario->progs, name) || has_name(&scenario->unrun, name))
+		if (vec__has_text(&scenario->progs, name) || vec__has_text(&scenario->unrun, name))
 			return true;
 	}
 	return false;

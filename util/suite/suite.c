@@ -71,20 +71,16 @@ static void state__exit(struct state *state)
 		free(variable->section);
 		blob__exit(&variable->bytes);
 	}
-	vec__for_each(&state->maps, entries)
-		map_entries__free(*entries);
+	vec__free_all(&state->maps, map_entries__free);
 	vec__for_each(&state->sizes, size)
 		free(size->map);
 	vec__free(&state->variables);
-	vec__free(&state->maps);
 	vec__free(&state->sizes);
 }
 
 static void free_names(name_list_t *names)
 {
-	vec__for_each(names, name)
-		free(*name);
-	vec__free(names);
+	vec__free_all(names, free);
 }
 
 static void scenario__exit(struct scenario *scenario)
@@ -112,11 +108,9 @@ void suite__exit(struct suite *suite)
 		packets__exit(*packets);
 		free(*packets);
 	}
-	vec__for_each(&suite->scenarios, scenario)
-		scenario__exit(scenario);
+	vec__exit_all(&suite->scenarios, scenario__exit);
 	vec__free(&suite->objects);
 	vec__free(&suite->inputs);
-	vec__free(&suite->scenarios);
 	state__exit(&suite->common);
 	state__exit(&suite->options);
 }

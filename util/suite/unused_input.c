@@ -9,10 +9,8 @@ static void add_prog(struct input_users *users, const struct objects *objects, c
 	const struct prog_type_info *type_info = prog_type_info__find(bpf_program__type(prog));
 
 	users->first = users->first ?: bpf_program__name(prog);
-	vec__for_each(&users->types, known) {
-		if (*known == type_info)
-			return;
-	}
+	if (vec__has(&users->types, type_info))
+		return;
 	*vec__push(&users->types) = type_info;
 }
 

@@ -13,8 +13,7 @@
 #define BUDGET_ONE_IN 2000
 #define SAVED_FOR     (30 * NSEC_PER_SEC)
 
-#define MAX_MAPS 256
-#define MEMLOCK	 "\nmemlock:"
+#define MEMLOCK "\nmemlock:"
 
 /* Many programs share a map or an owner, which is looked up once. */
 struct describer {
@@ -41,15 +40,15 @@ static u64 bytes_of_map(struct describer *describer, u32 id)
 static void read_memory(struct describer *describer, struct subject *prog)
 {
 	struct prog_details *details = &prog->details;
-	u32 ids[MAX_MAPS];
-	struct bpf_prog_info info = { .nr_map_ids = ARRAY_SIZE(ids), .map_ids = ptr_to_u64(ids) };
 	__close int fd = details->bytes ? -1 : prog__open(prog->id);
 
-	if (fd >= 0 && !prog__info(fd, &info)) {
+	if (fd >= 0) {
+		struct used_maps used = prog__used_maps(fd);
+
 		details->bytes = fdinfo__number(0, fd, MEMLOCK);
 		details->maps.nr = 0;
-		for (u32 i = 0; i < MIN(info.nr_map_ids, ARRAY_SIZE(ids)); i++)
-			vec__push(&details->maps)->id = ids[i];
+		for (u32 i = 0; i < used.nr; i++)
+			vec__push(&details->maps)->id = used.ids[i];
 	}
 	vec__for_each(&details->maps, map)
 		map->bytes = bytes_of_map(describer, map->id);

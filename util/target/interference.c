@@ -2,6 +2,7 @@
 /* Tells of what else changes a program's count: other probes, freplace, tail calls and timers. */
 #include "base/log.h"
 #include "base/text.h"
+#include "kernel/map.h"
 #include "model/doubts.h"
 #include "target/target.h"
 
@@ -21,10 +22,8 @@ static void check_link_without_target(const struct link *link, const struct prog
 {
 	__cleanup(prog__free_p) struct prog *other = NULL;
 
-	vec__for_each(&progs->all, prog) {
-		if (is_our_probe(*prog, link->info.prog_id))
-			return;
-	}
+	if (vec__any(&progs->all, prog, is_our_probe(*prog, link->info.prog_id)))
+		return;
 	if (prog__new(link->info.prog_id, &other) ||
 	    (!text__after(other->subject->name, OWN_PROG_PREFIX "entry") &&
 	     !streq(other->subject->name, "fentry_XXX")))
@@ -61,9 +60,8 @@ static void check_link(const struct link *link, const struct progs *progs)
 			PROG_ARGS(target), PROG_ARGS(other), func ?: "?", other->subject->id);
 }
 
-static void check_tail_call(u32 id, const char *map, void *ctx)
+static void check_tail_call(const struct progs *progs, u32 id, const char *map)
 {
-	const struct progs *progs = ctx;
 	struct prog *prog = progs__find(progs, id);
 
 	if (!prog || prog__state(prog)->explained)
@@ -78,6 +76,12 @@ static void check_tail_call(u32 id, const char *map, void *ctx)
 			"the run and its cost go to the caller" HINT
 			"measure the program that makes the call; 'perf-bpf record' splits its cost by tail call",
 			PROG_ARGS(prog), map);
+}
+
+static void check_array(int fd, const struct bpf_map_info *info, void *progs)
+{
+	for (u32 slot = 0, id; prog_array__next(fd, info, &slot, &id);)
+		check_tail_call(progs, id, info->name);
 }
 
 static void check_callbacks(const struct prog *prog)
@@ -108,5 +112,5 @@ void target__check(struct target *target, bool thorough)
 			check_callbacks(*prog);
 	}
 	if (thorough)
-		prog_arrays__for_each(check_tail_call, &target->progs);
+		maps__for_each(check_array, &target->progs);
 }

@@ -35,11 +35,7 @@ struct subject *owner__new(int pid)
 
 static bool is_selected(const struct progs *progs, const struct prog *prog)
 {
-	vec__for_each(&progs->selectors->all, selector) {
-		if (selector__matches(selector, prog))
-			return true;
-	}
-	return false;
+	return vec__any(&progs->selectors->all, selector, selector__matches(selector, prog));
 }
 
 static void note_matches(struct progs *progs, const struct prog *prog)
@@ -76,10 +72,8 @@ static bool is_known(struct progs *progs, u32 id)
 
 	if (prog)
 		note_matches(progs, prog);
-	vec__for_each(&progs->doubtful, doubtful) {
-		if (doubtful->prog->subject->id == id)
-			return true;
-	}
+	if (vec__any(&progs->doubtful, doubtful, doubtful->prog->subject->id == id))
+		return true;
 	return prog;
 }
 
@@ -132,15 +126,9 @@ static void doubtful_prog__exit(struct doubtful_prog *doubtful)
 static void settle_doubts(struct progs *progs)
 {
 	u64 now = clock__now();
-	size_t kept = 0;
 
-	vec__for_each(&progs->doubtful, doubtful) {
-		if (settle(progs, doubtful, now))
-			doubtful_prog__exit(doubtful);
-		else
-			progs->doubtful.items[kept++] = *doubtful;
-	}
-	progs->doubtful.nr = kept;
+	vec__remove_if(&progs->doubtful, doubtful, settle(progs, doubtful, now),
+		       doubtful_prog__exit(doubtful));
 }
 
 static int take_loads(struct progs *progs)
@@ -179,11 +167,7 @@ static bool goes_by_properties(const struct progs *progs)
 
 static bool needs_scan(const struct progs *progs)
 {
-	vec__for_each(&progs->selectors->all, selector) {
-		if (selector__needs_scan(selector))
-			return true;
-	}
-	return false;
+	return vec__any(&progs->selectors->all, selector, selector__needs_scan(selector));
 }
 
 /* The kernel hands out rising ids, so only those past the last one can be new. */
@@ -382,24 +366,12 @@ static void drop(struct prog *prog)
 
 void progs__prune(struct progs *progs)
 {
-	size_t kept = 0;
-
-	vec__for_each(&progs->all, prog) {
-		if (prog__state(*prog)->gone)
-			drop(*prog);
-		else
-			progs->all.items[kept++] = *prog;
-	}
-	progs->all.nr = kept;
+	vec__remove_if(&progs->all, prog, prog__state(*prog)->gone, drop(*prog));
 }
 
 void progs__exit(struct progs *progs)
 {
-	vec__for_each(&progs->all, prog)
-		drop(*prog);
-	vec__free(&progs->all);
-	vec__for_each(&progs->doubtful, doubtful)
-		doubtful_prog__exit(doubtful);
-	vec__free(&progs->doubtful);
+	vec__free_all(&progs->all, drop);
+	vec__exit_all(&progs->doubtful, doubtful_prog__exit);
 	loads__free(take_ptr(progs->loads));
 }

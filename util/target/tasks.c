@@ -110,15 +110,9 @@ static bool process_exited(int pid)
 
 bool tasks__exited(const struct tasks *tasks)
 {
-	vec__for_each(&tasks->pids, pid) {
-		if (!process_exited(*pid))
-			return false;
-	}
-	vec__for_each(&tasks->threads, thread) {
-		if (!tasks__thread_exited((*thread)->id))
-			return false;
-	}
-	return true;
+	if (vec__any(&tasks->pids, pid, !process_exited(*pid)))
+		return false;
+	return !vec__any(&tasks->threads, thread, !tasks__thread_exited((*thread)->id));
 }
 
 static u64 to_nsecs(struct timeval time)
@@ -158,8 +152,6 @@ struct task_times tasks__child_times(int pid)
 
 void tasks__exit(struct tasks *tasks)
 {
-	vec__for_each(&tasks->threads, thread)
-		subject__put(*thread);
-	vec__free(&tasks->threads);
+	vec__free_all(&tasks->threads, subject__put);
 	vec__free(&tasks->pids);
 }

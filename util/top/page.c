@@ -2,17 +2,15 @@
 #include "top/page.h"
 
 #include <limits.h>
-#include <stdarg.h>
+
+#include "base/text.h"
 
 void page__printf(struct page *page, int style, const char *fmt, ...)
 {
 	char text[LINE_MAX_BYTES];
 	struct line line;
-	va_list args;
 
-	va_start(args, fmt);
-	vsnprintf(text, sizeof(text), fmt, args);
-	va_end(args);
+	text__format_args(text, fmt);
 	line__init(&line, INT_MAX);
 	line__add(&line, text);
 	line__trim(&line);
@@ -58,10 +56,8 @@ static void keep(enum log_level level, const char *text, const char *hint, void 
 	__free char *full = xasprintf("%s: %s", log__prefix(level), text);
 	struct messages *messages = ctx;
 
-	vec__for_each(&messages->all, message) {
-		if (streq(message->text, full))
-			return;
-	}
+	if (vec__any(&messages->all, message, streq(message->text, full)))
+		return;
 	if (messages->all.nr == MESSAGES_MAX) {
 		message__exit(messages->all.items);
 		memmove(messages->all.items, messages->all.items + 1,
@@ -93,7 +89,5 @@ void messages__print(const struct messages *messages, bool all, FILE *out)
 
 void messages__exit(struct messages *messages)
 {
-	vec__for_each(&messages->all, message)
-		message__exit(message);
-	vec__free(&messages->all);
+	vec__exit_all(&messages->all, message__exit);
 }

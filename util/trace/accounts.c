@@ -12,13 +12,7 @@ static size_t position_of(const struct prog_accounts *accounts, u64 address)
 
 void prog_accounts__unload(struct prog_accounts *accounts, const struct prog_account *account)
 {
-	size_t kept = 0;
-
-	vec__for_each(&accounts->loaded, range) {
-		if (range->account != account)
-			accounts->loaded.items[kept++] = *range;
-	}
-	accounts->loaded.nr = kept;
+	vec__remove_if(&accounts->loaded, range, range->account == account);
 	accounts->generation++;
 }
 

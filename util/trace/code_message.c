@@ -18,11 +18,6 @@ enum {
 	LINE_FILE, /* if it is another than that of the record before */
 };
 
-static json_t *text_or_null(const char *text)
-{
-	return text ? json__text(text) : json_null();
-}
-
 static bool continues(const struct jit_line *line, const struct jit_line *last)
 {
 	return line->source.number && line->source.number == last->source.number &&
@@ -39,11 +34,11 @@ static json_t *line_to_json(const struct jit_line *line, const struct jit_line *
 	if (continues(line, last))
 		return distance;
 	record = json_pack("[o i i b o]", distance, line->source.number, line->column,
-			   line->tail_call, text_or_null(line->inlined_map));
+			   line->tail_call, json__text_or_null(line->inlined_map));
 	if (with_source)
-		json_array_append_new(record, text_or_null(line->source.text));
+		json_array_append_new(record, json__text_or_null(line->source.text));
 	if (with_source && line->source.file != last->source.file)
-		json_array_append_new(record, text_or_null(line->source.file));
+		json_array_append_new(record, json__text_or_null(line->source.file));
 	return record;
 }
 
@@ -66,11 +61,9 @@ static json_t *func_to_json(const struct jit_func *func, bool with_source)
 
 json_t *jit_prog__to_json(const struct jit_prog *prog, bool with_source)
 {
-	json_t *funcs = json_array();
+	json_t *funcs = json__array_of(&prog->funcs, func, func_to_json(func, with_source));
 
-	vec__for_each(&prog->funcs, func)
-		json_array_append_new(funcs, func_to_json(func, with_source));
-	return json_pack("[o o b o]", json__text(prog->name), text_or_null(prog->ringbuf),
+	return json_pack("[o o b o]", json__text(prog->name), json__text_or_null(prog->ringbuf),
 			 prog->has_hidden_lookups, funcs);
 }
 

@@ -2,6 +2,7 @@
 #include "trace/guest_code.h"
 
 #include "base/text.h"
+#include "kernel/insn.h"
 
 static size_t kernel_position(const struct guest_code *code, u64 address)
 {
@@ -125,13 +126,6 @@ void guest_code__mark(struct guest_code *code, const struct jit_func *func,
 	}
 }
 
-static bool is_jump(const struct object_insn *at)
-{
-	int class = BPF_CLASS(at->insn.code);
-
-	return (class == BPF_JMP || class == BPF_JMP32) && BPF_OP(at->insn.code) != BPF_CALL;
-}
-
 static void mark_removed_jumps(struct guest_code *code, const struct jit_func *func)
 {
 	const struct object_insn *insns = code->objects.insns.items;
@@ -141,10 +135,10 @@ static void mark_removed_jumps(struct guest_code *code, const struct jit_func *f
 	vec__for_each(&func->lines, line) {
 		u32 kept = line->insn == INSN_INSERTED ? INSN_INSERTED : take(last, line->insn);
 
-		if (kept == INSN_INSERTED || !ran[kept] || is_jump(&insns[kept]))
+		if (kept == INSN_INSERTED || !ran[kept] || insn__ends_block(&insns[kept].insn))
 			continue;
 		kept += 1 + insns[kept + 1].is_half;
-		if (kept < line->insn && is_jump(&insns[kept]))
+		if (kept < line->insn && insn__ends_block(&insns[kept].insn))
 			ran[kept] = true;
 	}
 }
@@ -169,7 +163,8 @@ static void count_insn(struct counter *counter, const struct object_func *func, 
 	const struct object_insn *insn = &counter->objects->insns.items[at];
 	struct coverage *coverage = counter->coverage;
 	bool ran = counter->ran && counter->ran[at];
-	u32 frame, line;
+	struct line_coverage *line;
+	u32 frame;
 
 	coverage->insns++;
 	coverage->ran += ran;
@@ -177,13 +172,12 @@ static void count_insn(struct counter *counter, const struct object_func *func, 
 		return;
 	frame = frames__intern(counter->frames,
 			       frame__of_line(&insn->source, insn->inlined, func->name));
-	line = hashmap__find(&counter->lines, frame);
-	if (line == HASHMAP_NONE) {
-		line = hashmap__add(&counter->lines, frame, coverage->lines.nr);
-		vec__push(&coverage->lines)->frame = frame;
-	}
-	coverage->lines.items[line].insns++;
-	coverage->lines.items[line].ran += ran;
+	line = hashmap__item(&counter->lines, &coverage->lines, frame);
+	if (!line)
+		line = hashmap__push(&counter->lines, &coverage->lines, frame);
+	line->frame = frame;
+	line->insns++;
+	line->ran += ran;
 }
 
 static void count_func(struct counter *counter, u32 position)
@@ -237,9 +231,7 @@ void guest_code__exit(struct guest_code *code)
 {
 	vec__for_each(&code->kernel, func)
 		free(func->name);
-	vec__for_each(&code->ran, ran)
-		free(*ran);
+	vec__free_all(&code->ran, free);
 	vec__free(&code->kernel);
-	vec__free(&code->ran);
 	object_code__exit(&code->objects);
 }

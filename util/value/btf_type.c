@@ -3,18 +3,6 @@
 
 #define MAX_VISITS 100000 /* of members in one search */
 
-const char *btf__name_at(const struct btf *btf, u32 offset)
-{
-	return btf__name_by_offset(btf, offset) ?: "";
-}
-
-const char *btf__name_of(const struct btf *btf, u32 id)
-{
-	const struct btf_type *type = btf__type_by_id(btf, id);
-
-	return type ? btf__name_at(btf, type->name_off) : "";
-}
-
 struct plain_type btf__plain_type(const struct btf *btf, u32 id)
 {
 	struct plain_type plain = { .name = "" };
@@ -52,9 +40,7 @@ const char *btf__enum_name(const struct btf *btf, const struct btf_type *type, u
 
 u64 btf__bits(const struct btf *btf, u32 id)
 {
-	s64 size = btf__resolve_size(btf, id);
-
-	return size < 0 ? 0 : 8 * (u64)size;
+	return 8 * (u64)btf__size_of(btf, id);
 }
 
 bool member_walk__run(struct member_walk *walk, const struct btf_place *place, int depth)

@@ -6,8 +6,7 @@
 #ifndef VALUE_BTF_TYPE_H
 #define VALUE_BTF_TYPE_H
 
-#include <bpf/btf.h>
-
+#include "base/btf.h"
 #include "base/text.h"
 
 #define BTF_MAX_DEPTH 16
@@ -22,12 +21,6 @@ struct plain_type {
 #define is_a(plain, is_kind) ((plain).type && is_kind((plain).type))
 
 struct plain_type btf__plain_type(const struct btf *btf, u32 id);
-
-/* Returns "" for an offset that has no string. */
-const char *btf__name_at(const struct btf *btf, u32 offset);
-
-/* Returns "" if there is no such type, or it has no name. */
-const char *btf__name_of(const struct btf *btf, u32 id);
 
 /* Returns the enumerator of the enum @type that has this value, or NULL. */
 const char *btf__enum_name(const struct btf *btf, const struct btf_type *type, u64 value);

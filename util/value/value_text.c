@@ -35,18 +35,6 @@ bool bytes__are_zero(const u8 *bytes, size_t size)
 	return !size || (!*bytes && !memcmp(bytes, bytes + 1, size - 1));
 }
 
-static const struct btf_type *resolve(const struct btf *btf, u32 id)
-{
-	return btf__type_by_id(btf, btf__resolve_type(btf, id));
-}
-
-static size_t size_of(const struct btf *btf, u32 id)
-{
-	s64 size = btf__resolve_size(btf, id);
-
-	return MAX(size, 0);
-}
-
 /* Whether the type, or a typedef on the way to it, has this name. */
 static bool is_named(const struct btf *btf, u32 id, const char *name)
 {
@@ -61,7 +49,7 @@ static bool is_named(const struct btf *btf, u32 id, const char *name)
 
 static u32 width_of(const struct value_walk *walk, struct value_part part)
 {
-	return part.width ?: 8 * size_of(walk->btf, part.id);
+	return part.width ?: 8 * btf__size_of(walk->btf, part.id);
 }
 
 /* Both architectures are little-endian. */
@@ -80,13 +68,13 @@ static bool is_zero(const struct value_walk *walk, struct value_part part)
 {
 	if (part.width)
 		return !read_bits(walk, part);
-	return bytes__are_zero(walk->bytes + part.bit / 8, size_of(walk->btf, part.id));
+	return bytes__are_zero(walk->bytes + part.bit / 8, btf__size_of(walk->btf, part.id));
 }
 
 static void mark_printed(const struct value_walk *walk, struct value_part part)
 {
 	if (!part.width)
-		memset(walk->rest + part.bit / 8, 0, size_of(walk->btf, part.id));
+		memset(walk->rest + part.bit / 8, 0, btf__size_of(walk->btf, part.id));
 	for (size_t at = part.bit; at < part.bit + MIN(part.width, 64); at++)
 		walk->rest[at / 8] &= ~(1 << at % 8);
 }
@@ -124,7 +112,7 @@ static void print_number(const struct value_walk *walk, struct value_part part,
 static void print_scalar(const struct value_walk *walk, struct value_part part,
 			 const struct btf_type *type)
 {
-	size_t size = size_of(walk->btf, part.id);
+	size_t size = btf__size_of(walk->btf, part.id);
 
 	mark_printed(walk, part);
 	if (!walk->out)
@@ -151,7 +139,7 @@ static bool is_word(const char *text, size_t size)
 static void print_array(const struct value_walk *walk, struct value_part part,
 			const struct btf_array *array)
 {
-	size_t size = size_of(walk->btf, array->type), nr = array->nelems;
+	size_t size = btf__size_of(walk->btf, array->type), nr = array->nelems;
 	bool is_text = is_named(walk->btf, array->type, "char");
 	const u8 *bytes = walk->bytes + part.bit / 8;
 
@@ -208,7 +196,7 @@ static int choose_member(const struct value_walk *walk, struct value_part whole,
 static void print_members(const struct value_walk *walk, struct value_part whole,
 			  const char **separator)
 {
-	const struct btf_type *type = resolve(walk->btf, whole.id);
+	const struct btf_type *type = btf__resolved(walk->btf, whole.id);
 	int first = btf_is_union(type) ? choose_member(walk, whole, type) : 0;
 	int end = btf_is_union(type) ? MIN(first + 1, btf_vlen(type)) : btf_vlen(type);
 
@@ -221,7 +209,7 @@ static void print_members(const struct value_walk *walk, struct value_part whole
 		if (*name) {
 			emit(walk, "%s%s: ", take(*separator, ", "), name);
 			print_part(walk, member);
-		} else if (btf_is_composite(resolve(walk->btf, member.id))) {
+		} else if (btf_is_composite(btf__resolved(walk->btf, member.id))) {
 			print_members(walk, member, separator);
 		}
 	}
@@ -231,7 +219,7 @@ static void print_members(const struct value_walk *walk, struct value_part whole
 static void print_padding(const struct value_walk *walk, struct value_part part,
 			  const char *separator)
 {
-	size_t size = size_of(walk->btf, part.id);
+	size_t size = btf__size_of(walk->btf, part.id);
 	u8 *rest = walk->rest + part.bit / 8;
 	const char *comma = "";
 	__free u8 *mask = NULL;
@@ -250,14 +238,14 @@ static void print_padding(const struct value_walk *walk, struct value_part part,
 
 static void print_part(const struct value_walk *walk, struct value_part part)
 {
-	const struct btf_type *type = resolve(walk->btf, part.id);
+	const struct btf_type *type = btf__resolved(walk->btf, part.id);
 	const char *separator = "{";
 	char address[INET6_ADDRSTRLEN];
 
 	if (!btf_is_any_enum(type) && is_zero(walk, part)) {
 		emit(walk, "0");
 	} else if (is_named(walk->btf, part.id, "in6_addr") &&
-		   size_of(walk->btf, part.id) == sizeof(struct in6_addr)) {
+		   btf__size_of(walk->btf, part.id) == sizeof(struct in6_addr)) {
 		mark_printed(walk, part);
 		emit(walk, "\"%s\"",
 		     inet_ntop(AF_INET6, walk->bytes + part.bit / 8, address, sizeof(address)));
@@ -309,7 +297,7 @@ static bool has_kernel_objects(const struct btf *btf, u32 id)
 {
 	static const char *const names[] = { "bpf_timer", "bpf_wq", "bpf_list_head",
 					     "bpf_rb_root" };
-	const struct btf_type *type = resolve(btf, id);
+	const struct btf_type *type = btf__resolved(btf, id);
 
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
 		if (is_named(btf, id, names[i]))

@@ -2,8 +2,8 @@
 #include "vm/command.h"
 
 #include <paths.h>
-#include <sys/stat.h>
 
+#include "base/fs.h"
 #include "base/log.h"
 #include "base/replace.h"
 #include "base/text.h"
@@ -111,11 +111,9 @@ static int receive(struct vm_client *client, json_t *data)
 {
 	struct receiver *receiver = container_of(client, struct receiver, client);
 	struct vm_command *command = receiver->command;
-	__cleanup(blob__exit) struct blob name =
-		piece__decode(json_string_value(json_array_get(data, 1)) ?: "");
-	__cleanup(blob__exit) struct blob bytes =
-		piece__decode(json_string_value(json_array_get(data, 2)) ?: "");
-	json_int_t kind = json_integer_value(json_array_get(data, 0));
+	__cleanup(blob__exit) struct blob name = piece__decode(json__text_at(data, 1));
+	__cleanup(blob__exit) struct blob bytes = piece__decode(json__text_at(data, 2));
+	u64 kind = json__u64_at(data, 0);
 
 	switch (kind) {
 	case PIECE_STDOUT:
@@ -181,7 +179,7 @@ static bool streams_are_merged(void)
 	struct stat out, err;
 
 	return !fstat(STDOUT_FILENO, &out) && !fstat(STDERR_FILENO, &err) &&
-	       out.st_dev == err.st_dev && out.st_ino == err.st_ino;
+	       fs__is_same(&out, &err);
 }
 
 static int boot(struct vm *vm, const char *search_path, struct receiver *receiver)

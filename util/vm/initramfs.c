@@ -6,7 +6,6 @@
 #include <sys/stat.h>
 
 #include "base/blob.h"
-#include "base/hash.h"
 #include "base/log.h"
 #include "base/text.h"
 
@@ -22,7 +21,7 @@ static void put_padded(struct initramfs *initramfs, const void *data, size_t len
 
 bool initramfs__has(const struct initramfs *initramfs, const char *path)
 {
-	return hashmap__find(&initramfs->paths, hash__text(path + 1)) != HASHMAP_NONE;
+	return keymap__find(&initramfs->paths, TEXT_KEY(path + 1)) != HASHMAP_NONE;
 }
 
 /* The format is cpio's "newc". The only device that a guest needs is the console. */
@@ -35,8 +34,7 @@ static void add_entry(struct initramfs *initramfs, const char *name, mode_t mode
 			  S_ISCHR(mode) ? CONSOLE_MAJOR : 0, S_ISCHR(mode) ? CONSOLE_MINOR : 0,
 			  strlen(name) + 1, 0, name);
 
-	if (hashmap__find(&initramfs->paths, hash__text(name)) == HASHMAP_NONE)
-		hashmap__add(&initramfs->paths, hash__text(name), 0);
+	keymap__add(&initramfs->paths, TEXT_KEY(name), 0);
 	put_padded(initramfs, header, strlen(header) + 1);
 	put_padded(initramfs, data, len);
 }
@@ -147,5 +145,5 @@ void initramfs__exit(struct initramfs *initramfs)
 {
 	fclose_p(&initramfs->file);
 	initramfs->file = NULL;
-	hashmap__exit(&initramfs->paths);
+	keymap__exit(&initramfs->paths);
 }

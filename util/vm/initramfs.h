@@ -5,7 +5,7 @@
 
 #include <stdint.h>
 
-#include "base/hashmap.h"
+#include "base/keymap.h"
 
 /* Where the libraries go, wherever they are on the host. */
 #define GUEST_LIBRARIES "/libraries"
@@ -14,7 +14,7 @@ struct initramfs {
 	FILE *file;
 	size_t size;
 	u32 nr_entries;
-	struct hashmap paths; /* the hash of each entry's path */
+	struct keymap paths; /* of its entries */
 };
 
 /* All of these functions report their errors. Call initramfs__exit() after a failure too. */

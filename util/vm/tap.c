@@ -61,9 +61,7 @@ void tap__exit(struct tap *tap)
 {
 	if (tap->input)
 		close(tap->fd);
-	vec__for_each(&tap->blocks, block)
-		free(*block);
-	vec__free(&tap->blocks);
+	vec__free_all(&tap->blocks, free);
 	vec__free(&tap->request);
 	hashmap__exit(&tap->blocks_by_id);
 	free(take_ptr(tap->accesses));
@@ -106,7 +104,7 @@ static int take_code(struct tap *tap, const u64 *data, size_t len)
 
 	if (len < header)
 		return garbled();
-	if (hashmap__find(&tap->blocks_by_id, data[0]) != HASHMAP_NONE)
+	if (hashmap__has(&tap->blocks_by_id, data[0]))
 		return 0;
 	block = new_block(data[1], (const u8 *)data + header, len - header);
 	if (!block)

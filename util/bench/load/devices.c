@@ -43,16 +43,13 @@ static bool is_unicast(const struct packet *packet)
 
 static void want(struct wanted_devices *wanted, u32 ifindex, u32 queue, const struct packet *packet)
 {
-	u32 at = hashmap__find(&wanted->by_ifindex, ifindex);
-	struct wanted_device *device;
+	struct wanted_device *device = hashmap__item(&wanted->by_ifindex, &wanted->all, ifindex);
 
 	if (ifindex <= LOOPBACK_IFINDEX)
 		return;
-	if (at == HASHMAP_NONE) {
-		at = hashmap__add(&wanted->by_ifindex, ifindex, wanted->all.nr);
-		vec__push(&wanted->all)->ifindex = ifindex;
-	}
-	device = &wanted->all.items[at];
+	if (!device)
+		device = hashmap__push(&wanted->by_ifindex, &wanted->all, ifindex);
+	device->ifindex = ifindex;
 	if (queue < QUEUES_MAX)
 		device->nr_queues = MAX(device->nr_queues, queue + 1);
 	if (!device->address && is_unicast(packet) && !packet->for_other_host)

@@ -1,24 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "bench/load/insn_editor.h"
 
+#include "kernel/insn.h"
+
 #define LINE_SHIFT 10 /* in line_col */
 
 static bool has_target_in_imm(const struct bpf_insn *insn)
 {
-	return insn->code == (BPF_JMP32 | BPF_JA) ||
-	       (insn->code == (BPF_JMP | BPF_CALL) && insn->src_reg == BPF_PSEUDO_CALL) ||
-	       (insn->code == (BPF_LD | BPF_IMM | BPF_DW) && insn->src_reg == BPF_PSEUDO_FUNC);
+	return insn->code == (BPF_JMP32 | BPF_JA) || insn__is_bpf_call(insn) ||
+	       insn__loads(insn, BPF_PSEUDO_FUNC);
 }
 
 /* Returns the index that an instruction points to; -ENOENT if none, or -EOPNOTSUPP. */
 static s64 target_of(const struct insn_editor *editor, size_t index)
 {
 	const struct bpf_insn *insn = &editor->insns[index];
-	u8 class = BPF_CLASS(insn->code), op = BPF_OP(insn->code);
 	s64 target = (s64)index + 1 + (has_target_in_imm(insn) ? insn->imm : insn->off);
 
-	if (!has_target_in_imm(insn) &&
-	    ((class != BPF_JMP && class != BPF_JMP32) || op == BPF_CALL || op == BPF_EXIT))
+	if (!has_target_in_imm(insn) && !insn__is_jump(insn))
 		return -ENOENT;
 	/* An indirect jump has its targets in a map. */
 	if (insn->code == (BPF_JMP | BPF_JA | BPF_X) || target < 0 || target >= (s64)editor->nr)

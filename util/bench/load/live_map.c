@@ -10,11 +10,7 @@
 
 #define BLOCK_SIZE 4096
 #define BATCH_SIZE MIB
-#define BATCH_MIN  256 /* entries; more than a bucket of a hash map has */
-
-/* Newer than the oldest headers that we build with. */
-#define TYPE_CGRP_STORAGE 32
-#define TYPE_ARENA	  33
+#define BATCH_MIN  256 /* entries */
 
 enum keeping {
 	KEEP_NOTHING,
@@ -58,22 +54,16 @@ static size_t stride_of(const struct live_map *map)
 
 int live_map__init(struct live_map *map, const char *name, int fd)
 {
-	u32 type;
-	int cpus;
+	struct entry_layout layout;
 
 	*map = (struct live_map){ .name = xstrdup(name), .fd = fd };
-	if (fd < 0 || bpf_obj_get_info_by_fd(fd, &map->info, &(u32){ sizeof(map->info) }))
+	if (map__info(fd, &map->info))
 		return pr_errno("cannot open the map %s", name);
-	type = map->info.type;
-	map->value_size = map->info.value_size;
-	if (type == BPF_MAP_TYPE_PERCPU_ARRAY || type == BPF_MAP_TYPE_PERCPU_HASH ||
-	    type == BPF_MAP_TYPE_LRU_PERCPU_HASH) {
-		cpus = libbpf_num_possible_cpus();
-		if (cpus < 1)
-			return pr_err(-EIO, "cannot count the CPUs: %s", strerror(-cpus));
-		map->value_size = cpus * stride_of(map);
-	}
-	if (type != BPF_MAP_TYPE_ARRAY || !(map->info.map_flags & BPF_F_MMAPABLE))
+	layout = entry_layout__of(&map->info);
+	if (layout.nr_values < 1)
+		return pr_err(-EIO, "cannot count the CPUs: %s", strerror(-layout.nr_values));
+	map->value_size = layout.stride * layout.nr_values;
+	if (map->info.type != BPF_MAP_TYPE_ARRAY || !(map->info.map_flags & BPF_F_MMAPABLE))
 		return 0;
 	map->memory_size = roundup(map->info.max_entries * stride_of(map), BLOCK_SIZE);
 	map->memory = mmap(NULL, map->memory_size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
@@ -190,16 +180,6 @@ int live_map__fill(const struct live_map *map, const struct map_entries *entries
 	return 0;
 }
 
-static void make_room(struct map_copy *copy, size_t *room, size_t more, size_t key_size,
-		      size_t value_size)
-{
-	if (copy->nr + more <= *room)
-		return;
-	*room = MAX(2 * *room, copy->nr + more);
-	copy->keys = xreallocarray(copy->keys, *room, key_size ?: 1);
-	copy->values = xreallocarray(copy->values, *room, value_size);
-}
-
 static bool is_zero(const u8 *block)
 {
 	const u64 *words = (const u64 *)block;
@@ -212,10 +192,10 @@ static bool is_zero(const u8 *block)
 
 static void copy_memory(const struct live_map *map, struct map_copy *copy)
 {
-	for (size_t at = 0, room = 0; at < map->memory_size; at += BLOCK_SIZE) {
+	for (size_t at = 0; at < map->memory_size; at += BLOCK_SIZE) {
 		if (is_zero(map->memory + at))
 			continue;
-		make_room(copy, &room, 1, sizeof(at), BLOCK_SIZE);
+		map_copy__make_room(copy, 1, sizeof(at), BLOCK_SIZE);
 		((size_t *)copy->keys)[copy->nr] = at;
 		memcpy(copy->values + copy->nr++ * BLOCK_SIZE, map->memory + at, BLOCK_SIZE);
 	}
@@ -232,48 +212,19 @@ static void restore_memory(const struct live_map *map, const struct map_copy *co
 }
 
 /* A queue or stack is left empty. */
-static int read_one_by_one(const struct live_map *map, struct map_copy *copy)
+static int read_entries(const struct live_map *map, struct map_copy *copy)
 {
-	size_t key_size = map->info.key_size;
-
-	for (size_t room = 0;; copy->nr++) {
-		u8 *key, *value;
+	if (map->info.key_size)
+		return map__read(map->fd, &map->info, false, copy);
+	for (;; copy->nr++) {
 		int err;
 
-		make_room(copy, &room, 1, key_size, map->value_size);
-		key = copy->keys + copy->nr * key_size;
-		value = copy->values + copy->nr * map->value_size;
-		if (key_size)
-			err = first_of(bpf_map_get_next_key(map->fd,
-							    copy->nr ? key - key_size : NULL, key),
-				       bpf_map_lookup_elem(map->fd, key, value));
-		else
-			err = bpf_map_lookup_and_delete_elem(map->fd, NULL, value);
+		map_copy__make_room(copy, 1, 0, map->value_size);
+		err = bpf_map_lookup_and_delete_elem(map->fd, NULL,
+						     copy->values + copy->nr * map->value_size);
 		if (err)
 			return err == -ENOENT ? 0 : err;
 	}
-}
-
-static int read_entries(const struct live_map *map, struct map_copy *copy)
-{
-	size_t key_size = map->info.key_size, room = 0;
-	size_t length = MIN(batch_length(map), (size_t)map->info.max_entries + 1);
-	__free u8 *position = xcalloc(1, key_size + sizeof(u64));
-	int err = key_size ? 0 : -EOPNOTSUPP;
-
-	for (bool first = true; !err; first = false) {
-		u32 count = length;
-
-		make_room(copy, &room, length, key_size, map->value_size);
-		err = bpf_map_lookup_batch(map->fd, first ? NULL : position, position,
-					   copy->keys + copy->nr * key_size,
-					   copy->values + copy->nr * map->value_size, &count, NULL);
-		copy->nr += count;
-	}
-	if (err == -ENOENT)
-		return 0;
-	copy->nr = 0;
-	return read_one_by_one(map, copy);
 }
 
 bool live_map__is_evicting(const struct live_map *map)
@@ -362,11 +313,4 @@ int live_map__restore(const struct live_map *map, const struct map_copy *copy)
 	else if (keeping_of(map) != KEEP_NOTHING)
 		err = restore_entries(map, copy);
 	return err ? pr_err(-EIO, "cannot put the map %s back: %s", map->name, strerror(-err)) : 0;
-}
-
-void map_copy__exit(struct map_copy *copy)
-{
-	free(take_ptr(copy->keys));
-	free(take_ptr(copy->values));
-	copy->nr = 0;
 }

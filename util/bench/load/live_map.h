@@ -3,8 +3,7 @@
 #ifndef BENCH_LOAD_LIVE_MAP_H
 #define BENCH_LOAD_LIVE_MAP_H
 
-#include <linux/bpf.h>
-
+#include "kernel/map.h"
 #include "value/map_entries.h"
 
 struct live_map {
@@ -14,12 +13,6 @@ struct live_map {
 	size_t value_size; /* as the kernel takes it: for all CPUs, if each has its own */
 	u8 *memory;	   /* of an array that can be mapped */
 	size_t memory_size;
-};
-
-/* For a map with ->memory, the keys are the offsets of the blocks that are not zero. */
-struct map_copy {
-	size_t nr;
-	u8 *keys, *values;
 };
 
 /* All of these report their errors. It takes @fd over. Exit the map also on failure. */
@@ -39,9 +32,11 @@ bool live_map__is_evicting(const struct live_map *map);
 /* Whether programs can change it in a way that live_map__restore() cannot undo. */
 bool live_map__is_one_way(const struct live_map *map);
 
-/* Both do nothing for a map that programs cannot change. */
+/*
+ * Both do nothing for a map that programs cannot change. For a map with ->memory, the keys of the
+ * copy are the offsets of the blocks that are not zero.
+ */
 int live_map__copy(const struct live_map *map, struct map_copy *copy);
 int live_map__restore(const struct live_map *map, const struct map_copy *copy);
-void map_copy__exit(struct map_copy *copy);
 
 #endif

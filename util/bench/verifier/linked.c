@@ -7,10 +7,8 @@
 
 static void place(struct linked_prog *linked, const struct object_func *func, u32 start)
 {
-	vec__for_each(&linked->funcs, known) {
-		if (known->func == func)
-			return;
-	}
+	if (vec__any(&linked->funcs, known, known->func == func))
+		return;
 	*vec__push(&linked->funcs) = (struct linked_func){ func, start };
 }
 

@@ -48,11 +48,7 @@ static bool same_key(struct overhead_key a, struct overhead_key b)
 
 static struct known_overhead *find(struct overhead_key key)
 {
-	vec__for_each(&known, it) {
-		if (same_key(it->overhead.key, key))
-			return it;
-	}
-	return NULL;
+	return vec__find(&known, it, same_key(it->overhead.key, key));
 }
 
 static int measure(const struct calibration *calibration, struct rig *rig, struct overhead_key key,

@@ -47,7 +47,7 @@ int probed_prog__init(struct probed_prog *probed, struct prog *prog, const char 
 	if (fd < 0)
 		return fd == -ENOENT ? -ESRCH : fd;
 	err = first_of(prog__find_func(prog, func_name, &func), prog__stats(fd, &stats),
-		       tail_calls__check(fd, &func),
+		       tail_calls__check(probed->prog, &func),
 		       probe__load(&probed->probe, template, fd, func.type_id, PROBE_WITH_HISTS));
 	if (err)
 		return err;

@@ -350,17 +350,9 @@ static int profiler__snapshot(struct counter_set *set)
 static void profiler__forget(struct counter_set *set)
 {
 	struct profiler *profiler = to_profiler(set);
-	size_t kept = 0;
 
-	vec__for_each(&profiler->probed_progs, probed) {
-		if (prog__state(probed->prog)->gone) {
-			profiler__explain_losses(profiler, probed);
-			probed_prog__exit(probed);
-		} else {
-			profiler->probed_progs.items[kept++] = *probed;
-		}
-	}
-	profiler->probed_progs.nr = kept;
+	vec__remove_if(&profiler->probed_progs, probed, prog__state(probed->prog)->gone,
+		       profiler__explain_losses(profiler, probed), probed_prog__exit(probed));
 }
 
 static void profiler__finish(struct counter_set *set)
@@ -375,9 +367,7 @@ static void profiler__free(struct counter_set *set)
 {
 	struct profiler *profiler = to_profiler(set);
 
-	vec__for_each(&profiler->probed_progs, probed)
-		probed_prog__exit(probed);
-	vec__free(&profiler->probed_progs);
+	vec__exit_all(&profiler->probed_progs, probed_prog__exit);
 	calibration__exit(&profiler->calibration);
 	probe_template__unload(&profiler->template);
 	schedule__exit(&profiler->schedule);

@@ -2,6 +2,7 @@
 #include "counter/profiler/tail_calls.h"
 
 #include "base/text.h"
+#include "kernel/insn.h"
 
 static bool is_between(const char *release, const char *from, const char *below)
 {
@@ -23,41 +24,30 @@ bool tail_calls__can_loop_on(const struct utsname *kernel)
 static bool has_call(const struct bpf_insn *insn, const struct bpf_insn *end, bool tail)
 {
 	for (; insn < end; insn++) {
-		if (insn->code == (BPF_JMP | BPF_CALL) &&
-		    (tail ? !insn->src_reg && insn->imm == BPF_FUNC_tail_call :
-			    insn->src_reg == BPF_PSEUDO_CALL))
+		bool is_tail_call = insn->code == OP_CALL && !insn->src_reg &&
+				    insn->imm == BPF_FUNC_tail_call;
+
+		if (tail ? is_tail_call : insn__is_bpf_call(insn))
 			return true;
 	}
 	return false;
 }
 
 /* It errs on the safe side: a function that calls another is taken to reach all but the main one. */
-static bool may_make_tail_calls(int fd, const struct prog_func *func)
+static bool may_make_tail_calls(const struct prog *prog, const struct prog_func *func)
 {
-	struct bpf_prog_info sizes = {}, info;
-	__free struct bpf_func_info *funcs = NULL;
-	__free struct bpf_insn *insns = NULL;
+	size_t nr;
+	__free struct bpf_insn *insns = prog__read_insns(prog->subject->id, &nr);
+	__free struct bpf_func_info *funcs = prog__read_funcs(prog);
 	const struct bpf_insn *end;
 
-	if (prog__info(fd, &sizes) || !sizes.xlated_prog_len)
-		return true;
-	insns = xcalloc(1, sizes.xlated_prog_len);
-	funcs = xcalloc(sizes.nr_func_info, sizeof(*funcs));
-	end = insns + sizes.xlated_prog_len / sizeof(*insns);
-	info = (struct bpf_prog_info){
-		.xlated_prog_len = sizes.xlated_prog_len,
-		.xlated_prog_insns = ptr_to_u64(insns),
-		.nr_func_info = sizes.nr_func_info,
-		.func_info_rec_size = sizeof(*funcs),
-		.func_info = ptr_to_u64(funcs),
-	};
 	/* The kernel hides the instructions of a hardened program. */
-	if (prog__info(fd, &info) || !info.xlated_prog_insns)
+	if (!insns || !funcs)
 		return true;
-
-	for (u32 i = 1; i < sizes.nr_func_info; i++) {
+	end = insns + nr;
+	for (u32 i = 1; i < prog->nr_funcs; i++) {
 		const struct bpf_insn *start = insns + funcs[i].insn_off;
-		const struct bpf_insn *stop = i + 1 < sizes.nr_func_info ?
+		const struct bpf_insn *stop = i + 1 < prog->nr_funcs ?
 						      insns + funcs[i + 1].insn_off :
 						      end;
 
@@ -69,11 +59,11 @@ static bool may_make_tail_calls(int fd, const struct prog_func *func)
 	return true;
 }
 
-int tail_calls__check(int fd, const struct prog_func *func)
+int tail_calls__check(const struct prog *prog, const struct prog_func *func)
 {
 	struct utsname kernel;
 
 	if (func->is_main || uname(&kernel) || !tail_calls__can_loop_on(&kernel))
 		return 0;
-	return may_make_tail_calls(fd, func) ? -ELOOP : 0;
+	return may_make_tail_calls(prog, func) ? -ELOOP : 0;
 }

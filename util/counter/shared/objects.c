@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "base/privilege.h"
 #include "bpf_skel/shared.lskel.h"
+#include "kernel/map.h"
 
 _Static_assert(NR_SHARED_OBJECTS == REGISTRY_IDS, "the registry has an id for each object");
 
@@ -45,11 +46,10 @@ u32 shared_objects__id_of(int fd)
 /* *@nr is the number of entries, or 0 to learn it. NULL with errno set on failure. */
 static void *map_array(int fd, size_t value_size, int *nr)
 {
-	struct bpf_map_info info = {};
-	u32 len = sizeof(info);
+	struct bpf_map_info info;
 	void *memory;
 
-	if (bpf_obj_get_info_by_fd(fd, &info, &len))
+	if (map__info(fd, &info))
 		return NULL;
 	*nr = *nr ?: (int)info.max_entries;
 	if (info.value_size != value_size || info.max_entries != (u32)*nr) {

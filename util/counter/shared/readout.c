@@ -135,11 +135,10 @@ static void check_misses(struct shared_set *shared)
 	u64 misses = 0;
 
 	for (size_t i = 0; i < ARRAY_SIZE(progs); i++) {
-		struct bpf_prog_info info = {};
-		u32 len = sizeof(info);
+		struct prog_stats stats;
 
-		if (!bpf_obj_get_info_by_fd(shared->follower.objects.fds[progs[i]], &info, &len))
-			misses += info.recursion_misses;
+		if (!prog__stats(shared->follower.objects.fds[progs[i]], &stats))
+			misses += stats.skipped;
 	}
 	if (!shared->started)
 		shared->misses = misses;

@@ -14,6 +14,7 @@
 #include "base/log.h"
 #include "base/privilege.h"
 #include "base/text.h"
+#include "kernel/map.h"
 
 #define PIN_NAME       "registry"
 #define MAP_NAME       "perf_bpf_index"
@@ -41,9 +42,8 @@ static enum registry_status failure(struct registry *registry, const char *path,
 static bool get_map_info(int fd, struct bpf_map_info *info)
 {
 	__free char *text = fs__read("/proc/self/fdinfo/%d", fd);
-	u32 len = sizeof(*info);
 
-	return (!text || strstr(text, "\nmap_type:")) && !bpf_obj_get_info_by_fd(fd, info, &len);
+	return (!text || strstr(text, "\nmap_type:")) && !map__info(fd, info);
 }
 
 static enum registry_status foreign(struct registry *registry, const char *path)

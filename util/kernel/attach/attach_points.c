@@ -10,7 +10,7 @@
 #include "base/fs.h"
 #include "kernel/attach/attachments.h"
 #include "kernel/attach/netdev.h"
-#include "kernel/links.h"
+#include "kernel/map.h"
 
 #define MAX_QUERIED 64
 
@@ -75,7 +75,7 @@ static void scan_namespace(struct attachments *attachments)
 /* Read from user space, the map's value has a program's id in place of each function pointer. */
 static void add_struct_ops(struct scan *scan, int fd, const struct bpf_map_info *info)
 {
-	const struct btf *btf = scan__kernel_btf(scan);
+	const struct btf *btf = kernel_types__vmlinux(&scan->types);
 	const struct btf_type *wrapper =
 		btf ? btf__type_by_id(btf, info->btf_vmlinux_value_type_id) : NULL;
 	__free u8 *value = xcalloc(info->value_size, 1);
@@ -105,17 +105,13 @@ static void add_struct_ops(struct scan *scan, int fd, const struct bpf_map_info 
 static void add_map_progs(int fd, const struct bpf_map_info *info, void *ctx)
 {
 	struct scan *scan = ctx;
-	u32 prog_id;
 
 	if (info->type == BPF_MAP_TYPE_STRUCT_OPS)
 		add_struct_ops(scan, fd, info);
 	if (info->type == BPF_MAP_TYPE_SOCKMAP || info->type == BPF_MAP_TYPE_SOCKHASH)
 		query(scan->attachments, fd, "sk_", info->name);
-	for (u32 key = 0; info->type == BPF_MAP_TYPE_PROG_ARRAY && key < info->max_entries; key++) {
-		if (!bpf_map_lookup_elem(fd, &key, &prog_id))
-			attachments__add(scan->attachments, prog_id, "tail call", PLACE_HOOK, "%s",
-					 info->name);
-	}
+	for (u32 slot = 0, id; prog_array__next(fd, info, &slot, &id);)
+		attachments__add(scan->attachments, id, "tail call", PLACE_HOOK, "%s", info->name);
 }
 
 void scan__points(struct scan *scan)

@@ -1,10 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "kernel/attach/attachments.h"
 
-#include <bpf/btf.h>
-#include <stdarg.h>
-
-#include "base/hash.h"
 #include "base/text.h"
 #include "kernel/ksyms.h"
 
@@ -39,20 +35,16 @@ void attachments__add(struct attachments *attachments, u32 prog_id, const char *
 		      enum place_kind place_kind, const char *place_fmt, ...)
 {
 	__free char *text = NULL;
+	__free char *key = NULL;
 	struct attach_point *point;
 	struct attached *attached;
 	char place[512];
-	va_list args;
-	u64 key;
 
-	va_start(args, place_fmt);
-	vsnprintf(place, sizeof(place), place_fmt, args);
-	va_end(args);
+	text__format_args(place, place_fmt);
 	text = xasprintf("%s:%s", kind, place);
-	key = hash__add(hash__text(text), &prog_id, sizeof(prog_id));
-	if (hashmap__find(&attachments->known_points, key) != HASHMAP_NONE)
+	key = xasprintf("%u %s", prog_id, text);
+	if (!keymap__add(&attachments->known_points, TEXT_KEY(key), 0))
 		return;
-	hashmap__add(&attachments->known_points, key, 0);
 
 	attached = find_or_add(attachments, prog_id);
 	point = vec__push(&attached->points);
@@ -93,12 +85,6 @@ char *attached__describe(const struct attached *attached)
 	return text;
 }
 
-struct btf *scan__kernel_btf(struct scan *scan)
-{
-	scan->kernel_btf = scan->kernel_btf ?: btf__load_vmlinux_btf();
-	return scan->kernel_btf;
-}
-
 char *scan__kernel_symbol(struct scan *scan, u64 address)
 {
 	if (!scan->ksyms) {
@@ -118,7 +104,7 @@ void attachments__scan(struct attachments *attachments)
 	if (scan.has_perf_events)
 		scan__perf_events(&scan);
 	scan__links(&scan);
-	btf__free(scan.kernel_btf);
+	kernel_types__exit(&scan.types);
 	if (scan.ksyms)
 		ksyms__exit(scan.ksyms);
 	free(scan.ksyms);
@@ -139,5 +125,5 @@ void attachments__exit(struct attachments *attachments)
 		vec__free(&attached->holders);
 	}
 	vec__free(&attachments->progs);
-	hashmap__exit(&attachments->known_points);
+	keymap__exit(&attachments->known_points);
 }

@@ -3,8 +3,9 @@
 #ifndef KERNEL_ATTACH_ATTACHMENTS_H
 #define KERNEL_ATTACH_ATTACHMENTS_H
 
-#include "base/hashmap.h"
+#include "base/keymap.h"
 #include "base/vec.h"
+#include "kernel/caller.h"
 
 struct attach_point {
 	char *text;   /* "KIND:PLACE", as in "xdp:eth0" or "kprobe:do_sys_open" */
@@ -23,7 +24,7 @@ struct attached {
 /* Zeroed attachments are empty. */
 struct attachments {
 	VEC(struct attached) progs; /* by program id */
-	struct hashmap known_points;
+	struct keymap known_points;
 };
 
 /*
@@ -54,7 +55,7 @@ void attachments__add_holder(struct attachments *attachments, u32 prog_id, int p
 /* What the parts of a scan share. The names of the kernel are loaded when they are needed. */
 struct scan {
 	struct attachments *attachments;
-	struct btf *kernel_btf;
+	struct kernel_types types;
 	struct ksyms *ksyms;
 	bool has_perf_events; /* a process has a counter or timer that runs a program */
 };
@@ -75,8 +76,7 @@ struct probe_place {
 void scan__add_probe(struct scan *scan, u32 prog_id, const struct probe_place *place);
 void scan__add_event(struct scan *scan, u32 prog_id, u32 type, u64 config, const char *rate);
 
-/* The kernel's BTF, or NULL; and the name of the function at @address, to be freed. */
-struct btf *scan__kernel_btf(struct scan *scan);
+/* The name of the function at @address, to be freed. */
 char *scan__kernel_symbol(struct scan *scan, u64 address);
 
 #endif

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Where each kind of link is attached. */
 #include <bpf/bpf.h>
-#include <bpf/btf.h>
 #include <bpf/libbpf.h>
 #include <limits.h>
 
+#include "base/btf.h"
 #include "base/text.h"
 #include "kernel/attach/attachments.h"
 #include "kernel/links.h"
@@ -69,23 +69,18 @@ static const char *link_type_name(u32 type)
 	return libbpf_bpf_link_type_str(type) ?: "link";
 }
 
-/* A module's BTF needs the kernel's as its base. */
+/* Returns NULL if the kernel does not tell. */
 static char *kernel_func_name(struct scan *scan, u32 btf_id, u32 type_id)
 {
-	struct btf *kernel = scan__kernel_btf(scan), *module = NULL;
-	const struct btf_type *type;
+	__cleanup(btf__free_p) struct btf *module = kernel_types__module(&scan->types, btf_id,
+									 type_id);
+	const struct btf *btf = module ?: scan->types.vmlinux;
 	const char *name;
-	char *copy;
 
-	if (!kernel)
+	if (!btf || type_id >= btf__type_cnt(btf))
 		return NULL;
-	if (type_id >= btf__type_cnt(kernel))
-		module = btf__load_from_kernel_by_id_split(btf_id, kernel);
-	type = btf__type_by_id(module ?: kernel, type_id);
-	name = type ? btf__name_by_offset(module ?: kernel, type->name_off) : NULL;
-	copy = name ? xstrdup(text__after(name, "bpf_lsm_") ?: name) : NULL;
-	btf__free(module);
-	return copy;
+	name = btf__name_of(btf, type_id);
+	return xstrdup(text__after(name, "bpf_lsm_") ?: name);
 }
 
 static void add_tracing(struct scan *scan, const struct link *link)
@@ -249,6 +244,6 @@ void scan__links(struct scan *scan)
 			hashmap__add(&placed, prog->prog_id, 0);
 	}
 	while (link__next(&link))
-		add_link(scan, &link, hashmap__find(&placed, link.info.prog_id) != HASHMAP_NONE);
+		add_link(scan, &link, hashmap__has(&placed, link.info.prog_id));
 	hashmap__exit(&placed);
 }

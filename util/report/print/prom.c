@@ -226,11 +226,6 @@ static void label_set__free(struct label_set *set)
 	free(set);
 }
 
-static int by_time(const void *a, const void *b)
-{
-	return compare(*(const double *)a, *(const double *)b);
-}
-
 /* The time before which a set must have been last seen to be dropped. */
 static double cutoff(struct prom *prom)
 {
@@ -245,7 +240,7 @@ static double cutoff(struct prom *prom)
 	prom->most_present = MAX(prom->most_present, prom->sets.nr - gone.nr);
 	limit = MAX(prom->most_present, PROM_KEPT_LEAST);
 	if (gone.nr > limit) {
-		vec__sort(&gone, by_time);
+		vec__sort(&gone, compare_doubles);
 		time = MAX(time, nextafter(gone.items[gone.nr - limit - 1], INFINITY));
 	}
 	vec__free(&gone);
@@ -255,15 +250,9 @@ static double cutoff(struct prom *prom)
 static void drop_old_sets(struct prom *prom)
 {
 	double oldest = cutoff(prom);
-	size_t kept = 0;
 
-	vec__for_each(&prom->sets, set) {
-		if ((*set)->members || (*set)->seen_at >= oldest)
-			prom->sets.items[kept++] = *set;
-		else
-			label_set__free(*set);
-	}
-	prom->sets.nr = kept;
+	vec__remove_if(&prom->sets, set, !(*set)->members && (*set)->seen_at < oldest,
+		       label_set__free(*set));
 }
 
 void prom__add(struct prom *prom, const struct report *report)
@@ -362,8 +351,6 @@ void prom__print(const struct prom *prom, FILE *out)
 
 void prom__exit(struct prom *prom)
 {
-	vec__for_each(&prom->sets, set)
-		label_set__free(*set);
-	vec__free(&prom->sets);
+	vec__free_all(&prom->sets, label_set__free);
 	memory_sum__exit(&prom->memory);
 }

@@ -7,7 +7,6 @@
 
 #include <fcntl.h>
 #include <paths.h>
-#include <poll.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -100,16 +99,11 @@ static bool reap(struct keeper *keeper, int fd, int timeout_ms)
 	return pid < 0;
 }
 
-static bool is_readable(int fd)
-{
-	return poll(&(struct pollfd){ fd, POLLIN, 0 }, 1, 0) > 0;
-}
-
 static void keep(struct keeper *keeper, int go_fd)
 {
 	u64 deadline;
 
-	while (!is_readable(go_fd)) {
+	while (!fd__is_ready(go_fd, POLLIN)) {
 		if (reap(keeper, go_fd, -1))
 			return;
 	}
@@ -222,7 +216,7 @@ void agent__exit(struct agent *agent)
 
 int agent__check(struct agent *agent, const char *when)
 {
-	if (!is_readable(agent->end_fd))
+	if (!fd__is_ready(agent->end_fd, POLLIN))
 		return 0;
 	end(agent);
 	agent__show_output(agent);

@@ -39,13 +39,8 @@ static u64 cpu_time(const struct agent_watch *watch)
 {
 	u64 time = 0;
 
-	vec__for_each(&watch->pids, pid) {
-		struct timespec used;
-		clockid_t clock;
-
-		if (!clock_getcpuclockid(*pid, &clock) && !clock_gettime(clock, &used))
-			time += used.tv_sec * NSEC_PER_SEC + used.tv_nsec;
-	}
+	vec__for_each(&watch->pids, pid)
+		time += clock__cpu_time(*pid);
 	return time;
 }
 
@@ -189,24 +184,9 @@ int agent_watch__settle(struct agent_watch *watch)
 	return quiet;
 }
 
-static bool has_id(const struct agent_watch *watch, u32 id)
-{
-	vec__for_each(&watch->prog_ids, known) {
-		if (*known == id)
-			return true;
-	}
-	return false;
-}
-
 static bool is_held_by(const struct attached *attached, const pid_list_t *pids)
 {
-	vec__for_each(&attached->holders, holder) {
-		vec__for_each(pids, pid) {
-			if (*pid == *holder)
-				return true;
-		}
-	}
-	return false;
+	return vec__any(&attached->holders, holder, vec__has(pids, *holder));
 }
 
 size_t agent_watch__find_progs(struct agent_watch *watch)
@@ -220,7 +200,7 @@ size_t agent_watch__find_progs(struct agent_watch *watch)
 	attachments__scan(&attachments);
 	vec__for_each(&attachments.progs, attached) {
 		if (attached->prog_id > watch->newest_id && is_held_by(attached, &watch->pids) &&
-		    !has_id(watch, attached->prog_id))
+		    !vec__has(&watch->prog_ids, attached->prog_id))
 			*vec__push(&watch->prog_ids) = attached->prog_id;
 	}
 	return watch->prog_ids.nr - before;
@@ -229,7 +209,7 @@ size_t agent_watch__find_progs(struct agent_watch *watch)
 u32 agent_watch__find_lost(const struct agent_watch *watch)
 {
 	vec__for_each(&watch->attached_ids, id) {
-		if (!has_id(watch, *id))
+		if (!vec__has(&watch->prog_ids, *id))
 			return *id;
 	}
 	return 0;
