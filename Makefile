@@ -100,7 +100,7 @@ $(PLUGIN): $(PLUGIN_SRC) $(FLAGS)
 	$(Q)$(CC) -Iutil -std=gnu11 $(WARNINGS) -O2 -fPIC -fvisibility=hidden -fno-stack-protector \
 		-U_FORTIFY_SOURCE $(DEPFLAGS) -shared -nostdlib -s -o $@ $<
 
-$(addsuffix /util/vm/tap.o,$(OUT) $(OUT)/unit $(OUT)/fuzz): $(PLUGIN)
+$(addsuffix /util/vm/tap.o,$(OUT) $(OUT)/sanitized): $(PLUGIN)
 
 # Other AsciiDoc files are fragments for the pages to include.
 MAN_SRCS := $(wildcard Documentation/perf-bpf*.adoc)

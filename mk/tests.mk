@@ -15,10 +15,14 @@ $(TEST_TOOLS): %: %.o | $(STATIC_FIXES)
 
 SANITIZE := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
+# Unit tests and fuzz targets share these objects. Only the latter use the coverage that they record.
+$(OUT)/sanitized/%.o: %.c $(FLAGS) | $(PREPARED)
+	$(call step,CC)
+	$(Q)$(CLANG) $(ALL_CPPFLAGS) $(ALL_CFLAGS) $(SANITIZE) -fsanitize=fuzzer-no-link \
+		$(DEPFLAGS) -c -o $@ $<
+
 # Tests link with an archive, so that each takes in only the part of util/ that it uses.
-$(OUT)/unit/util.a: $(UTIL_SRCS:%.c=$(OUT)/unit/%.o)
-$(OUT)/fuzz/util.a: $(UTIL_SRCS:%.c=$(OUT)/fuzz/%.o)
-$(OUT)/unit/util.a $(OUT)/fuzz/util.a:
+$(OUT)/sanitized/util.a: $(UTIL_SRCS:%.c=$(OUT)/sanitized/%.o)
 	$(call step,AR)
 	$(Q)rm -f $@ && $(AR) qcs $@ $^
 
@@ -26,22 +30,18 @@ UNIT_TESTS := $(patsubst tests/unit/%.c,$(OUT)/unit/%,$(call find,tests/unit,%_t
 
 unit-tests: $(UNIT_TESTS)
 
-unit: $(UNIT_TESTS)
-	$(Q)status=0; for test in $^; do \
-		if log=$$($$test 2>&1); then \
-			echo "ok $${test#$(OUT)/unit/} ($$(echo "$$log" | grep -c '^\[ *OK \]') tests)"; \
-		else \
-			echo "$$log"; echo "not ok $${test#$(OUT)/unit/}"; status=1; \
-		fi; \
-	done; exit $$status
+unit: $(UNIT_TESTS:=.run)
 
-$(OUT)/unit/%.o: %.c $(FLAGS) | $(PREPARED)
-	$(call step,CC)
-	$(Q)$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) $(SANITIZE) $(DEPFLAGS) -c -o $@ $<
+$(UNIT_TESTS:=.run): %.run: % FORCE
+	$(Q)if $< >$<.log 2>&1; then \
+		echo "ok $(<:$(OUT)/unit/%=%) ($$(grep -ac '^\[ *OK \]' $<.log) tests)"; \
+	else \
+		cat $<.log; echo "not ok $(<:$(OUT)/unit/%=%)"; false; \
+	fi
 
-$(UNIT_TESTS): $(OUT)/unit/%: $(OUT)/unit/tests/unit/%.o $(OUT)/unit/util.a
+$(UNIT_TESTS): $(OUT)/unit/%: $(OUT)/sanitized/tests/unit/%.o $(OUT)/sanitized/util.a
 	$(call step,LINK)
-	$(Q)$(CC) $(SANITIZE) $(ALL_LDFLAGS) -o $@ $^ $(LIBS) -lcmocka
+	$(Q)$(CLANG) $(SANITIZE) $(ALL_LDFLAGS) -o $@ $^ $(LIBS) -lcmocka
 
 FUZZERS := $(patsubst tests/fuzz/%.c,$(OUT)/fuzz/%,$(wildcard tests/fuzz/*.c))
 
@@ -62,12 +62,7 @@ $(FUZZERS:=.run): %.run: % FORCE
 		tail -n 60 $<.log; echo "not ok $(<F)"; false; \
 	fi
 
-$(OUT)/fuzz/%.o: %.c $(FLAGS) | $(PREPARED)
-	$(call step,CC)
-	$(Q)$(CLANG) $(ALL_CPPFLAGS) $(ALL_CFLAGS) $(SANITIZE) -fsanitize=fuzzer-no-link \
-		$(DEPFLAGS) -c -o $@ $<
-
-$(FUZZERS): $(OUT)/fuzz/%: $(OUT)/fuzz/tests/fuzz/%.o $(OUT)/fuzz/util.a
+$(FUZZERS): $(OUT)/fuzz/%: $(OUT)/sanitized/tests/fuzz/%.o $(OUT)/sanitized/util.a
 	$(call step,LINK)
 	$(Q)$(CLANG) $(SANITIZE) -fsanitize=fuzzer $(ALL_LDFLAGS) -o $@ $^ $(LIBS)
 
