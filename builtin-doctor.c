@@ -67,14 +67,15 @@ static struct finding check_jit(void)
 	long jit;
 
 	/* The file is missing without a JIT, and also in any network namespace but the first. */
-	if (fs__read_long(&jit, "/proc/sys/net/core/bpf_jit_enable"))
-		return probe_support__on_machine().reason ?
-			       BAD("cannot tell whether programs are JIT-compiled",
-				   "see net.core.bpf_jit_enable outside any container") :
-			       GOOD("programs are JIT-compiled");
-	return jit ? GOOD("programs are JIT-compiled") :
-		     BAD("programs are interpreted, and cannot be probed",
-			 "sysctl net.core.bpf_jit_enable=1, and load them again");
+	if (fs__read_long(&jit, "/proc/sys/net/core/bpf_jit_enable")) {
+		if (probe_support__on_machine().reason)
+			return BAD("cannot tell whether programs are JIT-compiled",
+				   "see net.core.bpf_jit_enable outside any container");
+	} else if (!jit) {
+		return BAD("programs are interpreted, and cannot be probed",
+			   "sysctl net.core.bpf_jit_enable=1, and load them again");
+	}
+	return GOOD("programs are JIT-compiled");
 }
 
 static struct finding check_pmu(void)
@@ -235,9 +236,10 @@ static int cmd_doctor(int argc, char **argv)
 	int nr = command__parse(&doctor_command, argc, argv, &opts);
 	json_t *checks;
 
+	if (nr < 0)
+		return STATUS_USAGE;
 	if (nr)
-		return nr < 0 ? STATUS_USAGE :
-				pr_err(STATUS_USAGE, "doctor takes no '%s'", argv[0]);
+		return pr_err(STATUS_USAGE, "doctor takes no '%s'", argv[0]);
 	checks = run_checks(check_sharing(&sharing, sharing_status__read(&sharing, opts.registry)));
 	if (opts.json)
 		print_json(checks, &sharing);

@@ -181,7 +181,7 @@ static int wait_for_end(struct capture *capture)
 	if (config->timeout_ms)
 		loop->deadline.next = capture->started_at + config->timeout_ms * NSEC_PER_MSEC;
 	if (capture->probes) {
-		loop->tick = loop__every(POLL_PERIOD, capture->started_at);
+		loop->poll = loop__every(POLL_PERIOD, capture->started_at);
 		loop->interval = loop__every(CHECK_PERIOD, capture->started_at);
 	}
 	for (;;) {

@@ -78,8 +78,9 @@ static int read_stats(struct run_stats *stats, struct counted_prog *counted, u64
 	counted->active_at = now;
 	if (stats->set.config->raw)
 		return 0;
-	if (!take(counted->has_run, true))
+	if (!counted->has_run)
 		counted->caller = prog__caller(counted->fd, &stats->types);
+	counted->has_run = true;
 	counted->overhead += stats_overhead__of_run(&stats->overhead, counted->caller) *
 			     (double)(counted->latest.runs - before);
 	return 0;

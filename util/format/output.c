@@ -35,9 +35,9 @@ static int fd_behind(const char *directory, const char *path)
 	const char *name = strrchr(path, '/');
 	u64 fd;
 
-	return real && ours && streq(real, ours) && !text__to_u64(name ? name + 1 : path, 10, &fd) ?
-		       (int)fd :
-		       -1;
+	if (!real || !ours || !streq(real, ours) || text__to_u64(name ? name + 1 : path, 10, &fd))
+		return -1;
+	return (int)fd;
 }
 
 static void follow_links(struct destination *destination)
@@ -141,9 +141,10 @@ static int check(struct destination *destination, const char *path)
 
 	if (err)
 		return explain(path, err);
-	if (streq(path, "-") && take(stdout_taken, true))
+	if (streq(path, "-") && stdout_taken)
 		return pr_err(-EINVAL, "'-' is named for two outputs, which would be mixed" HINT
 				       "give one of them a file");
+	stdout_taken |= streq(path, "-");
 	if (!destination->regular)
 		return 0;
 	err = files__note_output(destination->path);
@@ -267,7 +268,8 @@ int output__print(struct output *output, output_print_t print, void *ctx)
 
 	if (output__format(&text, print, ctx))
 		return -ENOMEM;
-	if (take(output->dated, false)) {
+	if (output->dated) {
+		output->dated = false;
 		free(take(text.data, xasprintf("# started on %s\n%s", ctime(&now), text.data)));
 		text.len = strlen(text.data);
 	}

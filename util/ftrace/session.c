@@ -12,7 +12,7 @@
 #include "os/loop.h"
 #include "os/workload.h"
 
-#define TICK (100 * NSEC_PER_MSEC)
+#define POLL_PERIOD (100 * NSEC_PER_MSEC)
 
 struct ftrace_session {
 	const struct ftrace_config *config;
@@ -116,7 +116,7 @@ static int drain(struct ftrace_session *session, u64 horizon)
 
 static bool has_ended(const struct ftrace_session *session, int event)
 {
-	if (event == LOOP_TICK)
+	if (event == LOOP_POLL)
 		return !session->config->command && session->tasks.threads.nr &&
 		       tasks__exited(&session->tasks);
 	return event == LOOP_SIGNAL || event == LOOP_EXITED || event == LOOP_DEADLINE;
@@ -128,7 +128,7 @@ static int follow(struct ftrace_session *session)
 	int err = 0;
 
 	session->loop.deadline.next = timeout ? start + timeout : 0;
-	session->loop.tick = loop__every(TICK, start);
+	session->loop.poll = loop__every(POLL_PERIOD, start);
 	while (!err) {
 		int event = loop__wait(&session->loop);
 

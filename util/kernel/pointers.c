@@ -180,7 +180,8 @@ struct pointers *pointers__follow(const struct bpf_insn *insns, size_t nr, bool 
 	struct sweep sweep = { insns, nr, xcalloc(nr + 1, sizeof(struct pointers)), .again = true };
 
 	sweep.before->regs[BPF_REG_1] = TO_CONTEXT;
-	while (take(sweep.again, false)) {
+	while (sweep.again) {
+		sweep.again = false;
 		for (size_t at = 0; at < nr; at++)
 			follow(&sweep, at);
 	}

@@ -51,7 +51,7 @@ static bool is_same_fifo(int a, int b)
 int control__open(struct control *control, const char *spec)
 {
 	const char *fifos = text__after(spec, "fifo:"), *fds = text__after(spec, "fd:");
-	__free char *commands = xstrdup(fifos ?: fds ?: "");
+	__free char *commands = xstrdup(first_of(fifos, fds, ""));
 	char *acks = strchrnul(commands, ',');
 	int err;
 
@@ -76,8 +76,9 @@ int control__open(struct control *control, const char *spec)
 
 void control__close(struct control *control)
 {
-	if (!take(control->owned, false))
+	if (!control->owned)
 		return;
+	control->owned = false;
 	close_fd(&control->fd);
 	close_fd(&control->ack_fd);
 }

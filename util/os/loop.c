@@ -113,7 +113,7 @@ int loop__signal_for_child(const struct loop *loop)
 
 static int arm_timer(const struct loop *loop)
 {
-	const struct loop_timer *timers[] = { &loop->deadline, &loop->interval, &loop->tick };
+	const struct loop_timer *timers[] = { &loop->deadline, &loop->interval, &loop->poll };
 	struct itimerspec spec = {};
 	u64 first = 0;
 
@@ -144,12 +144,12 @@ static int timer_event(struct loop *loop)
 
 	if (fires(&loop->deadline, now))
 		return LOOP_DEADLINE;
-	/* An interval does the work of a tick too. */
+	/* An interval does the work of a poll too. */
 	if (fires(&loop->interval, now)) {
-		fires(&loop->tick, now);
+		fires(&loop->poll, now);
 		return LOOP_INTERVAL;
 	}
-	return fires(&loop->tick, now) ? LOOP_TICK : 0;
+	return fires(&loop->poll, now) ? LOOP_POLL : 0;
 }
 
 static int signal_event(struct loop *loop)

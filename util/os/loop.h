@@ -13,7 +13,7 @@ enum loop_event {
 	LOOP_EXITED,	 /* the last of the watched processes */
 	LOOP_DEADLINE,
 	LOOP_INTERVAL,
-	LOOP_TICK,
+	LOOP_POLL,  /* time to look for changes that no fd announces */
 	LOOP_INPUT, /* a watched fd is readable */
 };
 
@@ -24,7 +24,7 @@ struct loop_timer {
 };
 
 struct loop {
-	struct loop_timer deadline, interval, tick;
+	struct loop_timer deadline, interval, poll;
 	int signal;
 	bool from_terminal; /* the signal went to the whole process group */
 

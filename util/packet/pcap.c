@@ -25,8 +25,8 @@
 struct pcap_interface {
 	u32 link_type;
 	u32 snaplen;
-	u32 fcs_len;	  /* of the checksum at the end of each packet */
-	long double tick; /* of its timestamps, in nanoseconds */
+	u32 fcs_len;		/* of the checksum at the end of each packet */
+	long double resolution; /* of its timestamps, in nanoseconds */
 };
 
 struct pcap_reader {
@@ -89,13 +89,13 @@ static u16 u16_at(const struct pcap_reader *reader, size_t at)
 }
 
 static int deliver(struct pcap_reader *reader, const struct pcap_interface *interface,
-		   const u8 *data, u32 len, u32 wire_len, long double ticks)
+		   const u8 *data, u32 len, u32 wire_len, long double timestamp)
 {
 	struct link_packet from = { interface->link_type, data, len, reader->swapped };
 	struct pcap_packet packet = {
 		.number = ++reader->seen,
 		.frame = reader->frame,
-		.time = (u64)MIN(ticks * interface->tick, (long double)LLONG_MAX),
+		.time = (u64)MIN(timestamp * interface->resolution, (long double)LLONG_MAX),
 		.comment = reader->comment,
 	};
 	int frame_len;
@@ -129,7 +129,7 @@ static bool starts_with(struct pcap_reader *reader, u32 magic)
 	return u32_at(reader, 0) == magic;
 }
 
-static int read_pcap_header(struct pcap_reader *reader, u64 tick)
+static int read_pcap_header(struct pcap_reader *reader, u64 resolution)
 {
 	int err = fill(reader, 20);
 	struct pcap_interface *interface;
@@ -141,7 +141,8 @@ static int read_pcap_header(struct pcap_reader *reader, u64 tick)
 	reader->interfaces.nr = 0;
 	link = u32_at(reader, 16);
 	interface = vec__push(&reader->interfaces);
-	*interface = (struct pcap_interface){ .link_type = link & 0xffff, .tick = tick };
+	*interface = (struct pcap_interface){ .link_type = link & 0xffff,
+					      .resolution = resolution };
 	if (link & PCAP_HAS_FCS)
 		interface->fcs_len = (link >> 28) * sizeof(u16);
 	return 0;
@@ -151,15 +152,16 @@ static int read_pcap_packet(struct pcap_reader *reader, u32 seconds)
 {
 	const struct pcap_interface *interface = reader->interfaces.items;
 	int err = fill(reader, 12);
-	long double ticks;
+	long double timestamp;
 	u32 len, wire_len;
 
 	if (err)
 		return err;
-	ticks = seconds * (NSEC_PER_SEC / interface->tick) + u32_at(reader, 0);
+	timestamp = seconds * (NSEC_PER_SEC / interface->resolution) + u32_at(reader, 0);
 	len = u32_at(reader, 4);
 	wire_len = u32_at(reader, 8);
-	return fill(reader, len) ?: deliver(reader, interface, reader->block, len, wire_len, ticks);
+	return first_of(fill(reader, len),
+			deliver(reader, interface, reader->block, len, wire_len, timestamp));
 }
 
 struct option_cursor {
@@ -194,11 +196,11 @@ static int parse_interface(struct pcap_reader *reader, size_t len)
 		return -EILSEQ;
 	interface = vec__push(&reader->interfaces);
 	*interface = (struct pcap_interface){ u16_at(reader, 0), u32_at(reader, 4),
-					      .tick = NSEC_PER_USEC };
+					      .resolution = NSEC_PER_USEC };
 	while (next_option(reader, &option)) {
 		if (option.code == PCAPNG_IF_RESOLUTION && option.len)
-			interface->tick = NSEC_PER_SEC /
-					  powl(*option.value & 0x80 ? 2 : 10, *option.value & 0x7f);
+			interface->resolution = NSEC_PER_SEC / powl(*option.value & 0x80 ? 2 : 10,
+								    *option.value & 0x7f);
 		if (option.code == PCAPNG_IF_FCS_LEN && option.len)
 			interface->fcs_len = fcs_bytes(*option.value);
 	}

@@ -108,12 +108,13 @@ static void choose(struct sampled_progs *progs, u32 id, bool late)
 {
 	struct sampled_prog *prog = add(progs, id);
 
-	if (!prog || take(prog->chosen, true))
+	if (!prog || prog->chosen)
 		return;
+	prog->chosen = true;
 	if (prog->arrays.nr)
 		progs->calling_types |= 1ULL << prog->type % 64;
-	if (progs->run_stats)
-		prog->fd = prog->fd >= 0 ? prog->fd : prog__open(id);
+	if (progs->run_stats && prog->fd < 0)
+		prog->fd = prog__open(id);
 	if (prog->passed_over)
 		start_afresh(prog);
 	/* Of all programs of a machine, most never get a sample. */
@@ -295,10 +296,13 @@ struct sampled_part *sampled_progs__sampled(struct sampled_progs *progs, struct 
 {
 	struct sampled_part *part = &prog->runs;
 
-	if (func->is_async)
+	if (func->is_async) {
 		part = callback_part(progs, prog, func->name);
-	else if (!take(prog->unread, true) && progs->run_stats && prog->chosen && prog->fd < 0)
-		prog->fd = prog__open(prog->id);
+	} else if (!prog->unread) {
+		prog->unread = true;
+		if (progs->run_stats && prog->chosen && prog->fd < 0)
+			prog->fd = prog__open(prog->id);
+	}
 	part->samples++;
 	return part;
 }

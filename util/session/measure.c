@@ -1,4 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * A series is all the repeats of one measurement. For each repeat a session is opened, the command is
+ * started, and one loop waits for whatever comes next: an interval's end, a line on --control, the
+ * time to poll the session, a signal or the end of the target. Reports go to the sinks as they are
+ * finished, so what was measured is shown even if a later repeat fails.
+ */
 #include "session/measure.h"
 
 #include "base/clock.h"
@@ -133,7 +139,7 @@ static int wait_for_end(struct run *run)
 
 	run->loop.deadline.next = config->timeout ? start + config->timeout : 0;
 	run->loop.interval = loop__every(config->interval, start);
-	run->loop.tick = loop__every(session__tick_period(&run->session), start);
+	run->loop.poll = loop__every(session__poll_period(&run->session), start);
 	if (config->control)
 		loop__watch_input(&run->loop, run->series->control.fd);
 
@@ -147,8 +153,8 @@ static int wait_for_end(struct run *run)
 			break;
 		if (event == LOOP_INTERVAL)
 			err = end_interval(run, false);
-		else if (event == LOOP_TICK || (event == LOOP_INPUT && has_loaded(run)))
-			err = session__tick(&run->session);
+		else if (event == LOOP_POLL || (event == LOOP_INPUT && has_loaded(run)))
+			err = session__poll(&run->session);
 		else if (event == LOOP_INPUT)
 			err = obey(run);
 	}
@@ -171,7 +177,7 @@ static int open_run(struct run *run)
 		return pr_errno("cannot watch '%s'", command.argv[0]);
 	loop__watch_input(&run->loop, progs__fd(&run->session.target.progs));
 
-	/* Only to end on time: each tick looks for the target's end too. */
+	/* Only to end on time: each poll looks for the target's end too. */
 	vec__for_each(&run->session.target.tasks.pids, pid) {
 		if (!command.pid && !config->session.target.tids)
 			loop__watch_process(&run->loop, *pid);
@@ -200,10 +206,10 @@ static int count(struct run *run)
 	progs__stop_watching(progs);
 	workload__poll(&run->workload);
 	if (!err && progs->has_command) {
-		err = session__tick(&run->session) ?: progs__check_matched(progs);
+		err = session__poll(&run->session) ?: progs__check_matched(progs);
 		/* A loader that has failed is the likelier cause. */
-		run->series->result->status = err ? run->workload.status :
-						    run->series->result->status;
+		if (err)
+			run->series->result->status = run->workload.status;
 	}
 	return err ?: end_interval(run, true);
 }
@@ -258,7 +264,7 @@ static int measure_once(struct series *series)
 	return publish(series, &run.total);
 }
 
-static int run_hook(struct series *series, const char *option, const char *line)
+static int run_shell_line(struct series *series, const char *option, const char *line)
 {
 	int status = line ? workload__shell(line) : 0;
 
@@ -272,13 +278,13 @@ static int run_hook(struct series *series, const char *option, const char *line)
 static int repeat(struct series *series)
 {
 	const struct measure_config *config = series->config;
-	int err = run_hook(series, "--pre", config->pre);
+	int err = run_shell_line(series, "--pre", config->pre);
 
 	if (!err && series->over && !series->mean.repeats)
 		return interrupted_early();
 	if (err || series->over)
 		return err;
-	err = measure_once(series) ?: run_hook(series, "--post", config->post);
+	err = measure_once(series) ?: run_shell_line(series, "--post", config->post);
 	series->over |= signals__pending();
 	return err;
 }

@@ -130,7 +130,7 @@ int session__start(struct session *session)
 	return err;
 }
 
-int session__tick(struct session *session)
+int session__poll(struct session *session)
 {
 	int err = counters__refresh(session->counters);
 
@@ -138,7 +138,7 @@ int session__tick(struct session *session)
 	return err;
 }
 
-u64 session__tick_period(const struct session *session)
+u64 session__poll_period(const struct session *session)
 {
 	return counters__refresh_period(session->counters);
 }
@@ -167,7 +167,7 @@ int session__read(struct session *session, struct report *report, bool last)
 	int err;
 
 	report__init(report, &session->config->layout, REPORT_INTERVAL);
-	err = session__tick(session) ?: take_readings(session, last);
+	err = session__poll(session) ?: take_readings(session, last);
 	if (err)
 		return err;
 

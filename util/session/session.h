@@ -41,8 +41,8 @@ void session__close(struct session *session);
 int session__start(struct session *session);
 
 /* Follows changes of the target. Call it or session__read() once a period, unless that is 0. */
-int session__tick(struct session *session);
-u64 session__tick_period(const struct session *session);
+int session__poll(struct session *session);
+u64 session__poll_period(const struct session *session);
 
 /*
  * Initialises @report with the finished interval since the previous call, or the start. With

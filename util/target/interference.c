@@ -88,8 +88,9 @@ static void check_callbacks(const struct prog *prog)
 {
 	__free char *names = NULL;
 
-	if (take(prog__state(prog)->searched, true))
+	if (prog__state(prog)->searched)
 		return;
+	prog__state(prog)->searched = true;
 	names = prog__list_async_callbacks(prog);
 	if (names)
 		pr_doubt(

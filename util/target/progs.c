@@ -30,7 +30,9 @@ struct subject *owner__new(int pid)
 {
 	__free char *comm = pid ? fs__read("/proc/%d/comm", pid) : NULL;
 
-	return subject__new(SUBJECT_OWNER, pid, comm ?: pid ? "?" : "none");
+	if (!pid)
+		return subject__new(SUBJECT_OWNER, 0, "none");
+	return subject__new(SUBJECT_OWNER, pid, comm ?: "?");
 }
 
 static bool is_selected(const struct progs *progs, const struct prog *prog)
@@ -213,7 +215,8 @@ static int scan_named(struct progs *progs, bool first)
 		    !(selector->kind == SELECT_ID && first))
 			continue;
 		err = selector__resolve(selector, strict);
-		err = strict && err ? err : consider_ids(progs, selector);
+		if (!strict || !err)
+			err = consider_ids(progs, selector);
 		if (err)
 			return err;
 	}

@@ -36,12 +36,12 @@ void detail__open(struct detail *detail, struct subject *subject, const char *ev
 					      "no probes, so only the run statistics";
 }
 
-void detail__tick(struct detail *detail)
+void detail__poll(struct detail *detail)
 {
 	if (!detail->counting)
 		return;
 	messages__receive(&detail->page.messages);
-	if (session__tick(&detail->session))
+	if (session__poll(&detail->session))
 		stop(detail, "stopped by an error");
 }
 

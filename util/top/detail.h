@@ -30,7 +30,7 @@ struct detail {
 
 /* Each of these redirects messages to the page, and leaves them so. */
 void detail__open(struct detail *detail, struct subject *subject, const char *events, bool raw);
-void detail__tick(struct detail *detail);
+void detail__poll(struct detail *detail);
 void detail__read(struct detail *detail, bool last);
 
 void detail__close(struct detail *detail);

@@ -24,7 +24,7 @@ void lines_page__open(struct lines_page *lines, struct subject *subject)
 				      sampler__start(&lines->sampler)));
 }
 
-void lines_page__tick(struct lines_page *lines)
+void lines_page__poll(struct lines_page *lines)
 {
 	if (!lines->sampling)
 		return;

@@ -8,7 +8,7 @@
 #include "sample/sampler.h"
 #include "top/page.h"
 
-#define LINES_TICK_PERIOD (32 * NSEC_PER_MSEC)
+#define LINES_POLL_PERIOD (32 * NSEC_PER_MSEC)
 
 /* A zeroed one is closed. */
 struct lines_page {
@@ -22,7 +22,7 @@ struct lines_page {
 
 /* Each of these redirects messages to the page, and leaves them so. */
 void lines_page__open(struct lines_page *lines, struct subject *subject);
-void lines_page__tick(struct lines_page *lines);
+void lines_page__poll(struct lines_page *lines);
 void lines_page__read(struct lines_page *lines);
 
 void lines_page__close(struct lines_page *lines);

@@ -34,24 +34,24 @@ struct top {
 };
 
 /* The list can wait a second to learn of a program, whose runs are all counted even then. */
-static void set_tick(struct top *top)
+static void set_poll_timer(struct top *top)
 {
 	u64 period = 0;
 
 	if (top->detail.counting)
-		period = session__tick_period(&top->detail.session);
+		period = session__poll_period(&top->detail.session);
 	else if (top->lines.sampling)
-		period = LINES_TICK_PERIOD;
+		period = LINES_POLL_PERIOD;
 	else if (top->config->interval > NSEC_PER_SEC || top_plain__is_behind(&top->plain))
-		period = session__tick_period(&top->session);
-	top->loop.tick = loop__every(period, clock__now());
+		period = session__poll_period(&top->session);
+	top->loop.poll = loop__every(period, clock__now());
 }
 
 static void restart_timers(struct top *top)
 {
 	u64 now = clock__now(), interval = top->config->interval;
 
-	set_tick(top);
+	set_poll_timer(top);
 	top->loop.interval = loop__every(interval, now);
 	if (top->on_screen)
 		top->loop.interval.next = now + MIN(interval, FIRST_INTERVAL);
@@ -69,12 +69,12 @@ static int start(struct top *top)
 	return 0;
 }
 
-static int tick(struct top *top)
+static int poll_all(struct top *top)
 {
-	detail__tick(&top->detail);
-	lines_page__tick(&top->lines);
+	detail__poll(&top->detail);
+	lines_page__poll(&top->lines);
 	messages__receive(top->log);
-	return session__tick(&top->session) ?: top_plain__catch_up(&top->plain);
+	return session__poll(&top->session) ?: top_plain__catch_up(&top->plain);
 }
 
 static void read_detail(struct top *top, bool last)
@@ -95,11 +95,11 @@ static int refresh(struct top *top)
 
 	/* The interval goes on until its reader is ready for it. */
 	if (top_plain__is_behind(&top->plain))
-		return tick(top);
+		return poll_all(top);
 
 	/* In a pause, reading still lets go of the programs that are gone. */
 	if (top->view.paused)
-		return tick(top) ?: session__read(&top->session, &report, false);
+		return poll_all(top) ?: session__read(&top->session, &report, false);
 
 	lines_page__read(&top->lines);
 	read_detail(top, false);
@@ -115,7 +115,7 @@ static int refresh(struct top *top)
 		return 0;
 
 	err = top_plain__print(&top->plain, &top->ranking);
-	set_tick(top);
+	set_poll_timer(top);
 	return err;
 }
 
@@ -147,7 +147,7 @@ static void close_detail(struct top *top)
 	lines_page__close(&top->lines);
 	read_detail(top, true);
 	detail__close(&top->detail);
-	set_tick(top);
+	set_poll_timer(top);
 }
 
 /* A stopped process would keep its probes, the run statistics and unloaded programs for good. */
@@ -216,8 +216,8 @@ static int handle(struct top *top, int event)
 		return 0;
 	case LOOP_INTERVAL:
 		return refresh(top);
-	case LOOP_TICK:
-		return tick(top);
+	case LOOP_POLL:
+		return poll_all(top);
 	default:
 		return MIN(event, 0);
 	}
@@ -247,7 +247,7 @@ static int run_loop(struct top *top)
 		err = suspend_if_asked(top);
 		if (err || top->done)
 			break;
-		if (top->on_screen && (typed || event != LOOP_TICK))
+		if (top->on_screen && (typed || event != LOOP_POLL))
 			top_view__draw(&top->view);
 		event = loop__wait(&top->loop);
 		err = handle(top, event);

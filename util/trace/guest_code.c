@@ -13,9 +13,9 @@ const struct kernel_func *guest_code__kernel_func(const struct guest_code *code,
 {
 	size_t at = kernel_position(code, address);
 
-	return at < code->kernel.nr && code->kernel.items[at].start <= address ?
-		       &code->kernel.items[at] :
-		       NULL;
+	if (at >= code->kernel.nr || code->kernel.items[at].start > address)
+		return NULL;
+	return &code->kernel.items[at];
 }
 
 const struct kernel_func *guest_code__kernel_func_or_unknown(const struct guest_code *code,
@@ -133,8 +133,11 @@ static void mark_removed_jumps(struct guest_code *code, const struct jit_func *f
 	u32 last = INSN_INSERTED;
 
 	vec__for_each(&func->lines, line) {
-		u32 kept = line->insn == INSN_INSERTED ? INSN_INSERTED : take(last, line->insn);
+		u32 kept = last;
 
+		if (line->insn == INSN_INSERTED)
+			continue;
+		last = line->insn;
 		if (kept == INSN_INSERTED || !ran[kept] || insn__ends_block(&insns[kept].insn))
 			continue;
 		kept += 1 + insns[kept + 1].is_half;
@@ -184,8 +187,9 @@ static void count_func(struct counter *counter, u32 position)
 {
 	const struct object_func *func = &counter->objects->funcs.items[position];
 
-	if (take(counter->seen[position], true) || !func->has_lines)
+	if (counter->seen[position] || !func->has_lines)
 		return;
+	counter->seen[position] = true;
 	for (u32 at = func->first; at < func->first + func->nr; at++) {
 		const struct object_insn *insn = &counter->objects->insns.items[at];
 

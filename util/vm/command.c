@@ -168,7 +168,7 @@ static int add_files(const struct vm_command *command, struct vm *vm, struct gue
 		err = err ?: modules__add(vm, *name);
 	err = err ?: guest_files__add_command(files, command->command);
 	for (size_t i = 0; i < ARRAY_SIZE(command->scripts); i++)
-		err = err ?: guest_files__add_script(files, command->scripts[i] ?: "");
+		err = first_of(err, guest_files__add_script(files, command->scripts[i] ?: ""));
 	/* system() needs a shell, and so does what notes the modules that the kernel asks for. */
 	return first_of(err, guest_files__add_script(files, _PATH_BSHELL),
 			guest_files__add_libraries(files));

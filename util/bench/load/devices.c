@@ -176,9 +176,11 @@ size_t devices__count_mistyped(const struct input *input)
 		context = input__for_run(input, packet, &merged).context;
 		if (!context || !is_unicast(packet))
 			continue;
-		if (take(ifindex, context->ifindex) != context->ifindex)
+		if (ifindex != context->ifindex) {
+			ifindex = context->ifindex;
 			exists = if_indextoname(ifindex, device.ifr_name) &&
 				 !ioctl(fd, SIOCGIFHWADDR, &device);
+		}
 		mistyped += exists &&
 			    packet->for_other_host ==
 				    !memcmp(packet->data, device.ifr_hwaddr.sa_data, ETH_ALEN);

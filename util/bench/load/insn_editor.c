@@ -56,8 +56,11 @@ static const struct bpf_insn *only_setter(const struct insn_editor *editor, int 
 	const struct bpf_insn *found = NULL;
 
 	for (size_t i = 0; reg >= BPF_REG_6 && i < editor->nr; i++) {
-		if (writes(&editor->insns[i], reg) && take(found, &editor->insns[i]))
+		if (!writes(&editor->insns[i], reg))
+			continue;
+		if (found)
 			return NULL;
+		found = &editor->insns[i];
 	}
 	return found;
 }

@@ -1,4 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The probes only ever add to their sums. To gather is to take, for each CPU, what the sums have
+ * gained since the last time, and to add that to a tally for each event. Beside the count, a tally
+ * keeps how much of it is not the program's: our own probes, those of programs that ran inside it,
+ * and timer ticks. Nothing is subtracted here, so readings stay raw.
+ */
 #include "counter/profiler/probed_prog.h"
 
 #include <math.h>
@@ -308,9 +314,9 @@ static double part_with_stats(struct probed_prog *probed)
 	/* The two are not read at the same instant, so nearly all is all. */
 	if (!counted)
 		return 0;
-	return (double)(counted + OWN_CALLS) >= 0.99 * (double)runs ?
-		       1 :
-		       (double)counted / (double)runs;
+	if ((double)(counted + OWN_CALLS) >= 0.99 * (double)runs)
+		return 1;
+	return (double)counted / (double)runs;
 }
 
 void probed_prog__gather(struct probed_prog *probed, struct calibration *calibration, bool subtract)

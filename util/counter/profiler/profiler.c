@@ -1,5 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The backend that counts any event for BPF programs, with one fentry/fexit pair on each. */
+/*
+ * The backend that counts any event for BPF programs. Each program gets an fentry probe that reads
+ * the counters, and an fexit probe that reads them again and adds the difference to its CPU's sums.
+ *
+ * This file drives the parts. schedule.c splits the events into batches that fit on the PMU, and the
+ * batches take turns. probed_prog.c gathers one program's sums, and calibration.c finds what the
+ * probes themselves have added to them. A program that cannot be probed is left to the run
+ * statistics, with a note that says why.
+ */
 #include "counter/profiler/profiler.h"
 
 #include "base/clock.h"
@@ -127,8 +135,9 @@ static int install_reopened(struct profiler *profiler)
 	for (int cpu = 0; cpu < schedule->cpus->nr; cpu++) {
 		int err;
 
-		if (!take(profiler->reopened[cpu], false))
+		if (!profiler->reopened[cpu])
 			continue;
+		profiler->reopened[cpu] = false;
 		err = schedule__install(schedule, &profiler->template, cpu);
 		if (err)
 			return err;

@@ -65,8 +65,10 @@ int shared_objects__join(struct shared_objects *objects, const u32 ids[REGISTRY_
 	const int *fds = objects->fds;
 
 	for (int i = 0; i < NR_SHARED_OBJECTS; i++) {
-		objects->fds[i] = i < PROG_SWITCH ? bpf_map_get_fd_by_id(ids[i]) :
-						    bpf_prog_get_fd_by_id(ids[i]);
+		if (i < PROG_SWITCH)
+			objects->fds[i] = bpf_map_get_fd_by_id(ids[i]);
+		else
+			objects->fds[i] = bpf_prog_get_fd_by_id(ids[i]);
 		if (fds[i] < 0)
 			return fds[i];
 	}

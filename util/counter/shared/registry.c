@@ -31,10 +31,12 @@
 
 static enum registry_status failure(struct registry *registry, const char *path, int err)
 {
-	enum registry_status status = err == ENOENT		    ? REGISTRY_ABSENT :
-				      err == EACCES || err == EPERM ? REGISTRY_DENIED :
-								      REGISTRY_BROKEN;
+	enum registry_status status = REGISTRY_BROKEN;
 
+	if (err == ENOENT)
+		status = REGISTRY_ABSENT;
+	else if (err == EACCES || err == EPERM)
+		status = REGISTRY_DENIED;
 	return problem(registry, status, "cannot open '%s': %s", path, strerror(err));
 }
 

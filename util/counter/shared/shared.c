@@ -286,7 +286,7 @@ static int shared__refresh(struct counter_set *set)
 		}
 		incomplete |= missing_on(shared, cpu) != 0;
 	}
-	/* If another session has the lock, the gap grows by a tick, and still shows. */
+	/* If another session has the lock, the gap grows until the next poll, and still shows. */
 	if (!incomplete || clock__now() < shared->retry_at || registry__lock(registry, 0))
 		return 0;
 	err = complete_leaders(shared);

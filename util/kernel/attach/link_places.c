@@ -90,7 +90,9 @@ static void add_tracing(struct scan *scan, const struct link *link)
 	u32 target = link__target_prog(link);
 	__free char *name = NULL;
 
-	kind = link__is_freplace(link) ? "freplace" : text__after(kind, "trace_") ?: kind;
+	kind = text__after(kind, "trace_") ?: kind;
+	if (link__is_freplace(link))
+		kind = "freplace";
 	if (target) {
 		attachments__add(scan->attachments, info->prog_id, kind, PLACE_OTHER, "program %u",
 				 target);

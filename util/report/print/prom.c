@@ -285,10 +285,11 @@ static void print_sample(struct writer *writer, const char *labels, const char *
 {
 	const char *name = families[writer->family].name;
 
-	if (!take(writer->introduced, true))
+	if (!writer->introduced)
 		fprintf(writer->out, "# HELP %s %s\n# TYPE %s %s\n", name,
 			families[writer->family].help, name,
 			strstr(name, "_total") ? "counter" : "gauge");
+	writer->introduced = true;
 	if (*labels || *event)
 		fprintf(writer->out, "%s{%s%s%s} ", name, labels, *labels && *event ? "," : "",
 			event);

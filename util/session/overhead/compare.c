@@ -106,11 +106,11 @@ static int workload_run__count(struct workload_run *run, struct repeat *repeat, 
 {
 	int event = workload__start(&run->workload);
 
-	run->loop.tick = loop__every(session__tick_period(&run->session), run->session.started_at);
+	run->loop.poll = loop__every(session__poll_period(&run->session), run->session.started_at);
 	while (!event || event == LOOP_RESIZE) {
 		event = loop__wait(&run->loop);
-		if (event == LOOP_TICK)
-			event = session__tick(&run->session);
+		if (event == LOOP_POLL)
+			event = session__poll(&run->session);
 	}
 	if (event == LOOP_SIGNAL)
 		workload__stop(&run->workload, loop__signal_for_child(&run->loop));
