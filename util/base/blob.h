@@ -13,12 +13,12 @@ struct blob {
 	size_t len;
 };
 
-/* Reads a file or a pipe. It reports its errors, where @what names the kind of file. */
+/* Reads a file or a pipe. It logs its errors, where @what names the kind of file. */
 int blob__read(struct blob *blob, const char *path, const char *what, size_t limit);
 
 /*
  * Undoes what editors and Windows do to the encoding of text: it drops a byte order mark, and
- * turns UTF-16 into UTF-8. It returns -EILSEQ, unreported, for a NUL, and for UTF-16 with a
+ * turns UTF-16 into UTF-8. It returns -EILSEQ, without a message, for a NUL, and for UTF-16 with a
  * character beyond U+FFFF.
  */
 int blob__to_text(struct blob *blob);

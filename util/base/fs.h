@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Small text files, as sysfs and procfs have them, and file status. Nothing here reports an error. */
+/* Small text files, as sysfs and procfs have them, and file status. Nothing here logs an error. */
 #ifndef BASE_FS_H
 #define BASE_FS_H
 

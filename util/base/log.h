@@ -40,7 +40,7 @@ static inline int system_error(int err)
 	return err == -EINVAL || err == -E2BIG ? -EIO : err;
 }
 
-/* Reports errno's failure of a call: "error: cannot open 'x': No such file or directory". */
+/* Logs errno's failure of a call: "error: cannot open 'x': No such file or directory". */
 #define pr_errno(fmt, ...) pr_err(system_error(-errno), fmt ": %m", ##__VA_ARGS__)
 
 /* Where the input that is being read comes from: a line of a file, or an option if ->line is 0. */

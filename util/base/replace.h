@@ -6,7 +6,7 @@
 #include "base/base.h"
 
 /*
- * None of these reports its errors, and @path must not be a symbolic link.
+ * None of these logs its errors, and @path must not be a symbolic link.
  *
  * Readers see all of the old contents or all of the new, and the file keeps its owner, mode and
  * extended attributes. Where a new file cannot take the old one's place, because of a hard link, a

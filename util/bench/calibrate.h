@@ -5,7 +5,7 @@
 
 #include "estimate/hardware.h"
 
-/* Sets all but the name, and warns if the machine was too busy. It reports its errors. */
+/* Sets all but the name, and warns if the machine was too busy. It logs its errors. */
 int hardware__calibrate(struct hardware *hardware);
 
 #endif

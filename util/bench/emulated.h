@@ -10,7 +10,7 @@ struct emulated {
 	struct ticks ticks;
 };
 
-/* Reports its errors. */
+/* Logs its errors. */
 int emulated__init(struct emulated *emulated);
 
 #endif

@@ -10,7 +10,7 @@
 /* The hidden command that the guest runs. It calls guest__measure(). */
 #define GUEST_COMMAND "bench-in-guest"
 
-/* Both report their errors, but not -EINTR. */
+/* Both log their errors, but not -EINTR. */
 int guest__run(const struct vm_config *config, const struct suite *suite, u32 estimates,
 	       struct watcher *watcher, struct results *results);
 int guest__measure(void);

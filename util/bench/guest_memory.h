@@ -5,7 +5,7 @@
 
 #include "suite/suite.h"
 
-/* Sets *@mib. Reports its errors, such as maps that are larger than this machine's memory. */
+/* Sets *@mib. Logs its errors, such as maps that are larger than this machine's memory. */
 int guest_memory__estimate(const struct suite *suite, long *mib);
 
 #endif

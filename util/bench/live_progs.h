@@ -6,7 +6,7 @@
 #include "bench/trial.h"
 #include "target/selector.h"
 
-/* Measures them with the suite's one scenario. Reports its errors. */
+/* Measures them with the suite's one scenario. Logs its errors. */
 int live_progs__measure(struct bench *bench, struct selectors *selectors, bool force);
 
 #endif

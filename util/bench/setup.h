@@ -7,7 +7,7 @@
 
 /*
  * Runs the set-ups of @prog's scenario, and sets its ->start_time. If they feed it, its input then
- * points to @fed. Reports its errors.
+ * points to @fed. Logs its errors.
  */
 int setups__run(struct bench_prog *prog, struct watcher *watcher, struct packets *fed);
 

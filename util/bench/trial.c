@@ -235,7 +235,7 @@ u64 trial__whole_passes(const struct trial *trial, u64 wanted)
 	return MAX(wanted / pass, 1) * pass;
 }
 
-/* Runs the empty program until the kernel takes a packet, or returns -EINVAL. Reports no error. */
+/* Runs the empty program until the kernel takes a packet, or returns -EINVAL. Logs no error. */
 static int try_empty(struct trial *trial)
 {
 	struct batch batch = {};
@@ -306,7 +306,7 @@ static void add_doubts(const struct trial *trial, struct result *result)
 			trial->first_pass.refused, runner__pass(&trial->prog), result->name);
 }
 
-/* Returns NULL after reporting an error. */
+/* Returns NULL after logging an error. */
 static const struct references *find_references(struct method *method,
 						const struct bench_prog *bench_prog)
 {

@@ -31,7 +31,7 @@ int capture__check_prog(const struct prog *prog, bool *recordable);
 /* @remedy may be NULL. */
 void capture__warn_unrecorded(const struct prog *prog, const char *reason, const char *remedy);
 
-/* It reports its errors, after which nothing is left of the capture. */
+/* It logs its errors, after which nothing is left of the capture. */
 int capture__run(const struct capture_config *config, struct capture_result *result);
 
 #endif

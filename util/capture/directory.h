@@ -7,7 +7,7 @@
 
 #include "base/vec.h"
 
-/* A zeroed one is closed. All of these functions report their errors. */
+/* A zeroed one is closed. All of these functions log their errors. */
 struct directory {
 	const char *path;
 	DIR *dir;

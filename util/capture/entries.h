@@ -11,7 +11,7 @@ bool entries__can_be_read(const struct bpf_map_info *map);
 
 /*
  * Writes each key once, with its values after it, and counts them in *@nr. The zeroes of an array
- * are left out. It reports no error, and does not check @out. @watcher hears of it as @name.
+ * are left out. It logs no error, and does not check @out. @watcher hears of it as @name.
  */
 int entries__copy(int fd, const struct bpf_map_info *map, FILE *out, u64 *nr,
 		  struct watcher *watcher, const char *name);

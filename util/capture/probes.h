@@ -22,7 +22,7 @@ struct packet_probes_config {
 /* Whether there is a probe that finds the packet in the context of such a program. */
 bool packet_probes__support(enum bpf_prog_type type);
 
-/* Attaches them, but they record nothing yet. It reports no error. */
+/* Attaches them, but they record nothing yet. It logs no error. */
 int packet_probes__new(const struct packet_probes_config *config, struct packet_probes **result);
 void packet_probes__free(struct packet_probes *probes);
 

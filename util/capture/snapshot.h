@@ -50,7 +50,7 @@ struct snapshot {
 
 /*
  * The first finds the maps. The second copies their entries, and does no more than that, since the
- * program goes on changing them until the first packet is recorded. Both report their errors.
+ * program goes on changing them until the first packet is recorded. Both log their errors.
  */
 int snapshot__find(struct snapshot *snapshot, struct directory *directory, u32 prog_id);
 int snapshot__copy(struct snapshot *snapshot);

@@ -17,7 +17,7 @@ struct suite_writer {
 	u64 nr_entries;
 };
 
-/* The suite comes last, so a directory that has one is whole. It reports its errors. */
+/* The suite comes last, so a directory that has one is whole. It logs its errors. */
 int suite_writer__write(struct suite_writer *writer);
 
 #endif

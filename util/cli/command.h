@@ -88,7 +88,7 @@ int command__parse(const struct command *command, int argc, char **argv, void *v
 const struct opt *command__find_long(const struct command *command, const char *name,
 				     char **candidates);
 
-/* Reports that @what is perf's job, and gives the command line @argv for perf. */
+/* Logs that @what is perf's job, and gives the command line @argv for perf. */
 int command__leave_to_perf(const struct command *command, const char *what, char *const *argv);
 
 /* Frees the lists that command__parse() made. */

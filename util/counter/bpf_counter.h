@@ -11,7 +11,7 @@
  *	at the end, snapshot(), disable() and read() for each evsel, and the set's finish()
  *	destroy() for each evsel and the set's free(), however far the above got
  *
- * Only load() and read() are required. Whatever fails reports why.
+ * Only load() and read() are required. Whatever fails logs why.
  */
 #ifndef COUNTER_BPF_COUNTER_H
 #define COUNTER_BPF_COUNTER_H

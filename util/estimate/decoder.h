@@ -35,7 +35,7 @@ struct decoder;
 /* The major version of Capstone that this build takes. */
 int decoder__version(void);
 
-/* Returns NULL if Capstone is not installed, and does not report that. */
+/* Returns NULL if Capstone is not installed, and does not log that. */
 struct decoder *decoder__new(enum guest_arch arch);
 void decoder__free(struct decoder *decoder);
 

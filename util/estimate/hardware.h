@@ -47,7 +47,7 @@ struct hardware {
 	double of[NR_PARAMETERS];
 };
 
-/* Without @path, it is the built-in description. Both report their errors. */
+/* Without @path, it is the built-in description. Both log their errors. */
 int hardware__read(struct hardware *hardware, const char *path);
 int hardware__parse(struct hardware *hardware, struct blob *text, const char *path);
 

@@ -12,12 +12,12 @@ struct catalog_entry {
 	const char *description; /* may be NULL */
 };
 
-/* With @countable_only, only the events that open are visited. It reports no error. */
+/* With @countable_only, only the events that open are visited. It logs no error. */
 void event_catalog__for_each(bool countable_only,
 			     void (*visit)(const struct catalog_entry *entry, void *ctx),
 			     void *ctx);
 
-/* Whether the event @name opens on this machine, or would with privileges. It reports no error. */
+/* Whether the event @name opens on this machine, or would with privileges. It logs no error. */
 bool event_catalog__can_count(const char *name);
 
 #endif

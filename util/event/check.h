@@ -18,7 +18,7 @@ int evsel__try(struct evsel *evsel, const struct event_site *site);
 /* Debian's and Ubuntu's levels of kernel.perf_event_paranoid above 2 ignore CAP_PERFMON. */
 bool perf_events__need_sys_admin(void);
 
-/* Reports why evsel__open() failed with @err, and returns that. */
+/* Logs why evsel__open() failed with @err, and returns that. */
 int evsel__open_error(const struct evsel *evsel, const struct event_site *site, int err);
 
 /* Whether @err from evsel__open() means that the machine cannot count the event. */

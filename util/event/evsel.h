@@ -92,7 +92,7 @@ void evsel__exclude_guest(struct evsel *evsel);
 int evsel__part_on(const struct evsel *evsel, int cpu);
 
 /*
- * Returns an fd, and reports no error; -EBADMSG is for a bad filter. A leader starts disabled, and
+ * Returns an fd, and logs no error; -EBADMSG is for a bad filter. A leader starts disabled, and
  * its members follow it.
  */
 int evsel__open(const struct evsel *evsel, const struct event_site *site);

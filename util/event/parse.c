@@ -77,7 +77,7 @@ static int unknown_pmu(const char *name)
 		      name, names ?: "none");
 }
 
-/* Returns -ENOENT, unreported, if @name is no PMU. */
+/* Returns -ENOENT, without a message, if @name is no PMU. */
 static int configure_pmu(struct evsel *evsel, const char *name, const char *terms)
 {
 	const struct pmu *pmu = pmu__find(name);
@@ -93,7 +93,7 @@ static int configure_pmu(struct evsel *evsel, const char *name, const char *term
 	return err;
 }
 
-/* Looks for @name in all PMUs. Returns -ENOENT, unreported, if there is none. */
+/* Looks for @name in all PMUs. Returns -ENOENT, without a message, if there is none. */
 static int configure_sysfs(struct evsel *evsel, const char *name, const char *terms)
 {
 	__free char *all = xasprintf("%s,%s", name, terms);
@@ -123,7 +123,7 @@ static int configure_sysfs(struct evsel *evsel, const char *name, const char *te
 	return only ? pmu__configure(only, all, evsel) : -ENOENT;
 }
 
-/* Returns -ENOENT, unreported, if @name is no event. */
+/* Returns -ENOENT, without a message, if @name is no event. */
 static int configure_named(struct request *request, struct evsel *evsel, const char *name)
 {
 	struct generic_event event = { .type = PERF_TYPE_RAW };

@@ -13,7 +13,7 @@ int tracepoint__for_each(const char *system, const char *name, tracepoint_visit_
 /* The value for perf_event_attr.config, or a negative errno. */
 int tracepoint__id(const char *system, const char *name);
 
-/* Reports why nothing matched, and returns -EINVAL. */
+/* Logs why nothing matched, and returns -EINVAL. */
 int tracepoint__not_found(const char *system, const char *name);
 
 #endif

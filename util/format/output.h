@@ -7,7 +7,7 @@
  *  - A regular file stays as it is until there is something to put in it; see base/replace.h.
  *  - A file that is an input too, or is named for two outputs, is refused. So is an ELF file.
  *
- * All of these functions report their errors.
+ * All of these functions log their errors.
  */
 #ifndef FORMAT_OUTPUT_H
 #define FORMAT_OUTPUT_H
@@ -46,7 +46,7 @@ struct output {
 int output__open(struct output *output, const struct output_config *config, bool dated);
 void output__close(struct output *output);
 
-/* Writes what @print makes in one piece. -EPIPE is not reported. */
+/* Writes what @print makes in one piece. -EPIPE is not logged. */
 int output__print(struct output *output, output_print_t print, void *ctx);
 
 #endif

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * The control files of tracefs. The kernel prints many of them in a form that it does not accept,
- * so these functions convert between the two. None of them reports an error.
+ * so these functions convert between the two. None of them logs an error.
  */
 #ifndef FTRACE_CONTROL_H
 #define FTRACE_CONTROL_H

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * Asks the kernel where a program's JITed code is, and which lines and maps it stands for. All is
- * copied, and stays valid after the program is unloaded. Nothing here reports an error.
+ * copied, and stays valid after the program is unloaded. Nothing here logs an error.
  */
 #ifndef KERNEL_LINEINFO_H
 #define KERNEL_LINEINFO_H

@@ -17,7 +17,7 @@ struct load {
 	bool unpaused; /* we may not trace its loader */
 };
 
-/* @pid must not have children yet, and signals must be blocked. It reports no error. */
+/* @pid must not have children yet, and signals must be blocked. It logs no error. */
 int loads__watch(struct loads **result, int pid);
 void loads__free(struct loads *loads);
 

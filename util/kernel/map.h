@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Maps in the kernel: what they are, and what they hold. Nothing here reports an error. */
+/* Maps in the kernel: what they are, and what they hold. Nothing here logs an error. */
 #ifndef KERNEL_MAP_H
 #define KERNEL_MAP_H
 

@@ -40,7 +40,7 @@ struct prog_stats {
 	u64 skipped;
 };
 
-/* These report no error. -ENOENT means that there is no such program, or no further one. */
+/* These log no error. -ENOENT means that there is no such program, or no further one. */
 int prog__next_id(u32 *id);
 int prog__open(u32 id);
 int prog__new(u32 id, struct prog **result);
@@ -84,7 +84,7 @@ bool prog__is_ours(const struct prog *prog);
 void prog__free(struct prog *prog);
 DEFINE_CLEANUP(struct prog, prog__free)
 
-/* Reports why programs cannot be looked at, and returns @err. */
+/* Logs why programs cannot be looked at, and returns @err. */
 int prog__access_error(int err);
 
 /* For messages: "program 42 (xdp_filter)". */

@@ -7,7 +7,7 @@
 
 /*
  * Visits every program. *@iterator_fd is 0 at first, and then keeps a BPF program for the next call.
- * The caller closes it if it is above 0. It reports no error.
+ * The caller closes it if it is above 0. It logs no error.
  */
 int prog_refs__for_each(int *iterator_fd, void (*visit)(u32 id, u32 refs, void *ctx), void *ctx);
 

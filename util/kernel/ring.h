@@ -18,7 +18,7 @@ struct perf_ring {
 	bool overflowed; /* it has been full, and the kernel has yet to say what that cost */
 };
 
-/* Takes @fd over, also on failure. @size is a power of two. It reports no error. */
+/* Takes @fd over, also on failure. @size is a power of two. It logs no error. */
 int perf_ring__open(struct perf_ring *ring, int fd, size_t size);
 void perf_ring__close(struct perf_ring *ring);
 

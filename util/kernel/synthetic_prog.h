@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Programs of known cost, on which measurements are calibrated. Nothing here reports an error. */
+/* Programs of known cost, on which measurements are calibrated. Nothing here logs an error. */
 #ifndef KERNEL_SYNTHETIC_PROG_H
 #define KERNEL_SYNTHETIC_PROG_H
 

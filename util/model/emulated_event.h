@@ -32,7 +32,7 @@ extern const struct emulated_event_info emulated_events[NR_EMULATED_EVENTS];
 /* Returns an enum emulated_event, or -1 if the emulator does not count @event. */
 int emulated_event__find(const struct event_info *event);
 
-/* Reports that it does not, and returns -EINVAL. */
+/* Logs that it does not, and returns -EINVAL. */
 int emulated_event__refuse(const char *name);
 
 struct costs {

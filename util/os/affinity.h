@@ -12,7 +12,7 @@ struct affinity {
 	cpu_set_t *saved;
 };
 
-/* The first call saves the CPUs that the thread may use. It reports no error. */
+/* The first call saves the CPUs that the thread may use. It logs no error. */
 int affinity__pin(struct affinity *affinity, int cpu);
 void affinity__restore(struct affinity *affinity);
 

@@ -41,7 +41,7 @@ void workload__stop(struct workload *workload, int signal);
 /* Ends a workload that was never started, or that is still running after an error. */
 void workload__exit(struct workload *workload);
 
-/* Runs @line with sh, and returns its status or a negative errno. -EINTR is not reported. */
+/* Runs @line with sh, and returns its status or a negative errno. -EINTR is not logged. */
 int workload__shell(const char *line);
 
 /* Runs a tool to its end, and collects its output and errors. Returns its status, or an error. */

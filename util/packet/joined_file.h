@@ -10,7 +10,7 @@
 
 struct joined_file;
 
-/* Returns NULL and sets errno on failure. Nothing here reports an error. */
+/* Returns NULL and sets errno on failure. Nothing here logs an error. */
 struct joined_file *joined_file__open(const char *path);
 void joined_file__close(struct joined_file *file);
 

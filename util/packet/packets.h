@@ -38,7 +38,7 @@ struct packets {
 	u32 checksum;	      /* from packets__finish() */
 };
 
-/* These report their errors. Exit the list also on failure. */
+/* These log their errors. Exit the list also on failure. */
 int packets__read_frame(struct packets *packets, const char *path);
 int packets__read_capture(struct packets *packets, const char *path);
 void packets__exit(struct packets *packets);

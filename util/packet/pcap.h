@@ -41,10 +41,10 @@ struct pcap_packet {
 	const char *comment; /* all of its comments, with blanks between them */
 };
 
-/* Returns 0 to go on, 1 to stop, or a negative errno that it has reported. */
+/* Returns 0 to go on, 1 to stop, or a negative errno that it has logged. */
 typedef int (*pcap_visit_t)(const struct pcap_packet *packet, void *ctx);
 
-/* Reports its errors, and adds a doubt for what it leaves out. It holds one packet at a time. */
+/* Logs its errors, and adds a doubt for what it leaves out. It holds one packet at a time. */
 int pcap__read(const char *path, pcap_visit_t visit, void *ctx, struct doubts *doubts);
 
 #endif

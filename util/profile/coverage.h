@@ -5,10 +5,10 @@
 
 #include "profile/profile.h"
 
-/* Parses "80%" or "80" into a double. Reports its errors. */
+/* Parses "80%" or "80" into a double. Logs its errors. */
 int coverage__parse_minimum(const char *arg, void *percent);
 
-/* Reports that a file has no coverage for only some of its scenarios, and returns -EINVAL. */
+/* Logs that a file has no coverage for only some of its scenarios, and returns -EINVAL. */
 int coverage__refuse_scenarios(void);
 
 /* Rounded down to one decimal, so that 100% means all. */

@@ -11,7 +11,7 @@
 /* Returns NULL if there is no profile. */
 json_t *profiles__to_json(const struct profiles *profiles);
 
-/* @json may be NULL. It reports its errors, with @path in them. Exit @profiles also on failure. */
+/* @json may be NULL. It logs its errors, with @path in them. Exit @profiles also on failure. */
 int profiles__from_json(struct profiles *profiles, const json_t *json, const char *path);
 
 #endif

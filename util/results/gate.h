@@ -19,7 +19,7 @@ static inline bool gate_config__is_set(const struct gate_config *config)
 	       config->allowed.nr || config->strict;
 }
 
-/* Adds the rules that the options give. Reports its errors. */
+/* Adds the rules that the options give. Logs its errors. */
 int gate_config__add_rules(const struct gate_config *config, struct rules *rules);
 
 struct gate {

@@ -7,7 +7,7 @@
 
 /*
  * Saves @new, with what it leaves out of @old by the choice of @rules or of -e. It refuses to mix
- * results that were measured in different ways. Reports its errors.
+ * results that were measured in different ways. Logs its errors.
  */
 int results__update(const struct results *old, const struct results *new, const struct rules *rules,
 		    const char *path);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What measuring costs, by test runs of an empty program. Nothing here reports an error. */
+/* What measuring costs, by test runs of an empty program. Nothing here logs an error. */
 #ifndef SAMPLE_CALIBRATION_H
 #define SAMPLE_CALIBRATION_H
 

@@ -57,7 +57,7 @@ struct sampled_progs {
 	struct frames frames; /* of all their stacks */
 };
 
-/* Finds the programs that are loaded. @command is a pid or 0. Both report their errors. */
+/* Finds the programs that are loaded. @command is a pid or 0. Both log their errors. */
 int sampled_progs__init(struct sampled_progs *progs, struct selectors *selectors, int command,
 			bool run_stats);
 int sampled_progs__select(struct sampled_progs *progs);

@@ -43,7 +43,7 @@ struct sampler {
 	bool lost_programs;
 };
 
-/* These report their errors. Close the sampler also after a failure. */
+/* These log their errors. Close the sampler also after a failure. */
 int sampler__open(struct sampler *sampler, const struct sampler_config *config);
 int sampler__start(struct sampler *sampler);
 int sampler__poll(struct sampler *sampler);

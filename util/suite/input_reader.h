@@ -19,7 +19,7 @@ const struct node *input__find(const struct node *mapping);
 
 /*
  * Reads the packets that @mapping names, or else gives the default one. @defaults is as for
- * packets__build(). These report their errors.
+ * packets__build(). These log their errors.
  */
 int input_reader__read(struct input_reader *reader, const struct node *mapping,
 		       struct node *defaults, const struct packets **packets);

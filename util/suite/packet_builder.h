@@ -8,7 +8,7 @@
 
 /*
  * Appends a packet for each combination of the ranges. Keys that @spec lacks are taken from
- * @defaults, which may be NULL. Reports its errors.
+ * @defaults, which may be NULL. Logs its errors.
  */
 int packets__build(struct packets *packets, struct node *spec, struct node *defaults);
 

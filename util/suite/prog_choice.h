@@ -17,11 +17,11 @@ struct prog_choice {
 /* Whether --prog leaves the scenario any of its programs. */
 bool prog_choice__is_wanted(struct prog_choice choice);
 
-/* These report their errors. The second finds a --prog that none of the suite's scenarios measures. */
+/* These log their errors. The second finds a --prog that none of the suite's scenarios measures. */
 int prog_choice__apply(struct prog_choice choice, struct scenario *scenario);
 int prog_choice__check_selected(struct prog_choice choice);
 
-/* Returns the program that the scalar @name names, or NULL after reporting an error. */
+/* Returns the program that the scalar @name names, or NULL after logging an error. */
 struct bpf_program *objects__find_named(const struct objects *objects, const struct node *name);
 
 #endif

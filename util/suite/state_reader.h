@@ -28,7 +28,7 @@ struct state_reader {
 	struct state_summary summary;
 };
 
-/* These report their errors. */
+/* These log their errors. */
 int state_reader__read(struct state_reader *reader, const struct node *mapping);
 
 /* Finds maps that are given more entries than they hold. */

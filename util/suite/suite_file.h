@@ -18,13 +18,13 @@ struct suite_request {
 	bool static_only; /* nothing is to be run */
 };
 
-/* Both report their errors. The suite has its objects already; with none, it gets only input. */
+/* Both log their errors. The suite has its objects already; with none, it gets only input. */
 struct node *suite_file__load(struct document *document, const char *path);
 int suite__read(struct suite *suite, const struct suite_request *request);
 
 /*
  * Adds the option --@key @text to @options. It takes "NAME=VALUE" for a key that has a mapping,
- * and "KEY=VALUE,KEY=VALUE" for a packet or a set-up. Reports its errors.
+ * and "KEY=VALUE,KEY=VALUE" for a packet or a set-up. Logs its errors.
  */
 int suite_file__add_option(struct document *document, struct node *options, const char *key,
 			   const char *text);

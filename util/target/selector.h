@@ -48,7 +48,7 @@ int selectors__add(struct selectors *selectors, enum selector_kind kind, const c
 bool selectors__have(const struct selectors *selectors, enum selector_kind kind);
 void selectors__exit(struct selectors *selectors);
 
-/* Looks up what a path or device stands for now. Errors are reported only if @loudly. */
+/* Looks up what a path or device stands for now. Errors are logged only if @loudly. */
 int selector__resolve(struct selector *selector, bool loudly);
 
 /* Whether it goes by a program's hooks or owners, and so takes a scan of the attachments. */
@@ -60,7 +60,7 @@ bool selector__wants_loader(const struct selector *selector, int pid);
 
 bool selector__matches(const struct selector *selector, const struct prog *prog);
 
-/* Reports that @selector matches no program, with the likeliest one, and returns -ENOENT. */
+/* Logs that @selector matches no program, with the likeliest one, and returns -ENOENT. */
 int selector__no_match(const struct selector *selector);
 
 #endif

@@ -19,7 +19,7 @@ struct observer {
 
 /*
  * With @required, a QEMU that refuses the plugin is an error. @machine is the file of --machine, or
- * NULL. It reports its errors; exit the observer also then.
+ * NULL. It logs its errors; exit the observer also then.
  */
 int observer__init(struct observer *observer, bool required, const char *machine);
 void observer__exit(struct observer *observer);

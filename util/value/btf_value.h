@@ -27,7 +27,7 @@ static inline struct btf_place btf_target__whole(const struct btf_target *target
 
 /*
  * Moves @place along @path, such as ".ports[2]". Returns 1 if an optional member is not there.
- * Both functions report their errors.
+ * Both functions log their errors.
  */
 int btf_target__follow(const struct btf_target *target, const char *path, struct btf_place *place);
 

@@ -56,10 +56,10 @@ static inline struct map_ref *map_entries__ref(const struct map_entries *entries
 /* Returns the bytes that they take in memory, with those of inner maps. */
 size_t map_entries__size(const struct map_entries *entries);
 
-/* Makes room for so many more, unless that is past the limit. Reports its errors. */
+/* Makes room for so many more, unless that is past the limit. Logs its errors. */
 int map_entries__reserve(struct map_entries *entries, u64 more);
 
-/* Reports that @nr entries are too many for a map that holds @room, if they are. */
+/* Logs that @nr entries are too many for a map that holds @room, if they are. */
 int map_entries__check_room(const struct map_entries *entries, u64 nr, u32 room);
 
 /* Appends a zeroed entry, for which there is room, and returns its index. */

@@ -22,7 +22,7 @@ struct map_shape {
 };
 
 /*
- * @node is the name of a file, or a list of entries. Both functions report their errors, and
+ * @node is the name of a file, or a list of entries. Both functions log their errors, and
  * set *@entries also on failure.
  */
 int map_file__read(const struct map_shape *shape, struct node *node, struct map_entries **entries);

@@ -35,7 +35,7 @@ struct document {
 	VEC(struct node *) nodes;
 };
 
-/* Reads the whole text of the file @path. Both return NULL after reporting an error. */
+/* Reads the whole text of the file @path. Both return NULL after logging an error. */
 struct node *document__parse_file(struct document *document, const char *text, const char *path);
 
 /* Reads a part of a line or an option. It is YAML only if it starts as a list, mapping or string. */
@@ -68,7 +68,7 @@ struct node *node__at(struct node *node, size_t index);
 /* Starts each message with the place of @node, until the end of the scope. */
 #define log__at_node(node) log__at((node)->at.source, (node)->at.line, (node)->at.unit)
 
-/* These report their errors, in which @what names the node. A null passes for an empty mapping. */
+/* These log their errors, in which @what names the node. A null passes for an empty mapping. */
 int node__expect(const struct node *node, enum node_type type, const char *what);
 int node__check_keys(const struct node *node, const char *const *keys, const char *what);
 int node__to_bool(const struct node *node, const char *what, bool *value);

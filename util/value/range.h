@@ -24,7 +24,7 @@ struct ranges {
 	u64 count; /* of their combinations; 1 if there are no ranges */
 };
 
-/* Finds those in and below @node. Reports its errors. Exit the list also on failure. */
+/* Finds those in and below @node. Logs its errors. Exit the list also on failure. */
 int ranges__init(struct ranges *ranges, struct node *node);
 
 /* Gives the nodes the texts of one combination. After the last comes the first again. */

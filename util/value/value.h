@@ -9,14 +9,14 @@
 
 /*
  * Fills exactly @size bytes from the fields of @text; the manual of bench lists them. Errors are
- * reported, with @what as their subject. @hint, if it is not NULL, replaces the usual advice.
+ * logged, with @what as their subject. @hint, if it is not NULL, replaces the usual advice.
  */
 int value__parse(const char *text, u8 *bytes, size_t size, const char *what, const char *hint);
 
 /* The same, without a report. */
 bool value__try(const char *text, u8 *bytes, size_t size);
 
-/* Reads a number that fits into @bits, with or without a sign. Reports no error. */
+/* Reads a number that fits into @bits, with or without a sign. Logs no error. */
 int value__to_integer(const char *text, u32 bits, u64 *value);
 
 /* Reads true, yes, on, 1 or their opposites, in any case. Returns false for other text. */

@@ -17,7 +17,7 @@ struct initramfs {
 	struct keymap paths; /* of its entries */
 };
 
-/* All of these functions report their errors. Call initramfs__exit() after a failure too. */
+/* All of these functions log their errors. Call initramfs__exit() after a failure too. */
 int initramfs__init(struct initramfs *initramfs);
 void initramfs__exit(struct initramfs *initramfs);
 

@@ -168,7 +168,7 @@ static void set_copy(struct kernel_image *image, int fd)
 	free(take(image->boot_path, xasprintf("/proc/self/fd/%d", fd)));
 }
 
-/* Keeps @size bytes of the image. Returns -ENODATA, unreported, if it ends before them. */
+/* Keeps @size bytes of the image. Returns -ENODATA, without a message, if it ends before them. */
 static int take_part(struct kernel_image *image, off_t offset, size_t size)
 {
 	__close int file = open(image->boot_path, O_RDONLY | O_CLOEXEC);

@@ -17,7 +17,7 @@ struct kernel_package {
 
 /*
  * Unpacks the package at @path, and those beside it that have the other parts of the same kernel.
- * The modules may be missing until they are asked for. Both report their errors, except -EINTR.
+ * The modules may be missing until they are asked for. Both log their errors, except -EINTR.
  * Remove the package after a failure too.
  */
 int kernel_package__unpack(struct kernel_package *package, const char *path);

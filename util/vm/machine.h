@@ -20,7 +20,7 @@ struct machine {
 	const char *magic;
 };
 
-/* Finds the machine that runs the program at @path, or reports an error and returns NULL. */
+/* Finds the machine that runs the program at @path, or logs an error and returns NULL. */
 const struct machine *machine__for_program(const char *path);
 
 /* The first bytes of a file, which tell what it is. Those past its end are zero. */

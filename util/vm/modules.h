@@ -5,7 +5,7 @@
 
 #include "vm/vm.h"
 
-/* Adds a module, by its name or path, after those that it depends on. It reports its errors. */
+/* Adds a module, by its name or path, after those that it depends on. It logs its errors. */
 int modules__add(struct vm *vm, const char *name);
 
 /* The module that has the kernel's @alias, such as veth for "rtnl-link-veth", or NULL. */

@@ -23,7 +23,7 @@ struct qemu_guest {
 	long timeout;  /* seconds for which it may be silent */
 };
 
-/* QEMU ends when we do, even if we are killed. It reports its errors. Without @tap it has no plugin. */
+/* QEMU ends when we do, even if we are killed. It logs its errors. Without @tap it has no plugin. */
 int qemu__start(struct qemu *qemu, const struct qemu_guest *guest, struct tap *tap);
 void qemu__stop(struct qemu *qemu);
 

@@ -32,7 +32,7 @@ void insn_editor__insert_after(struct insn_editor *editor, size_t index,
 
 /*
  * Changes the program and the options, which then point into the editor. What was inserted gets
- * the source line @line_number. Reports no error.
+ * the source line @line_number. Logs no error.
  */
 int insn_editor__finish(struct insn_editor *editor, u32 line_number);
 

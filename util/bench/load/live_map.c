@@ -86,7 +86,7 @@ static size_t batch_length(const struct live_map *map)
 	return MAX(BATCH_SIZE / (map->info.key_size + map->value_size), BATCH_MIN);
 }
 
-/* Some types and kernels have no batches. *@done is how many the kernel took. No report. */
+/* Some types and kernels have no batches. *@done is how many the kernel took. It logs no error. */
 static int update(const struct live_map *map, const u8 *keys, const u8 *values, size_t nr,
 		  size_t *done)
 {

@@ -15,7 +15,7 @@ struct live_map {
 	size_t memory_size;
 };
 
-/* All of these report their errors. It takes @fd over. Exit the map also on failure. */
+/* All of these log their errors. It takes @fd over. Exit the map also on failure. */
 int live_map__init(struct live_map *map, const char *name, int fd);
 void live_map__exit(struct live_map *map);
 

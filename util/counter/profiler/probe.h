@@ -2,7 +2,7 @@
 /*
  * Loading and attaching fentry/fexit pairs. A pair is bound to its target when it is loaded, so
  * the session's settings are patched into a template, and each target gets a copy with its own maps.
- * Nothing here reports an error.
+ * Nothing here logs an error.
  */
 #ifndef COUNTER_PROFILER_PROBE_H
 #define COUNTER_PROFILER_PROBE_H

@@ -38,7 +38,7 @@ struct rig {
 /*
  * Measures the overhead for ->key, whose batch must be switched on. It loads @rig if need be, which
  * can then serve again for the same function and context, unless the key is for a whole pair.
- * Returns -EAGAIN if the run statistics are on and should not be. It reports no error.
+ * Returns -EAGAIN if the run statistics are on and should not be. It logs no error.
  */
 int rig__measure(struct rig *rig, const struct probe_template *template,
 		 const struct schedule *schedule, struct probe_overhead *overhead);

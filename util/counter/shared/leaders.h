@@ -14,7 +14,7 @@
 int leaders__follow(struct shared_objects *objects, int follower, const struct evsel *evsel,
 		    const struct cpus *cpus);
 
-/* Starts the counter @fd and puts it in the map. A full PMU is -EBUSY, which is not reported. */
+/* Starts the counter @fd and puts it in the map. A full PMU is -EBUSY, which is not logged. */
 int leaders__install(struct shared_objects *objects, int slot, int cpu, int fd);
 
 /* Returns the slots that any follower other than @except uses. */

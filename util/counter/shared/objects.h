@@ -49,13 +49,13 @@ void shared_objects__exit(struct shared_objects *objects);
 
 #define SHARED_NEEDS "they need Linux 6.1 with BTF, and CAP_SYS_ADMIN outside any user namespace"
 
-/* Whether this kernel can share counters. It leaves nothing loaded, and reports no error. */
+/* Whether this kernel can share counters. It leaves nothing loaded, and logs no error. */
 int shared_objects__try(void);
 
 /* Loads new objects, and fills in @ids. */
 int shared_objects__create(struct shared_objects *objects, int nr_cpus, u32 ids[REGISTRY_IDS]);
 
-/* Opens existing objects. Returns -ENOENT if they have gone, and reports no error. */
+/* Opens existing objects. Returns -ENOENT if they have gone, and logs no error. */
 int shared_objects__join(struct shared_objects *objects, const u32 ids[REGISTRY_IDS]);
 
 /* Opens or creates the links that a session of @kind needs. The caller has the lock. */

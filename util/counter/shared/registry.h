@@ -38,18 +38,18 @@ struct registry {
 	char *problem; /* what is behind the last status that was not REGISTRY_OK; untrusted */
 };
 
-/* Neither reports an error. @path may be NULL. Close the registry also on failure. */
+/* Neither logs an error. @path may be NULL. Close the registry also on failure. */
 enum registry_status registry__open(struct registry *registry, const char *path, bool create);
 enum registry_status registry__read_index(struct registry *registry);
 void registry__close(struct registry *registry);
 
-/* Reports @status as an error, and returns its code. */
+/* Logs @status as an error, and returns its code. */
 int registry__error(const struct registry *registry, enum registry_status status);
 
 /* Pins ->index in place of the old one. */
 int registry__write_index(struct registry *registry);
 
-/* Returns -ETIMEDOUT once one holder has kept the lock for @timeout ns, and reports no error. */
+/* Returns -ETIMEDOUT once one holder has kept the lock for @timeout ns, and logs no error. */
 int registry__lock(const struct registry *registry, u64 timeout);
 void registry__unlock(const struct registry *registry);
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Who shares counters at this moment. Looking reports no error, takes no lock and creates nothing. */
+/* Who shares counters at this moment. Looking logs no error, takes no lock and creates nothing. */
 #ifndef COUNTER_SHARED_STATUS_H
 #define COUNTER_SHARED_STATUS_H
 

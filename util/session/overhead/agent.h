@@ -28,7 +28,7 @@ int agent__start(struct agent *agent);
 int agent__stop(struct agent *agent);
 void agent__exit(struct agent *agent);
 
-/* Reports it as an error if it has ended, with @when in the message. */
+/* Logs it as an error if it has ended, with @when in the message. */
 int agent__check(struct agent *agent, const char *when);
 
 bool agent__has_printed(struct agent *agent, const char *text);

@@ -7,7 +7,7 @@
 #include "os/loop.h"
 #include "session/overhead/agent.h"
 
-/* A zeroed one watches nothing. All functions report their errors, except -EINTR. */
+/* A zeroed one watches nothing. All functions log their errors, except -EINTR. */
 struct agent_watch {
 	struct agent *agent;
 	struct loads

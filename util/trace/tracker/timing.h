@@ -15,7 +15,7 @@ struct timing {
 	VEC(struct op *) ops;	  /* by a site's id; likewise */
 };
 
-/* Returns false if there is no decoder, and does not report that. Nothing else may be called then. */
+/* Returns false if there is no decoder, and does not log that. Nothing else may be called then. */
 bool timing__start(struct timing *timing, enum guest_arch arch);
 
 /* Empties all caches and predictors. */
