@@ -26,7 +26,7 @@ struct printer {
 	struct sink sink;
 	const struct printer_config *config;
 	struct output output;
-	FILE *out; /* where the log that is being printed is collected */
+	FILE *out; /* where the report that is being printed is collected */
 	size_t nr_intervals;
 	VEC(double) elapsed;	     /* by each repeat, for ->config->table */
 	const struct report *report; /* the one being printed */
