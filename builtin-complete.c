@@ -234,9 +234,7 @@ static void print_offers(struct offers *offers)
 			puts(*line);
 		last = *line;
 	}
-	vec__for_each(&offers->lines, line)
-		free(*line);
-	vec__free(&offers->lines);
+	vec__free_all(&offers->lines, free);
 }
 
 static int cmd_complete(int argc, char **argv)

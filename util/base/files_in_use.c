@@ -37,12 +37,9 @@ static bool identify(const char *path, struct file_id *id)
 
 static struct file_id *find(const file_ids_t *list, const struct file_id *id)
 {
-	vec__for_each(list, other) {
-		if (other->inode == id->inode && other->device == id->device &&
-		    streq(other->name, id->name))
-			return other;
-	}
-	return NULL;
+	return vec__find(list, other,
+			 other->inode == id->inode && other->device == id->device &&
+				 streq(other->name, id->name));
 }
 
 static int both_ways(const char *path)

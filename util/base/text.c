@@ -2,7 +2,6 @@
 #include "base/text.h"
 
 #include <ctype.h>
-#include <stdarg.h>
 
 #define DIGITS "0123456789"
 
@@ -97,11 +96,8 @@ void text__append(char **str, const char *sep, const char *fmt, ...)
 {
 	__free char *head = *str;
 	char tail[1024];
-	va_list args;
 
-	va_start(args, fmt);
-	vsnprintf(tail, sizeof(tail), fmt, args);
-	va_end(args);
+	text__format_args(tail, fmt);
 	*str = head ? xasprintf("%s%s%s", head, sep, tail) : xstrdup(tail);
 }
 

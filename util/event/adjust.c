@@ -119,9 +119,7 @@ static bool group_fits(const struct evlist *evlist, const struct evsel *group, i
 	}
 	if (!err && fds.nr)
 		err = event_fd__enable(site.group_fd) ?: event_fd__read(site.group_fd, &count);
-	vec__for_each(&fds, fd)
-		close_fd(fd);
-	vec__free(&fds);
+	vec__exit_all(&fds, close_fd);
 	return !err;
 }
 

@@ -4,7 +4,6 @@
 #include <langinfo.h>
 #include <limits.h>
 #include <math.h>
-#include <stdarg.h>
 #include <wchar.h>
 
 void line__init(struct line *line, int limit)
@@ -77,11 +76,8 @@ void line__add(struct line *line, const char *text)
 void line__printf(struct line *line, const char *fmt, ...)
 {
 	char text[LINE_MAX_BYTES];
-	va_list args;
 
-	va_start(args, fmt);
-	vsnprintf(text, sizeof(text), fmt, args);
-	va_end(args);
+	text__format_args(text, fmt);
 	line__add(line, text);
 }
 

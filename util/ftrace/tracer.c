@@ -230,7 +230,7 @@ static int read_global_ids(struct hashmap *global)
 		return fd;
 	while ((len = read(fd, records, sizeof(records))) > 0) {
 		for (size_t i = 0; i < len / sizeof(records[0]); i++) {
-			if (hashmap__find(global, records[i][0]) == HASHMAP_NONE)
+			if (!hashmap__has(global, records[i][0]))
 				hashmap__add(global, records[i][0], records[i][1]);
 		}
 	}

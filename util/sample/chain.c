@@ -185,7 +185,7 @@ static void name_cgroup(struct chain_reader *reader, u64 id, const char *name)
 {
 	struct frame frame = { .kind = FRAME_CGROUP, .name = name };
 
-	if (hashmap__find(&reader->cgroup_names, id) == HASHMAP_NONE)
+	if (!hashmap__has(&reader->cgroup_names, id))
 		hashmap__add(&reader->cgroup_names, id,
 			     frames__intern(&reader->progs->frames, frame));
 }
@@ -208,7 +208,7 @@ static void visit_v1_cgroup(const char *path, const char *root, void *reader)
 /* The id is the inode number of a directory, in the hierarchy that has the perf_event controller. */
 static u32 cgroup_frame(struct chain_reader *reader, u64 id)
 {
-	if (hashmap__find(&reader->cgroup_names, id) == HASHMAP_NONE) {
+	if (!hashmap__has(&reader->cgroup_names, id)) {
 		__free char *own = fs__read("/proc/self/cgroup");
 		__free char *nameless = xasprintf("(cgroup %llu)", id);
 

@@ -109,11 +109,7 @@ int selectors__parse(struct selectors *selectors, const char *list)
 
 bool selectors__have(const struct selectors *selectors, enum selector_kind kind)
 {
-	vec__for_each(&selectors->all, selector) {
-		if (selector->kind == kind)
-			return true;
-	}
-	return false;
+	return vec__any(&selectors->all, selector, selector->kind == kind);
 }
 
 void selectors__exit(struct selectors *selectors)
@@ -288,10 +284,8 @@ bool selector__matches(const struct selector *selector, const struct prog *prog)
 		return !fnmatch(selector->text, prog->subject->type, 0);
 	if (selector->kind == SELECT_TAG)
 		return !memcmp(selector->tag, prog->tag, sizeof(prog->tag));
-	vec__for_each(&selector->ids, id) {
-		if (*id == prog->subject->id)
-			return true;
-	}
+	if (vec__has(&selector->ids, prog->subject->id))
+		return true;
 	return selector->kind == SELECT_ALL;
 }
 

@@ -151,15 +151,9 @@ int target__refresh(struct target *target)
 
 static bool progs_ended(const struct progs *progs)
 {
-	vec__for_each(&progs->selectors->all, selector) {
-		if (selector->kind != SELECT_ID)
-			return false;
-	}
-	vec__for_each(&progs->all, prog) {
-		if (!prog__state(*prog)->gone)
-			return false;
-	}
-	return true;
+	if (vec__any(&progs->selectors->all, selector, selector->kind != SELECT_ID))
+		return false;
+	return !vec__any(&progs->all, prog, !prog__state(*prog)->gone);
 }
 
 bool target__ended(const struct target *target)

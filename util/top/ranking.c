@@ -157,8 +157,6 @@ void ranking__arrange(struct ranking *ranking)
 
 void ranking__exit(struct ranking *ranking)
 {
-	vec__for_each(&ranking->all, rank)
-		rank__exit(rank);
-	vec__free(&ranking->all);
+	vec__exit_all(&ranking->all, rank__exit);
 	vec__free(&ranking->shown);
 }

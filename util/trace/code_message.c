@@ -5,7 +5,6 @@
  */
 #include "trace/code_message.h"
 
-#include "base/text.h"
 #include "trace/object_code.h"
 
 enum {

@@ -5,15 +5,15 @@
 #include <dwarf.h>
 #include <elfutils/libdw.h>
 
-#include "base/hash.h"
-#include "base/hashmap.h"
+#include "base/keymap.h"
 #include "base/text.h"
 
 #define DEPTH_MAX 64
+#define KEY_MAX	  (sizeof(u32) + NAME_MAX)
 
 struct walker {
 	struct object_code *code;
-	struct hashmap lines; /* from a file's name and a line to an instruction that has them */
+	struct keymap lines; /* from a file's name and a line to an instruction that has them */
 	Dwarf_Files *files;
 	const struct object_func *func;
 	Dwarf_Addr start; /* of that function. Nothing is relocated, so each section starts at 0. */
@@ -24,15 +24,19 @@ static void *keep(struct object_code *code, void *allocation)
 	return *vec__push(&code->allocations) = allocation;
 }
 
-/* The DWARF and the BTF may spell the directory differently. */
-static u64 line_key(const char *file, u32 line)
+/* The DWARF and the BTF may spell the directory differently. Returns the length of the key. */
+static size_t line_key(char key[KEY_MAX], const char *file, u32 line)
 {
-	return hash__add(hash__text(basename(file)), &line, sizeof(line));
+	size_t len = strnlen(basename(file), NAME_MAX);
+
+	memcpy(mempcpy(key, &line, sizeof(line)), basename(file), len);
+	return sizeof(line) + len;
 }
 
 static const struct source_line *find_line(const struct walker *walker, const char *file, u32 line)
 {
-	u32 at = hashmap__find(&walker->lines, line_key(file, line));
+	char key[KEY_MAX];
+	u32 at = keymap__find(&walker->lines, key, line_key(key, file, line));
 
 	return at == HASHMAP_NONE ? NULL : &walker->code->insns.items[at].source;
 }
@@ -41,13 +45,13 @@ static void index_lines(struct walker *walker, const struct object_func *func)
 {
 	for (u32 at = func->first; at < func->first + func->nr; at++) {
 		const struct source_line *source = &walker->code->insns.items[at].source;
+		char key[KEY_MAX];
 
+		if (!source->number)
+			continue;
+		keymap__add(&walker->lines, key, line_key(key, source->file, source->number), at);
 		/* Line 0 stands for any line of the file. */
-		for (int any = 0; source->number && any < 2; any++) {
-			if (!find_line(walker, source->file, any ? 0 : source->number))
-				hashmap__add(&walker->lines,
-					     line_key(source->file, any ? 0 : source->number), at);
-		}
+		keymap__add(&walker->lines, key, line_key(key, source->file, 0), at);
 	}
 }
 
@@ -134,6 +138,6 @@ void object_code__read_inlines(struct object_code *code, struct Elf *elf, size_t
 		index_lines(&walker, &code->funcs.items[i]);
 	for (Dwarf_CU *cu = NULL; !dwarf_get_units(dwarf, cu, &cu, NULL, NULL, &unit, NULL);)
 		walk_unit(&walker, &unit, first_func);
-	hashmap__exit(&walker.lines);
+	keymap__exit(&walker.lines);
 	dwarf_end(dwarf);
 }

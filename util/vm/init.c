@@ -11,7 +11,6 @@
 #include "base/log.h"
 #include "base/privilege.h"
 #include "base/text.h"
-#include "base/vec.h"
 
 /* This much of the guest's time takes about a second on the host. */
 #define PROGRESS_PERIOD (200 * NSEC_PER_MSEC)

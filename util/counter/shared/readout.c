@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Reads the shared counts. That takes no lock: it flushes each CPU and copies the sums. */
-#include <bpf/bpf.h>
-
 #include "base/clock.h"
 #include "base/log.h"
 #include "counter/shared/accounts.h"

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* -x: one line for each event that was asked for, in perf's order of columns. */
-#include <stdarg.h>
-
 #include "base/clock.h"
+#include "base/text.h"
 #include "format/csv.h"
 #include "report/print/printer.h"
 
@@ -15,11 +14,8 @@ static void put_text(struct printer *printer, const char *text)
 static __printf(2, 3) void put(struct printer *printer, const char *fmt, ...)
 {
 	char field[NUMBER_MAX];
-	va_list args;
 
-	va_start(args, fmt);
-	vsnprintf(field, sizeof(field), fmt, args);
-	va_end(args);
+	text__format_args(field, fmt);
 	csv__plain(printer->out, printer->config->separator, field);
 	fputs(printer->config->separator, printer->out);
 }

@@ -12,17 +12,12 @@ static void set(json_t *object, const char *key, json_t *value)
 	json_object_set_new_nocheck(object, key, value);
 }
 
-static json_t *count(u64 value)
-{
-	return json_integer((json_int_t)value);
-}
-
 json_t *json__retvals(const struct retvals *retvals)
 {
 	json_t *object = retvals->nr ? json_object() : NULL;
 
 	for (int i = 0; i < retvals->nr; i++)
-		set(object, retvals->all[i].name, count(retvals->all[i].count));
+		set(object, retvals->all[i].name, json__u64(retvals->all[i].count));
 	return object;
 }
 
@@ -36,7 +31,7 @@ static void set_group(json_t *object, const struct report_layout *layout,
 		set(object, "aggregate-number", json_integer(group->cpus.nr_cpus));
 	if (group->subject->kind == SUBJECT_OWNER) {
 		set(object, "owner", json__text(group->subject->name));
-		set(object, "owner-pid", count(group->subject->id));
+		set(object, "owner-pid", json__u64(group->subject->id));
 	}
 	if (layout->split == SUBJECT_THREAD) {
 		__free char *label = subject__label(group->subject);
@@ -52,15 +47,15 @@ static json_t *hist_to_json(const struct hist *hist)
 	int nr_bars = hist__bars(hist, bars);
 
 	for (int i = 0; i < nr_bars; i++)
-		json_array_append_new(list, json_pack("{so so so}", "low", count(bars[i].low),
-						      "high", count(bars[i].high), "count",
-						      count(bars[i].count)));
-	set(object, "count", count(hist->count));
-	set(object, "min", count(hist->min));
-	set(object, "p50", count(hist__percentile(hist, 0.50)));
-	set(object, "p90", count(hist__percentile(hist, 0.90)));
-	set(object, "p99", count(hist__percentile(hist, 0.99)));
-	set(object, "max", count(hist->max));
+		json_array_append_new(list, json_pack("{so so so}", "low", json__u64(bars[i].low),
+						      "high", json__u64(bars[i].high), "count",
+						      json__u64(bars[i].count)));
+	set(object, "count", json__u64(hist->count));
+	set(object, "min", json__u64(hist->min));
+	set(object, "p50", json__u64(hist__percentile(hist, 0.50)));
+	set(object, "p90", json__u64(hist__percentile(hist, 0.90)));
+	set(object, "p99", json__u64(hist__percentile(hist, 0.99)));
+	set(object, "max", json__u64(hist->max));
 	set(object, "buckets", list);
 	return object;
 }
@@ -71,18 +66,18 @@ void json__set_prog(json_t *object, const struct subject *prog, const struct row
 	bool counted = row->state == ROW_COUNTED;
 
 	if (prog->kind != SUBJECT_OWNER) {
-		set(object, "prog-id", count(prog->id));
+		set(object, "prog-id", json__u64(prog->id));
 		set(object, "prog-name", json__text(prog->name));
 	}
 	if (runs)
-		set(object, "run-cnt", count(llround(runs->value)));
+		set(object, "run-cnt", json__u64(llround(runs->value)));
 	if (counted) {
 		set(object, "per-run",
 		    json__rounded(runs && runs->value ? row->value / runs->value : 0, 3));
 		set(object, "raw-value", json__rounded(row->raw * row->event->scale, 6));
 	}
 	if (runs && runs->skipped)
-		set(object, "recursion-misses", count(ceil(runs->skipped)));
+		set(object, "recursion-misses", json__u64(ceil(runs->skipped)));
 	set(object, "source",
 	    json_string(source__name(counted || !runs ? row->source : runs->source)));
 	if (counted && row->hist)
@@ -108,7 +103,7 @@ void json__set_count(json_t *object, const struct count_columns *columns)
 		set(object, "cgroup", json__text(columns->cgroup));
 	if (columns->has_spread)
 		set(object, "variance", json__rounded(columns->spread, 2));
-	set(object, "event-runtime", count(columns->runtime));
+	set(object, "event-runtime", json__u64(columns->runtime));
 	set(object, "pcnt-running", json_real(row__percent(row)));
 	set(object, "metric-value",
 	    json_string(text__number(value, columns->metric.value, 6, false)));

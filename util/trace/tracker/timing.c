@@ -12,18 +12,14 @@ bool timing__start(struct timing *timing, enum guest_arch arch)
 
 void timing__restart(struct timing *timing)
 {
-	vec__for_each(&timing->cores, core)
-		core__free(*core);
-	vec__free(&timing->cores);
+	vec__free_all(&timing->cores, core__free);
 	chip__exit(&timing->chip);
 }
 
 void timing__exit(struct timing *timing)
 {
 	timing__restart(timing);
-	vec__for_each(&timing->ops, ops)
-		free(*ops);
-	vec__free(&timing->ops);
+	vec__free_all(&timing->ops, free);
 	decoder__free(take_ptr(timing->decoder));
 }
 
