@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "bench/bench.h"
+#include "bench/guest_memory.h"
 #include "builtin.h"
 #include "event/parse.h"
 #include "profile/coverage.h"
@@ -11,6 +12,7 @@
 #include "model/emulated_event.h"
 #include "results/gate.h"
 #include "results/table.h"
+#include "session/kernels.h"
 #include "suite/suite_file.h"
 
 #define DEFAULT_DURATION 500
@@ -106,7 +108,7 @@ static int check_options(const struct bench_opts *opts, int nr_operands)
 		{ loaded && opts->bench.emulate,
 		  "--emulate needs an object file, since a loaded program cannot move to a guest" },
 		{ !opts->bench.emulate &&
-			  (emulator->kernel || emulator->memory || emulator->timeout),
+			  (emulator->kernels.nr || emulator->memory || emulator->timeout),
 		  "--kernel, --memory and --guest-timeout need --emulate" },
 		{ !opts->bench.emulate && emulator->description, "--machine needs --emulate" },
 		{ opts->bench.emulate && opts->bench.duration_ms,
@@ -218,6 +220,8 @@ static int configure(struct bench_opts *opts, int argc, char **argv)
 	int nr = command__parse(&bench_command, argc, argv, opts);
 	int err = nr < 0 ? nr : check_options(opts, nr);
 
+	opts->bench.suite.outputs = opts->gate.save || opts->gate.baseline;
+	opts->bench.suite.keep_going = emulator->kernels.nr > 1 || opts->gate.baseline;
 	opts->bench.duration_ms = opts->bench.duration_ms ?: DEFAULT_DURATION;
 	emulator->timeout = emulator->timeout ?: DEFAULT_TIMEOUT;
 	vec__for_each(&opts->loaded, list)
@@ -305,25 +309,42 @@ static int print_results(const struct bench_opts *opts, const struct results *re
 	return err == -EPIPE ? 0 : err;
 }
 
+/* It leaves no results unless they are complete. */
+static int measure(const struct kernel_job *job, struct results *results)
+{
+	struct bench_opts *opts = job->opts;
+	u64 start = clock__now();
+	int err = bench__measure(&opts->bench, results), print_err = 0;
+
+	if (results->progs.nr && (!err || err == -EINTR))
+		print_err = print_results(opts, results, clock__now() - start, job->printer);
+	vec__for_each(&opts->events, text)
+		text__append(&results->environment[ENV_EVENTS], ",", "%s", *text);
+	if (err)
+		results__exit(results);
+	return err || print_err ? STATUS_FAILED : STATUS_OK;
+}
+
 static int run(struct bench_opts *opts, char **objects, struct printer *printer, struct gate *gate)
 {
 	__cleanup(results__exit) struct results results = {};
-	u64 start = clock__now();
-	int err, print_err = 0;
+	struct kernel_job job = { &opts->EMULATOR, printer, measure, opts };
+	int status, err;
 
 	vec__for_each(&opts->progs, name)
 		*vec__push(&gate->rules.progs) = *name;
 	vec__for_each(&opts->scenarios, glob)
 		*vec__push(&gate->rules.scenarios) = *glob;
-	err = read_suite(opts, objects, &gate->rules) ?: bench__measure(&opts->bench, &results);
-	if (results.progs.nr && (!err || err == -EINTR))
-		print_err = print_results(opts, &results, clock__now() - start, printer);
-	if (err)
+	if (read_suite(opts, objects, &gate->rules))
 		return STATUS_FAILED;
-	vec__for_each(&opts->events, text)
-		text__append(&results.environment[ENV_EVENTS], ",", "%s", *text);
-	err = gate__judge(gate, &results) ?: print_err;
-	return gate_status(gate->outcome, err ? -EIO : 0);
+	if (opts->bench.emulate && !job.vm->memory &&
+	    guest_memory__estimate(&opts->bench.suite, &job.vm->memory))
+		return STATUS_FAILED;
+	status = kernel_job__run(&job, &results);
+	if (!results.environment[ENV_SOURCE])
+		return status;
+	err = gate__judge(gate, &results);
+	return gate_status(gate->outcome, err || status ? -EIO : 0);
 }
 
 static void bench_opts__exit(struct bench_opts *opts)

@@ -8,6 +8,8 @@
 #include "profile/print.h"
 #include "results/diff.h"
 #include "results/gate.h"
+#include "results/kernels/compare.h"
+#include "results/kernels/list.h"
 #include "results/saved.h"
 
 struct diff_opts {
@@ -55,26 +57,67 @@ static int configure(struct diff_opts *opts, int argc, char **argv)
 	return gate_config__add_rules(&opts->gate, &opts->rules);
 }
 
-static int print_profiles(FILE *out, const struct diff_opts *opts,
-			  const struct comparison *comparison)
+static void print_profiles(FILE *out, const struct comparison *part, enum diff_style style,
+			   const void *ctx)
 {
-	enum diff_style style = opts->markdown ? DIFF_MARKDOWN : DIFF_TABLE;
-	const struct profile_diff *diff = &comparison->profiles;
+	const struct profile_diff *diff = &part->profiles;
+	const struct diff_opts *opts = ctx;
 
-	if (opts->json)
-		style = DIFF_JSON;
-
-	if (comparison->no_profiles)
-		return pr_err(-ENODATA, "%s" HINT PROFILE_WAY_OUT, comparison->no_profiles);
-	if (opts->svg) {
-		profiles__print_svg(out, &diff->new, diff->old.items);
-		style = DIFF_JSON;
-	}
-	for (size_t i = 0; !opts->svg && i < diff->new.all.nr; i++) {
+	for (size_t i = 0; i < diff->new.all.nr; i++) {
 		fputs(i && !opts->json ? "\n" : "", out);
 		profile_diff__print(out, diff, &diff->new.all.items[i], opts->key, SIZE_MAX, style);
 	}
 	profile_diff__print_untested(out, diff, style);
+}
+
+/* One graph has all kernels, each under the release that it has in @new. */
+static void print_graph(FILE *out, const struct results *old, const struct results *new,
+			const struct comparison *comparison)
+{
+	__cleanup(profiles__exit) struct profiles before = results__join_profiles(old, new);
+	__cleanup(profiles__exit) struct profiles after = results__join_profiles(new, new);
+	__cleanup(profile_diff__exit) struct profile_diff joined = {};
+	const struct profile_diff *diff = &comparison->profiles;
+
+	if (comparison->parts.nr && !profile_diff__init(&joined, &before, &after))
+		diff = &joined;
+	profiles__print_svg(out, &diff->new, diff->old.items);
+}
+
+static void warn_of_profiles(const struct results *old, const struct results *new,
+			     const struct comparison *comparison)
+{
+	results__for_each_kernel(old, kernel)
+		profiles__warn(&kernel->profiles);
+	results__for_each_kernel(new, kernel)
+		profiles__warn(&kernel->profiles);
+	if (!comparison->parts.nr)
+		profile_diff__warn_of_unpaired(&comparison->profiles, &old->profiles,
+					       &new->profiles);
+}
+
+static int print(FILE *out, const struct diff_opts *opts, const struct results *old,
+		 const struct results *new, const struct comparison *comparison)
+{
+	enum diff_style style = opts->markdown ? DIFF_MARKDOWN : DIFF_TABLE;
+
+	if (opts->json)
+		style = DIFF_JSON;
+	if (opts->by || opts->svg) {
+		warn_of_profiles(old, new, comparison);
+		if (comparison->no_profiles)
+			return pr_err(-ENODATA, "%s" HINT PROFILE_WAY_OUT, comparison->no_profiles);
+	}
+	if (opts->svg)
+		print_graph(out, old, new, comparison);
+	else if (opts->by)
+		comparison__print_parts(out, comparison, style, print_profiles, opts);
+	else if (opts->json)
+		diff__print_json(out, comparison);
+	else if (opts->markdown)
+		diff__print_markdown(out, comparison);
+	else
+		diff__print_table(out, comparison);
 	return 0;
 }
 
@@ -106,25 +149,17 @@ static int cmd_diff(int argc, char **argv)
 	/* What record saves has no figures but its profiles. */
 	if (!opts.by && is_recorded(&old) && is_recorded(&new))
 		opts.by = profile_keys[opts.key];
-	profiles__select(&old.profiles, &opts.rules.progs, &opts.rules.scenarios);
-	profiles__select(&new.profiles, &opts.rules.progs, &opts.rules.scenarios);
-	comparison__init(&comparison, &old, &new, &opts.rules);
+	results__for_each_kernel(&old, kernel)
+		profiles__select(&kernel->profiles, &opts.rules.progs, &opts.rules.scenarios);
+	results__for_each_kernel(&new, kernel)
+		profiles__select(&kernel->profiles, &opts.rules.progs, &opts.rules.scenarios);
+	comparison__init_all(&comparison, &old, &new, &opts.rules);
 	if (opts.junit)
 		err = first_of(output__check(opts.junit),
 			       output__replace(opts.junit, diff__print_junit, &comparison));
 	out = opts.junit && streq(opts.junit, "-") ? stderr : stdout;
-	if (opts.by || opts.svg) {
-		profiles__warn(&old.profiles);
-		profiles__warn(&new.profiles);
-		profile_diff__warn_of_unpaired(&comparison.profiles, &old.profiles, &new.profiles);
-		if (print_profiles(out, &opts, &comparison))
-			return STATUS_CANNOT_JUDGE;
-	} else if (opts.json)
-		diff__print_json(out, &comparison);
-	else if (opts.markdown)
-		diff__print_markdown(out, &comparison);
-	else
-		diff__print_table(out, &comparison);
+	if (print(out, &opts, &old, &new, &comparison))
+		return STATUS_CANNOT_JUDGE;
 	fflush(stdout);
 	if ((opts.by || opts.svg) && comparison__outcome(&comparison) == OUTCOME_UNGATED)
 		diff__warn(&comparison, true);

@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "builtin.h"
 #include "session/guest.h"
+#include "session/kernels.h"
 #include "session/overhead/compare.h"
 
 #define DEFAULT_READY_TIMEOUT 30
@@ -70,7 +71,7 @@ static int configure(struct overhead_opts *opts, int argc, char **argv)
 	err = printer_config__check(&opts->output) ?: emulate_config__finish(&opts->emulate, argv);
 	if (err || emulate_config__boots(&opts->emulate))
 		return err;
-	emulate__divert_output(&opts->output.output);
+	emulate__divert_output(&opts->emulate, &opts->output.output);
 	gate_config__divert(&opts->gate);
 	return add_events(opts);
 }
@@ -90,14 +91,14 @@ static int measure_here(struct overhead_opts *opts, struct printer *printer,
 	return err || print_err ? STATUS_FAILED : STATUS_OK;
 }
 
-static int measure_in_guest(const struct overhead_opts *opts, struct printer *printer,
-			    struct results *results)
+static int measure_in_guest(const struct kernel_job *job, struct results *results)
 {
+	const struct overhead_opts *opts = job->opts;
 	__cleanup(guest_session__exit) struct guest_session guest = {
 		.command.config = &opts->emulate,
 		.command.command = opts->overhead.workload,
 		.command.scripts = { opts->overhead.agent },
-		.command.output = &printer->output,
+		.command.output = &job->printer->output,
 	};
 	int err = guest_session__run(&guest);
 
@@ -105,6 +106,7 @@ static int measure_in_guest(const struct overhead_opts *opts, struct printer *pr
 		err = guest_session__results(&guest, results);
 	if (err)
 		return gate_status(OUTCOME_UNGATED, err == -EINVAL ? err : -EIO);
+	guest_session__name_kernel(&guest, results);
 	return guest.command.status;
 }
 
@@ -123,6 +125,7 @@ static int cmd_overhead(int argc, char **argv)
 	__cleanup(results__exit) struct results results = {};
 	__cleanup(printer__exit) struct printer printer = {};
 	__cleanup(gate__exit) struct gate gate = {};
+	struct kernel_job job = { &opts.emulate.vm, &printer, measure_in_guest, &opts };
 	int status, err;
 
 	if (configure(&opts, argc, argv))
@@ -132,9 +135,8 @@ static int cmd_overhead(int argc, char **argv)
 	err = gate__init(&gate, &opts.gate, printer__has_data_on_stderr(&printer));
 	if (err)
 		return gate_status(gate.outcome, err);
-	status = emulate_config__boots(&opts.emulate) ?
-			 measure_in_guest(&opts, &printer, &results) :
-			 measure_here(&opts, &printer, &results);
+	status = emulate_config__boots(&opts.emulate) ? kernel_job__run(&job, &results) :
+							measure_here(&opts, &printer, &results);
 	if (status)
 		return status;
 	err = gate__judge(&gate, &results);

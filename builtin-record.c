@@ -55,6 +55,10 @@ static int configure(struct record_opts *opts, int argc, char **argv)
 			      "give -b all, or some of those that 'perf-bpf prog list' shows");
 	vec__for_each(&opts->progs, list)
 		err = err ?: selectors__parse(&opts->selectors, *list);
+	if (opts->emulate.vm.kernels.nr > 1)
+		return pr_err(-EINVAL,
+			      "--kernel is given twice" HINT
+			      "'stat --emulate --save' keeps the profiles of several kernels");
 	opts->sampler.selectors = &opts->selectors;
 	opts->command = nr > 0 ? argv : NULL;
 	opts->sampler.open_ended = !opts->command && !opts->timeout_ms;

@@ -6,6 +6,8 @@
 #include "profile/coverage.h"
 #include "profile/print.h"
 #include "results/diff.h"
+#include "results/kernels/list.h"
+#include "results/kernels/rows.h"
 #include "results/saved.h"
 
 enum form {
@@ -74,9 +76,25 @@ static int configure(struct report_opts *opts, int argc, char **argv)
 	return opts->by ? profile_key__parse(opts->by, &opts->key) : 0;
 }
 
+/* Returns the profiles of a kernel that has some left, or else those of the first. */
+static const struct profiles *select_profiles(struct report_opts *opts)
+{
+	const struct profiles *left = NULL;
+
+	results__for_each_kernel(&opts->results, kernel) {
+		struct profiles *profiles = &kernel->profiles;
+
+		profiles__select(profiles, &opts->progs, &opts->scenarios);
+		profiles__warn(profiles);
+		if (!left && profiles->all.nr)
+			left = profiles;
+	}
+	return left ?: &opts->results.profiles;
+}
+
 static int load(struct report_opts *opts)
 {
-	struct profiles *profiles = &opts->results.profiles;
+	const struct profiles *profiles = &opts->results.profiles;
 	__free char *known = NULL;
 
 	if (streq(opts->path, DEFAULT_PROFILE) && access(opts->path, F_OK))
@@ -85,6 +103,10 @@ static int load(struct report_opts *opts)
 			      opts->path);
 	if (results__load(&opts->results, opts->path))
 		return -EIO;
+	results__for_each_kernel(&opts->results, kernel) {
+		if (!profiles->nr_events)
+			profiles = &kernel->profiles;
+	}
 	if (!profiles->nr_events)
 		return pr_err(-ENODATA, "'%s' has results, but no profile" HINT PROFILE_WAY_OUT,
 			      opts->path);
@@ -93,8 +115,7 @@ static int load(struct report_opts *opts)
 
 		text__append(&known, ", ", "'%s'", title);
 	}
-	profiles__select(profiles, &opts->progs, &opts->scenarios);
-	profiles__warn(profiles);
+	profiles = select_profiles(opts);
 	if (!profiles->all.nr && !(opts->form == COVERAGE && profiles->coverage.nr))
 		return pr_err(-ENODATA, "'%s' has no such profile" HINT "it has %s", opts->path,
 			      known ?: "none, since no program ran");
@@ -107,10 +128,16 @@ static int load(struct report_opts *opts)
 	return 0;
 }
 
-static void print(FILE *out, void *ctx)
+struct printing {
+	const struct report_opts *opts;
+	const struct profiles *profiles;
+};
+
+static void print_profiles(FILE *out, void *ctx)
 {
-	const struct report_opts *opts = ctx;
-	const struct profiles *profiles = &opts->results.profiles;
+	const struct printing *printing = ctx;
+	const struct report_opts *opts = printing->opts;
+	const struct profiles *profiles = printing->profiles;
 
 	if (opts->form == ANNOTATE)
 		profiles__print_annotated(out, profiles);
@@ -130,13 +157,38 @@ static void print(FILE *out, void *ctx)
 		profiles__print_table(out, profiles, opts->key, SIZE_MAX);
 }
 
-static enum outcome judge_coverage(const struct report_opts *opts)
+static void print(FILE *out, void *ctx)
+{
+	const struct report_opts *opts = ctx;
+	const struct results *results = &opts->results;
+	__cleanup(profiles__exit) struct profiles joined = {};
+
+	if (!results->next) {
+		print_profiles(out, &(struct printing){ opts, &results->profiles });
+	} else if (opts->form == FOLDED || opts->form == CALLGRIND || opts->form == SVG) {
+		joined = results__join_profiles(results, results);
+		print_profiles(out, &(struct printing){ opts, &joined });
+	} else {
+		results__for_each_kernel(results, kernel) {
+			struct printing printing = { opts, &kernel->profiles };
+			struct kernel_rows rows = { results__release(kernel), print_profiles,
+						    &printing, .json = opts->json };
+
+			if (kernel->profiles.nr_events)
+				kernel_rows__print(out, &rows);
+		}
+	}
+}
+
+static enum outcome judge_coverage(const struct report_opts *opts, const struct results *kernel)
 {
 	__cleanup(comparison__exit) struct comparison comparison = {};
 
+	log__at(opts->results.next ? results__release(kernel) : NULL);
+
 	if (!opts->min_coverage)
 		return OUTCOME_UNGATED;
-	comparison__init_for_coverage(&comparison, &opts->results, opts->min_coverage);
+	comparison__init_for_coverage(&comparison, kernel, opts->min_coverage);
 	diff__explain(&comparison, false);
 	return comparison__outcome(&comparison);
 }
@@ -150,6 +202,7 @@ static void report_opts__exit(struct report_opts *opts)
 static int cmd_report(int argc, char **argv)
 {
 	__cleanup(report_opts__exit) struct report_opts opts = {};
+	enum outcome worst = OUTCOME_UNGATED;
 	int err;
 
 	if (configure(&opts, argc, argv))
@@ -157,7 +210,12 @@ static int cmd_report(int argc, char **argv)
 	if (load(&opts))
 		return opts.min_coverage ? STATUS_CANNOT_JUDGE : STATUS_FAILED;
 	err = output__replace("-", print, &opts);
-	return gate_status(judge_coverage(&opts), err);
+	results__for_each_kernel(&opts.results, kernel) {
+		enum outcome outcome = judge_coverage(&opts, kernel);
+
+		worst = MAX(worst, outcome);
+	}
+	return gate_status(worst, err);
 }
 
 const struct command report_command = {

@@ -10,6 +10,7 @@
 #include "event/parse.h"
 #include "report/print/printer.h"
 #include "session/gate_sink.h"
+#include "session/kernels.h"
 #include "session/measure.h"
 #include "session/prom_export.h"
 
@@ -224,6 +225,8 @@ static int check_options(const struct stat_opts *opts)
 		  "--no-merge adds events, so -G can name only one cgroup; use --for-each-cgroup" },
 		{ measure->starts_disabled && !measure->control,
 		  "-D -1 needs --control, or counting would never start" },
+		{ opts->prom.path && opts->emulate.vm.kernels.nr > 1,
+		  "--prom takes one kernel; run once with each" },
 		{ opts->output.table && measure->repeat == 1, "--table needs -r" },
 		{ measure->interval_count && !opts->interval_ms, "--interval-count needs -I" },
 		{ measure->repeat != 1 && !measure->command && !opts->timeout_ms &&
@@ -317,7 +320,7 @@ static int configure(struct stat_opts *opts, int argc, char **argv)
 	/* Which events there are is for the guest's kernel to say. */
 	if (err || emulate_config__boots(&opts->emulate))
 		return err;
-	emulate__divert_output(&opts->output.output);
+	emulate__divert_output(&opts->emulate, &opts->output.output);
 	emulate__divert_file(&opts->prom.path, "prom");
 	gate_config__divert(&opts->gate);
 	return add_events(opts);
@@ -346,25 +349,48 @@ static void drop_notes(enum log_level level, const char *text, const char *hint,
 		log__to_stderr(level, text, hint);
 }
 
-static int stat_in_guest(const struct stat_opts *opts, struct printer *printer,
-			 struct gate_sink *gate)
+static bool command_has_failed(const struct stat_opts *opts, int status)
 {
+	bool timed_out = opts->timeout_ms && status == 128 + SIGTERM;
+
+	return status && !timed_out;
+}
+
+static int measure_in_guest(const struct kernel_job *job, struct results *results)
+{
+	const struct stat_opts *opts = job->opts;
 	__cleanup(guest_session__exit) struct guest_session guest = {
 		.command.config = &opts->emulate,
 		.command.command = opts->measure.command,
 		.command.scripts = { opts->measure.pre, opts->measure.post },
-		.command.output = &printer->output,
+		.command.output = &job->printer->output,
 	};
-	int err = guest_session__run(&guest) ?: gate_sink__receive(gate, &guest);
+	int err = guest_session__run(&guest);
 	const struct blob *prom = vm_command__file(&guest.command, "prom");
-	int status = guest.command.status;
-	bool timed_out = opts->timeout_ms && status == 128 + SIGTERM;
 
-	if (err || (prom && output__write(opts->prom.path, prom->data, prom->len, false)))
+	if (!err && prom && output__write(opts->prom.path, prom->data, prom->len, false))
+		return STATUS_FAILED;
+	if (!err && guest_session__has_results(&guest))
+		err = guest_session__results(&guest, results);
+	if (err) {
+		results__exit(results);
 		return err == -EINVAL ? STATUS_USAGE : STATUS_FAILED;
+	}
+	guest_session__name_kernel(&guest, results);
+	if (command_has_failed(opts, guest.command.status))
+		results__doubt_command(results);
+	return guest.command.status;
+}
+
+static int stat_in_guests(struct stat_opts *opts, struct printer *printer, struct gate_sink *gate)
+{
+	struct kernel_job job = { &opts->emulate.vm, printer, measure_in_guest, opts };
+	int status = kernel_job__run(&job, &gate->results), err;
+
+	gate_sink__check_received(gate);
 	if (status && !gate->collector.complete)
 		return status;
-	err = gate_sink__judge(gate, status && !timed_out);
+	err = gate_sink__judge(gate, command_has_failed(opts, status));
 	return status ?: gate_status(gate->gate.outcome, err);
 }
 
@@ -392,9 +418,11 @@ static int cmd_stat(int argc, char **argv)
 	if (err)
 		return gate_status(gate.gate.outcome, err);
 	if (emulate_config__boots(&opts.emulate))
-		return stat_in_guest(&opts, &printer, &gate);
+		return stat_in_guests(&opts, &printer, &gate);
 	if (measure(&opts.measure, sinks, &result))
 		return result.bad_usage ? STATUS_USAGE : result.status ?: STATUS_FAILED;
+	if (result.command_failed)
+		results__doubt_command(&gate.results);
 	err = gate_sink__judge(&gate, result.command_failed);
 	return result.status ?: gate_status(gate.gate.outcome, err);
 }

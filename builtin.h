@@ -106,7 +106,7 @@ extern const struct command *const all_commands[];
 #define GUEST_OPTS(st, enabled, vm, timeout_alias)                                                 \
 	OPT_HEADING("Emulation"),                                                                  \
 	OPT_FLAG(0, "emulate", st, enabled, "run in QEMU, which counts exactly and needs no root"), \
-	OPT_ONCE(0, "kernel", st, vm.kernel, "PATH",                                               \
+	OPT_LIST(0, "kernel", st, vm.kernels, "PATH",                                              \
 		 "boot this image, .deb or directory (default: from /boot)"),                      \
 	OPT_ONCE(0, "machine", st, vm.description, "FILE",                                         \
 		 "estimate cycles for this machine, from 'perf-bpf calibrate'"),                   \

@@ -256,11 +256,11 @@ gate() {
 @test "a file that cannot be read says why, and does not pass" {
 	results old '{a: exact(600)}'
 	head -c 200 old >short
-	jq '.version = 3' old >newer
+	jq '.version = 4' old >newer
 	jq 'del(.programs.a.events.instructions."per-run")' old >damaged
 	echo '{"counter-value": "1"}' >lines
 	truncate -s 1G huge
-	for case in 'short:cut short' 'newer:version 3' 'damaged:"per-run" of program' \
+	for case in 'short:cut short' 'newer:version 4' 'damaged:"per-run" of program' \
 		'lines:does not hold saved results' 'huge:the limit is 32 MiB' '/dev/null:is empty' \
 		'/dev/zero:the limit is 32 MiB' 'missing:No such file' '.:Is a directory'; do
 		run -2 perf-bpf diff old "${case%%:*}"

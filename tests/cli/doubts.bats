@@ -49,3 +49,20 @@ OBJECT=$PROGS/tracer.bpf.o
 	run -255 perf-bpf overhead --agent 'kill -ILL $$' -e page-faults -- true
 	contains "$output" "Illegal instruction"
 }
+
+@test "other bytes in a packet are a doubt, but not for random numbers, clocks and counters" {
+	local options=(-e run_time --duration 1 --packet dport=1..2000)
+
+	run -0 perf-bpf bench "$PROGS/bench_output.bpf.o" "${options[@]}" --save old
+	run -0 perf-bpf bench "$PROGS/bench_output_changed.bpf.o" "${options[@]}" --save new
+	run -2 --separate-stderr perf-bpf diff old new --max run_time=1000000000 --allow noise,drift -j
+	jq -r '.doubts[] | select(endswith("[output]"))' <<<"$output" >doubts
+	[[ $(wc -l <doubts) == 2 && $(jq '.programs.stamps.output.packets' new) == 2000 ]]
+	grep -q '^forgets_address .* packet 1, first in eth.h_dest; ' doubts
+	grep -q '^spares_port_53 .* packet 53, first in ip.ttl \[' doubts
+	run -0 perf-bpf diff old new --max run_time=1000000000 --allow noise,drift,output
+
+	jq '.programs.stamps.output.blocks = []' new >cut
+	run -2 perf-bpf diff old cut
+	contains "$output" "\"output\" of program 'stamps' is missing"
+}

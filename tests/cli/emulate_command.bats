@@ -185,10 +185,7 @@ line() {
 	contains "$output" "the limit is 1024 MiB"
 }
 
-@test "--kernel twice is a usage error" {
-	for command in "stat -- true" "record -b children -- true" "overhead --agent true -- true" "bench $OBJECT"; do
-		# shellcheck disable=SC2086 # several words
-		run -129 perf-bpf ${command%% *} --emulate --kernel a --kernel b ${command#* }
-		contains "$output" "--kernel is given twice"
-	done
+@test "record takes one kernel" {
+	run -129 perf-bpf record -b children --emulate --kernel a --kernel b -- true
+	contains "$output" "--kernel is given twice"
 }

@@ -22,6 +22,7 @@ static int measure_here(struct bench_config *config, struct watcher *watcher,
 	__cleanup(native__exit) struct native native = {};
 	struct bench bench = { &config->suite, config->evlist.evsels.nr ? &native.method : NULL,
 			       SOURCE_TEST_RUN, watcher, .results = results };
+	__cleanup(results__exit) struct results outputs = {};
 	__free char *kind = NULL;
 	int err;
 
@@ -30,6 +31,8 @@ static int measure_here(struct bench_config *config, struct watcher *watcher,
 		       config->suite.objects.nr ?
 			       scenarios__measure(&bench) :
 			       live_progs__measure(&bench, &config->loaded, config->force));
+	err = err ?: scenarios__record_outputs(&bench, &outputs);
+	results__take_outputs(results, &outputs);
 	results__describe_machine(results);
 	kind = core_kind__describe(native.cpu);
 	if (kind)
@@ -81,7 +84,7 @@ int bench__measure(struct bench_config *config, struct results *results)
 
 	if (err == -EINTR)
 		return pr_err(err, "interrupted before all programs were measured");
-	if (!err && !results->progs.nr)
+	if (!err && !results->progs.nr && !(config->suite.keep_going && results->refusals.nr))
 		return pr_err(-ENOENT,
 			      "none of the programs can be test-run" HINT
 			      "'perf-bpf stat -b' measures any program while it is in use");

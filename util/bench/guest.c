@@ -3,7 +3,6 @@
 
 #include "base/log.h"
 #include "bench/emulated.h"
-#include "bench/guest_memory.h"
 #include "bench/load/devices.h"
 #include "bench/scenarios.h"
 #include "results/saved.h"
@@ -15,7 +14,7 @@
 #define SUITE_PATH     "/suite"
 #define MAX_SUITE_SIZE (512 * MIB)
 
-/* Each scenario's results are sent as [the programs' ids, saved results]. */
+/* Each scenario's results are sent as [the programs' ids, saved results], and at last [null, outputs]. */
 static int send_results(struct bench *bench)
 {
 	json_t *ids = json_array();
@@ -44,14 +43,17 @@ int guest__measure(void)
 	static struct emulated emulated;
 	static struct results results;
 	struct bench bench = { &suite,	      &emulated.method, SOURCE_EMULATED,
-			       &init_watcher, &results,		send_results };
+			       &init_watcher, &results,		.scenario_done = send_results };
 	int err = read_suite(&suite);
 
 	if (!err)
 		devices__create(&suite);
 	err = first_of(err, emulated__init(&emulated), scenarios__measure(&bench));
 	results__describe_machine(&results);
-	return err ?: send_results(&bench);
+	err = first_of(err, send_results(&bench), scenarios__record_outputs(&bench, &results));
+	if (!err && results.progs.nr)
+		init__send(json_pack("[n o]", results__to_json(&results)));
+	return err;
 }
 
 struct receiver {
@@ -62,9 +64,13 @@ struct receiver {
 static int take_result(struct vm_client *client, json_t *data)
 {
 	struct results *results = container_of(client, struct receiver, client)->results;
+	__cleanup(results__exit) struct results outputs = {};
+	bool are_outputs = json_is_null(json_array_get(data, 0));
 	size_t first = results->progs.nr;
-	int err = results__from_json(results, json_array_get(data, 1), "the guest's answer");
+	int err = results__from_json(are_outputs ? &outputs : results, json_array_get(data, 1),
+				     "the guest's answer");
 
+	results__take_outputs(results, &outputs);
 	for (size_t i = first; i < results->progs.nr; i++)
 		results->progs.items[i].id =
 			(u32)json_integer_value(json_array_get(json_array_get(data, 0), i - first));
@@ -122,7 +128,6 @@ int guest__run(const struct vm_config *config, const struct suite *suite, u32 es
 	const char *const argv[] = { "perf-bpf", GUEST_COMMAND, NULL };
 	struct receiver receiver = { { .watcher = watcher, .receive = take_result },
 				     .results = results };
-	struct vm_config sized = *config;
 	__cleanup(observer__exit) struct observer observer;
 	__cleanup(vm__exit) struct vm vm = {};
 	int err = observer__init(&observer, false, config->description);
@@ -132,8 +137,7 @@ int guest__run(const struct vm_config *config, const struct suite *suite, u32 es
 	observer.estimates = estimates;
 	if (suite->profile || estimates)
 		start_observer(&observer, suite, &receiver);
-	err = first_of(config->memory ? 0 : guest_memory__estimate(suite, &sized.memory),
-		       vm__init(&vm, &sized), add_suite(&vm, suite),
+	err = first_of(vm__init(&vm, config), add_suite(&vm, suite),
 		       vm__run(&vm, argv, &receiver.client));
 	if (!err && receiver.client.tap)
 		finish_observer(&observer, results);

@@ -4,6 +4,8 @@
 #include "base/log.h"
 #include "bench/load/context_doubts.h"
 #include "bench/load/map_doubts.h"
+#include "bench/load/refused.h"
+#include "bench/output.h"
 #include "bench/setup.h"
 #include "bench/static_events.h"
 
@@ -27,9 +29,38 @@ struct group {
 #define group__for_each(group, scenario) \
 	for (const struct scenario *scenario = (group)->first; scenario < (group)->end; scenario++)
 
+static bool records_outputs(const struct bench *bench)
+{
+	return bench->method->hooks == HOOKS_FIXED;
+}
+
 static int tell_loading(const struct group *group)
 {
 	return group->bench->watcher->progress(group->bench->watcher, "(loading)", 0);
+}
+
+/* For a program that does not load. */
+static int refuse(const struct group *group, const struct scenario *scenario, const char *name,
+		  const char *reason, struct doubts *doubts)
+{
+	refusals__add(&group->bench->results->refusals, scenario->name, name, reason);
+	if (!group->bench->suite->keep_going)
+		return prog__leave_out(name, scenario->demanded, reason, doubts);
+	pr_warn("%s does not load: %s", name, reason);
+	return 0;
+}
+
+/* After a load of @request has failed: returns 1 if it can now do without some programs. */
+static int find_refused(struct group *group, struct load_request *request)
+{
+	size_t known = request->refused.nr;
+	int err;
+
+	if (!group->bench->suite->keep_going)
+		return 0;
+	err = load_request__find_refused(request, group->bench->watcher);
+	group->request.refused = request->refused;
+	return err ?: request->refused.nr > known;
 }
 
 static struct static_result *find_static(const struct group *group, const char *name)
@@ -53,17 +84,24 @@ static void want_statics(struct group *group, const name_list_t *names, bool dem
 }
 
 /* Hooks would add to these events, so they have a load of their own. */
-static int load_for_statics(const struct group *group, struct static_result *results, size_t nr)
+static int load_for_statics(struct group *group, struct static_result *results, size_t nr)
 {
-	struct load_request request = { group->bench->suite, group->first, .unfilled = true,
-					.quiet = nr > 1 || !results->demanded };
+	const struct suite *suite = group->bench->suite;
+	struct load_request request = { suite, group->first, .refused = group->request.refused,
+					.unfilled = true,
+					.quiet = nr > 1 || !results->demanded ||
+						 suite->keep_going };
 	__cleanup(loaded__exit) struct loaded loaded = {};
-	int err;
+	int err, found = 0;
 
 	for (size_t i = 0; i < nr; i++)
 		*vec__push(&request.progs) = results[i].name;
 	err = tell_loading(group) ?: loaded__init(&loaded, &request);
+	if (err == -ENOEXEC && nr == 1)
+		found = find_refused(group, &request);
 	vec__free(&request.progs);
+	if (found)
+		return found < 0 ? found : load_for_statics(group, results, nr);
 	for (size_t i = 0; i < nr && !err; i++) {
 		int fd =
 			bpf_program__fd(objects__find_prog(&loaded.objects, results[i].name, NULL));
@@ -105,10 +143,12 @@ static int add_statics(const struct group *group, const struct scenario *scenari
 
 	for (size_t i = 0; scenario->static_events && i < names->nr && !err; i++) {
 		const struct static_result *found = find_static(group, names->items[i]);
+		const struct refusal *refusal = refusals__find(&group->request.refused, NULL,
+							       found->name);
 
-		if (found->failure)
-			err = prog__leave_out(found->name, scenario->demanded, found->failure,
-					      doubts);
+		if (refusal || found->failure)
+			err = refuse(group, scenario, found->name,
+				     refusal ? refusal->reason : found->failure, doubts);
 		else
 			static_events__add(
 				first_of(results__find_in(results, scenario->name, found->name),
@@ -155,19 +195,41 @@ static int load(struct group *group)
 	int err;
 
 	loaded__exit(&group->loaded);
+	if (!load_request__has_progs(request))
+		return 0;
 	request->hooks = group->unhooked ? HOOKS_NONE : group->bench->method->hooks;
 	request->quiet = !group->unhooked;
 	err = tell_loading(group) ?: loaded__init(&group->loaded, request);
-	if (err != -ENOEXEC || take(group->unhooked, true))
+	if (err != -ENOEXEC || group->unhooked)
 		return err;
-	return load(group);
+	err = find_refused(group, request);
+	group->unhooked = !err;
+	return err < 0 ? err : load(group);
 }
 
 static int start(struct group *group, const struct scenario *scenario, struct doubts *doubts)
 {
 	int err = loaded__can_restart(&group->loaded, scenario) ? 0 : load(group);
 
-	return err ?: loaded__start(&group->loaded, scenario, doubts);
+	if (err || !load_request__has_progs(&group->request))
+		return err;
+	return loaded__start(&group->loaded, scenario, doubts);
+}
+
+/* Returns why the kernel refuses @name, or a set-up of its scenario; or NULL. */
+static char *describe_refusal(const struct group *group, const struct scenario *scenario,
+			      const char *name)
+{
+	const struct refusal *refusal = refusals__find(&group->request.refused, NULL, name);
+
+	if (refusal)
+		return xstrdup(refusal->reason);
+	vec__for_each(&scenario->setups, setup) {
+		refusal = refusals__find(&group->request.refused, NULL, setup->prog ?: name);
+		if (refusal)
+			return xasprintf("in its set-up %s, %s", refusal->prog, refusal->reason);
+	}
+	return NULL;
 }
 
 static void add_doubts(const struct group *group, const struct bench_prog *prog,
@@ -219,11 +281,13 @@ static int measure_prog(struct group *group, const struct scenario *scenario, co
 	int err;
 
 	if (prog.fd < 0)
-		return prog__leave_out(name, prog.demanded, "this kernel does not have its type",
-				       shared);
+		return refuse(group, scenario, name, "this kernel does not have its type", shared);
 	prog__info(prog.fd, &info);
 	prog.id = info.id;
 	err = setups__run(&prog, group->bench->watcher, &fed);
+	if (!err && records_outputs(group->bench))
+		return group->unhooked ? 0 : output__record(group->bench, &prog);
+	group->bench->writes_packets |= output__can_differ(prog.type_info);
 	call_hooks__take_setup_failures(shared);
 	err = first_of(err, scenario->cold ? loaded__mark(&group->loaded) : 0,
 		       trial__measure(&trial, group->bench, &prog));
@@ -242,10 +306,18 @@ static int measure_progs(struct group *group, const struct scenario *scenario, b
 {
 	int err = 0;
 
-	for (size_t i = 0; i < scenario->progs.nr && !err; i++)
-		err = first_of(
-			starts_anew(scenario, i) ? start(group, scenario, shared) : 0,
-			measure_prog(group, scenario, scenario->progs.items[i], traced, shared));
+	for (size_t i = 0; i < scenario->progs.nr && !err; i++) {
+		const char *name = scenario->progs.items[i];
+		__free char *refusal = NULL;
+
+		if (starts_anew(scenario, i))
+			err = start(group, scenario, shared);
+		refusal = describe_refusal(group, scenario, name);
+		if (!err && refusal)
+			err = refuse(group, scenario, name, refusal, shared);
+		else if (!err)
+			err = measure_prog(group, scenario, name, traced, shared);
+	}
 	return err;
 }
 
@@ -273,6 +345,7 @@ static int measure_scenario(struct group *group, const struct scenario *scenario
 	__cleanup(doubts__exit) struct doubts shared = {};
 	struct bench *bench = group->bench;
 	size_t first = bench->results->progs.nr;
+	size_t refused = bench->results->refusals.nr;
 	int err;
 
 	doubts__add_all(&shared, &scenario->doubts);
@@ -281,7 +354,8 @@ static int measure_scenario(struct group *group, const struct scenario *scenario
 		       add_statics(group, scenario, &scenario->unrun, &shared));
 	for (size_t i = first; i < bench->results->progs.nr; i++)
 		doubts__add_all(&bench->results->progs.items[i].doubts, &shared);
-	if (!err && scenario->name && bench->results->progs.nr == first)
+	if (!err && scenario->name && bench->results->progs.nr == first &&
+	    !(bench->suite->keep_going && bench->results->refusals.nr > refused))
 		return pr_err(-ENOENT, "none of the programs of the scenario '%s' can be measured",
 			      scenario->name);
 	return err || !bench->scenario_done ? err : bench->scenario_done(bench);
@@ -291,12 +365,32 @@ static void group__exit(struct group *group)
 {
 	loaded__exit(&group->loaded);
 	vec__free(&group->request.progs);
+	refusals__exit(&group->request.refused);
 	vec__for_each(&group->statics, result)
 		free(result->failure);
 	vec__free(&group->statics);
 }
 
-int scenarios__measure(struct bench *bench)
+static int measure_group(struct group *group)
+{
+	int err = read_statics(group);
+
+	group__for_each(group, scenario)
+		err = err ?: measure_scenario(group, scenario);
+	return err;
+}
+
+static int record_group(struct group *group)
+{
+	__cleanup(doubts__exit) struct doubts ignored = {};
+	int err = 0;
+
+	group__for_each(group, scenario)
+		err = err ?: measure_progs(group, scenario, false, &ignored);
+	return err;
+}
+
+static int for_each_group(struct bench *bench, int (*visit)(struct group *group))
 {
 	const struct scenario *next = bench->suite->scenarios.items;
 	const struct scenario *end = next + bench->suite->scenarios.nr;
@@ -308,9 +402,23 @@ int scenarios__measure(struct bench *bench)
 		while (next < end && next->load == group.first->load)
 			group.end = ++next;
 		make_request(&group);
-		err = read_statics(&group);
-		group__for_each(&group, scenario)
-			err = err ?: measure_scenario(&group, scenario);
+		err = visit(&group);
 	}
 	return err;
+}
+
+int scenarios__measure(struct bench *bench)
+{
+	return for_each_group(bench, measure_group);
+}
+
+int scenarios__record_outputs(const struct bench *bench, struct results *outputs)
+{
+	struct bench recording = *bench;
+
+	recording.method = &(struct method){ .hooks = HOOKS_FIXED };
+	recording.results = outputs;
+	if (!bench->suite->outputs || !bench->writes_packets)
+		return 0;
+	return for_each_group(&recording, record_group);
 }

@@ -8,4 +8,7 @@
 /* Reports its errors, but not -EINTR. */
 int scenarios__measure(struct bench *bench);
 
+/* Call it after that. Gives @outputs the results of output__record(), if the suite wants them. */
+int scenarios__record_outputs(const struct bench *bench, struct results *outputs);
+
 #endif

@@ -9,7 +9,7 @@ static int run_and_keep(const struct prog_type_info *type_info, int fd, const st
 {
 	static u8 frame[PACKET_MAX_LEN];
 	u32 len = sizeof(frame);
-	int err = test_run__output(type_info, fd, run, frame, &len);
+	int err = test_run__output(type_info, fd, run, frame, &len, &(struct run_result){});
 
 	if (!err && len < ETH_HLEN)
 		return -ENODATA;

@@ -121,6 +121,7 @@ struct bench {
 	struct watcher *watcher;
 	struct results *results;
 	int (*scenario_done)(struct bench *bench); /* may be NULL */
+	bool writes_packets;			   /* a program has run that can */
 };
 
 /* Adds the program to the results, unless it has to be left out. Reports its errors. */

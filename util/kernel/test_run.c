@@ -286,11 +286,13 @@ int test_run__once(const struct prog_type_info *type_info, int fd, const struct 
 }
 
 int test_run__output(const struct prog_type_info *type_info, int fd, const struct run_input *input,
-		     u8 *out, u32 *len)
+		     u8 *out, u32 *len, struct run_result *result)
 {
 	LIBBPF_OPTS(bpf_test_run_opts, opts, .repeat = 1, .data_out = out, .data_size_out = *len);
-	int err = run_on_packet(type_info, fd, input, &opts, &(struct run_result){});
+	int err;
 
+	*result = (struct run_result){};
+	err = run_on_packet(type_info, fd, input, &opts, result);
 	*len = opts.data_size_out;
 	return err;
 }

@@ -83,7 +83,7 @@ int test_run__once(const struct prog_type_info *type_info, int fd, const struct 
 
 /* The same, and the frame as the program has left it goes to @out, which has room for *@len bytes. */
 int test_run__output(const struct prog_type_info *type_info, int fd, const struct run_input *input,
-		     u8 *out, u32 *len);
+		     u8 *out, u32 *len, struct run_result *result);
 
 /* Reads a verdict's name, or a number. Without @type_info, any type's names will do. */
 int prog_type_info__parse_verdict(const struct prog_type_info *type_info, const char *text,

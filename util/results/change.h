@@ -22,6 +22,8 @@ struct change {
 	const struct limit *limit, *budget;	      /* the tightest of each, or NULL */
 	const struct doubts *doubts;		      /* about the program, for all of its events */
 	const struct packet_cost *packet; /* is over the budget, where the mean is not */
+	const char *kernel;		  /* its release, if there are several */
+	const char *refusal;		  /* why the program does not load, or NULL; untrusted */
 	enum outcome outcome;
 	const char *remark; /* why there is no judgement, or what to know about it; may be NULL */
 

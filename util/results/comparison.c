@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "results/likeness.h"
+#include "results/output/digest.h"
 
 /* The fraction of all runs whose verdict may change without a doubt. */
 #define VERDICT_TOLERANCE	0.1
@@ -265,6 +266,8 @@ static void gather_doubts(struct judge *judge, const struct result *old, const s
 				     judge->doubts))
 		warn(judge,
 		     xstrdup("the maps and variables are not compared, since an older perf-bpf has saved one of the results"));
+	if (!(doubts__kinds(judge->doubts) & 1U << DOUBT_UNLIKE))
+		output_digest__compare(old->output, new->output, new->name, judge->doubts);
 	judge->unlike = 1U << DOUBT_UNLIKE;
 	judge->unlike |= (known ^ doubts__kinds(&old->doubts)) & 1U << DOUBT_INPUT;
 	vec__for_each(&old->doubts.all, doubt) {
@@ -490,6 +493,9 @@ void comparison__exit(struct comparison *comparison)
 	}
 	vec__for_each(&comparison->remarks, remark)
 		free(*remark);
+	vec__for_each(&comparison->parts, part)
+		comparison__exit(part);
+	vec__free(&comparison->parts);
 	vec__free(&comparison->remarks);
 	profile_diff__exit(&comparison->profiles);
 	vec__free(&comparison->warnings);

@@ -24,7 +24,9 @@ struct comparison {
 	size_t outcomes[NR_OUTCOMES];
 	VEC(char *) remarks; /* those of the changes that are not constant */
 	struct profile_diff profiles;
-	const char *no_profiles; /* why those cannot be compared, or NULL */
+	const char *no_profiles;      /* why those cannot be compared, or NULL */
+	VEC(struct comparison) parts; /* for each of several kernels; the profiles are only there */
+	const char *kernel;	      /* of a part */
 };
 
 /* Without @old, it has only the programs that have a budget or that fail by a doubt. */

@@ -6,6 +6,7 @@
 #include "format/json.h"
 #include "format/markup.h"
 #include "results/diff.h"
+#include "results/kernels/compare.h"
 #include "results/saved.h"
 
 static json_t *number_if(bool known, double value)
@@ -36,7 +37,7 @@ static json_t *change_to_json(const struct change *change)
 	const struct event_result *either = change->new ?: change->old;
 
 	/* clang-format off */
-	return json_pack("{so so so so so so so so so so so sb sb ss? ss ss? ss? so so so}",
+	return json_pack("{so so so so so so so so so so so sb sb ss? ss ss? ss? so so so ss* ss*}",
 			 "prog-name", json__text(change->prog), "event", json__text(change->event),
 			 "unit", json__text(either ? either->unit : ""),
 			 "old", value_of(change->old), "new", value_of(change->new),
@@ -51,15 +52,22 @@ static json_t *change_to_json(const struct change *change)
 			 "scenario", change->scenario,
 			 "max", number_if(change->budget, change->budget ? change->budget->amount : 0),
 			 "packet", packet_of(change),
-			 "doubts", json__doubts(change->doubts));
+			 "doubts", json__doubts(change->doubts),
+			 "kernel", change->kernel, "refusal", change->refusal);
 	/* clang-format on */
+}
+
+static void print_untested(FILE *out, const struct comparison *part, enum diff_style style,
+			   const void *ctx __maybe_unused)
+{
+	profile_diff__print_untested(out, &part->profiles, style);
 }
 
 void diff__print_json(FILE *out, const struct comparison *comparison)
 {
 	vec__for_each(&comparison->changes, change)
 		json__write(out, change_to_json(change), false);
-	profile_diff__print_untested(out, &comparison->profiles, DIFF_JSON);
+	comparison__print_parts(out, comparison, DIFF_JSON, print_untested, NULL);
 }
 
 static void print_test_case(FILE *out, const struct change *change)
@@ -71,8 +79,9 @@ static void print_test_case(FILE *out, const struct change *change)
 	};
 	__free char *text = change__describe(change);
 
-	xml__put(out, "    <testcase classname=\"", change->scenario ?: "",
-		 change->scenario ? "." : "");
+	xml__put(out, "    <testcase classname=\"", change->kernel ?: "",
+		 change->kernel ? "." : "");
+	xml__put(out, "", change->scenario ?: "", change->scenario ? "." : "");
 	xml__put(out, "", change->prog, "\"");
 	xml__put(out, " name=\"", change->event, "\">\n");
 	if (openings[change->outcome])

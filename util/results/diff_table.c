@@ -8,11 +8,13 @@
 #include "base/text.h"
 #include "format/markup.h"
 #include "results/diff.h"
+#include "results/kernels/compare.h"
 
 #define WIDTH_MAX    48
 #define DRIFT_TO_SAY 0.02
 
 enum column {
+	COL_KERNEL,
 	COL_SCENARIO,
 	COL_PROG,
 	COL_EVENT,
@@ -25,8 +27,9 @@ enum column {
 	NR_COLUMNS
 };
 
-static const char *const titles[NR_COLUMNS] = { "scenario", "program", "event", "old",	 "new",
-						"change",   "%",       "limit", "result" };
+static const char *const titles[NR_COLUMNS] = {
+	"kernel", "scenario", "program", "event", "old", "new", "change", "%", "limit", "result"
+};
 
 struct cells {
 	char *at[NR_COLUMNS];
@@ -109,6 +112,7 @@ static char *describe_result(const struct change *change)
 static struct cells cells_of(const struct change *change)
 {
 	struct cells cells = { {
+		[COL_KERNEL] = xstrdup(change->kernel ?: ""),
 		[COL_SCENARIO] = xstrdup(change->scenario ?: ""),
 		[COL_PROG] = xstrdup(change->prog),
 		[COL_EVENT] = xasprintf("%s%s", change->event,
@@ -140,7 +144,7 @@ char *change__describe(const struct change *change)
 	__cleanup(cells__exit) struct cells cells = cells_of(change);
 	char **at = cells.at, *text = NULL;
 
-	for (int i = COL_SCENARIO; i <= COL_EVENT; i++) {
+	for (int i = COL_KERNEL; i <= COL_EVENT; i++) {
 		if (*at[i])
 			text__append(&text, ": ", "%s", at[i]);
 	}
@@ -150,7 +154,45 @@ char *change__describe(const struct change *change)
 	else if (change->budget && is_counted(change->new))
 		text__append(&text, " ", "is %s a run (%s)", at[COL_NEW], at[COL_LIMIT]);
 	text__append(&text, ": ", "%s", at[COL_RESULT]);
+	if (change->refusal)
+		text__append(&text, ": ", "%s", change->refusal);
 	return text;
+}
+
+/* Puts the kernel and the scenario of @change before @text. */
+static char *locate(const struct change *change, const char *text)
+{
+	char *located = NULL;
+
+	if (change->kernel)
+		text__append(&located, ": ", "%s", change->kernel);
+	if (change->scenario)
+		text__append(&located, ": ", "%s", change->scenario);
+	text__append(&located, ": ", "%s", text);
+	return located;
+}
+
+static void print_causes(FILE *out, const struct comparison *part, enum diff_style style,
+			 const void *ctx __maybe_unused)
+{
+	comparison__print_causes(out, part, style);
+}
+
+static void print_refusals(FILE *out, const struct comparison *comparison, bool markdown)
+{
+	vec__for_each(&comparison->changes, change) {
+		__free char *prog = locate(change, change->prog);
+		__free char *text = xasprintf("%s: %s", prog, change->refusal ?: "");
+		__free char *printable = text__printable(text);
+
+		if (change->refusal && markdown) {
+			fputs("\n- **Refused:** ", out);
+			markdown__code(out, printable, false);
+			fputc('\n', out);
+		} else if (change->refusal) {
+			fprintf(out, "refused: %s\n", printable);
+		}
+	}
 }
 
 /* Calls @show with each doubt once, in printable form. Programs of one scenario can share some. */
@@ -161,8 +203,7 @@ static void for_each_doubt(const struct comparison *comparison, FILE *out,
 
 	vec__for_each(&comparison->changes, change) {
 		vec__for_each(&change->doubts->all, doubt) {
-			__free char *text = xasprintf("%s%s%s", change->scenario ?: "",
-						      change->scenario ? ": " : "", doubt->text);
+			__free char *text = locate(change, doubt->text);
 			__free char *printable = text__printable(text);
 
 			if (hashmap__find(&shown, hash__text(text)) != HASHMAP_NONE)
@@ -221,19 +262,30 @@ void diff__explain(const struct comparison *comparison, bool doubts)
 			"set a limit, as in --max-increase instructions=1%%");
 }
 
-static int first_column(const struct comparison *comparison)
+/* Returns a bit for each column that would be empty. */
+static u32 unused_columns(const struct comparison *comparison)
 {
+	u32 unused = 1U << COL_KERNEL | 1U << COL_SCENARIO;
+
 	vec__for_each(&comparison->changes, change) {
+		if (change->kernel)
+			unused &= ~(1U << COL_KERNEL);
 		if (change->scenario)
-			return COL_SCENARIO;
+			unused &= ~(1U << COL_SCENARIO);
 	}
-	return COL_PROG;
+	return unused;
 }
 
-static void print_line(FILE *out, const char *const *cells, const int *widths, int first)
+#define for_each_column(i, end, unused) \
+	for (int i = 0; i < (end); i++) \
+		if (!((unused)&1U << i))
+
+static void print_line(FILE *out, const char *const *cells, const int *widths, u32 unused)
 {
-	for (int i = first; i < COL_RESULT; i++)
-		fprintf(out, "%s%*s", i > first ? "  " : "", is_numeric(i) ? widths[i] : -widths[i],
+	const char *gap = "";
+
+	for_each_column(i, COL_RESULT, unused)
+		fprintf(out, "%s%*s", take(gap, "  "), is_numeric(i) ? widths[i] : -widths[i],
 			cells[i]);
 	fprintf(out, "%s%s\n", *cells[COL_RESULT] ? "  " : "", cells[COL_RESULT]);
 }
@@ -245,7 +297,8 @@ static void print_doubt(FILE *out, const char *text)
 
 void diff__print_table(FILE *out, const struct comparison *comparison)
 {
-	int widths[NR_COLUMNS], first = first_column(comparison);
+	u32 unused = unused_columns(comparison);
+	int widths[NR_COLUMNS];
 
 	for (int i = 0; i < NR_COLUMNS; i++)
 		widths[i] = (int)strlen(titles[i]);
@@ -255,14 +308,15 @@ void diff__print_table(FILE *out, const struct comparison *comparison)
 		for (int i = 0; i < NR_COLUMNS; i++)
 			widths[i] = MAX(widths[i], (int)strnlen(cells.at[i], WIDTH_MAX));
 	}
-	print_line(out, titles, widths, first);
+	print_line(out, titles, widths, unused);
 	vec__for_each(&comparison->changes, change) {
 		__cleanup(cells__exit) struct cells cells = cells_of(change);
 
-		print_line(out, (const char *const *)cells.at, widths, first);
+		print_line(out, (const char *const *)cells.at, widths, unused);
 	}
 	for_each_doubt(comparison, out, print_doubt);
-	comparison__print_causes(out, comparison, DIFF_TABLE);
+	print_refusals(out, comparison, false);
+	comparison__print_parts(out, comparison, DIFF_TABLE, print_causes, NULL);
 }
 
 /* A unit comes from a file, and may be anything. */
@@ -276,12 +330,12 @@ static bool is_plain(const char *text)
 	return true;
 }
 
-static void print_markdown_row(FILE *out, const struct change *change, int first)
+static void print_markdown_row(FILE *out, const struct change *change, u32 unused)
 {
 	__cleanup(cells__exit) struct cells cells = cells_of(change);
 	bool fails = change->outcome == OUTCOME_REGRESSED || change->outcome == OUTCOME_UNJUDGED;
 
-	for (int i = first; i < COL_RESULT; i++) {
+	for_each_column(i, COL_RESULT, unused) {
 		fputs("| ", out);
 		if (is_numeric(i) && is_plain(cells.at[i]))
 			fputs(cells.at[i], out);
@@ -312,7 +366,7 @@ void diff__print_markdown(FILE *out, const struct comparison *comparison)
 {
 	size_t doubted = comparison->nr_doubted;
 	size_t dropped = comparison->nr_dropped;
-	int first = first_column(comparison);
+	u32 unused = unused_columns(comparison);
 
 	fprintf(out, "### BPF cost per run: %s", headline(comparison));
 	if (doubted)
@@ -320,14 +374,14 @@ void diff__print_markdown(FILE *out, const struct comparison *comparison)
 	if (dropped)
 		fprintf(out, "; %zu limit%s dropped", dropped, dropped == 1 ? " is" : "s are");
 	fputs("\n\n", out);
-	for (int i = first; i < NR_COLUMNS; i++)
+	for_each_column(i, NR_COLUMNS, unused)
 		fprintf(out, "| %s ", titles[i]);
 	fputs("|\n", out);
-	for (int i = first; i < NR_COLUMNS; i++)
+	for_each_column(i, NR_COLUMNS, unused)
 		fputs(is_numeric(i) ? "|--:" : "|---", out);
 	fputs("|\n", out);
 	vec__for_each(&comparison->changes, change)
-		print_markdown_row(out, change, first);
+		print_markdown_row(out, change, unused);
 
 	if (doubted || comparison->warnings.nr)
 		fputc('\n', out);
@@ -339,5 +393,6 @@ void diff__print_markdown(FILE *out, const struct comparison *comparison)
 		markdown__code(out, text, false);
 		fputc('\n', out);
 	}
-	comparison__print_causes(out, comparison, DIFF_MARKDOWN);
+	print_refusals(out, comparison, true);
+	comparison__print_parts(out, comparison, DIFF_MARKDOWN, print_causes, NULL);
 }

@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "format/output.h"
 #include "results/diff.h"
+#include "results/kernels/compare.h"
 #include "results/saved.h"
 #include "results/update.h"
 
@@ -63,7 +64,7 @@ static const char *find_failure(const struct gate *gate, const struct results *r
 				return NULL;
 		}
 	}
-	return failure;
+	return results->next ? find_failure(gate, results->next) : failure;
 }
 
 int gate__judge(struct gate *gate, const struct results *results)
@@ -73,8 +74,8 @@ int gate__judge(struct gate *gate, const struct results *results)
 	const char *failure = find_failure(gate, results);
 	int err = 0;
 
-	comparison__init(&comparison, config->baseline ? &gate->baseline : NULL, results,
-			 &gate->rules);
+	comparison__init_all(&comparison, config->baseline ? &gate->baseline : NULL, results,
+			     &gate->rules);
 	gate->outcome = comparison__outcome(&comparison);
 
 	if (config->save && failure && output__exists(config->save)) {

@@ -24,6 +24,7 @@ static void result__exit(struct result *result)
 	vec__free(&result->events);
 	doubts__exit(&result->doubts);
 	free(result->packets.hist);
+	json_decref(result->output);
 	free(result->name);
 }
 
@@ -41,6 +42,10 @@ void results__exit(struct results *results)
 	vec__free(&results->progs);
 	vec__free(&results->scenarios);
 	profiles__exit(&results->profiles);
+	refusals__exit(&results->refusals);
+	if (results->next)
+		results__exit(results->next);
+	free(take_ptr(results->next));
 	hashmap__exit(&results->prog_index);
 	hashmap__exit(&results->scenario_index);
 	for (int key = 0; key < NR_ENV_KEYS; key++)
@@ -153,6 +158,17 @@ void result__take_estimates(struct result *result, struct result *from)
 	vec__for_each(&from->events, cost) {
 		if (result && cost->estimated)
 			*vec__push(&result->events) = take(*cost, (struct event_result){});
+	}
+}
+
+void results__take_outputs(struct results *results, struct results *from)
+{
+	vec__for_each(&from->progs, other) {
+		struct result *result = results__find_in(results, result__scenario_name(other),
+							 other->name);
+
+		if (result)
+			json_decref(take(result->output, take_ptr(other->output)));
 	}
 }
 

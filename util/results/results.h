@@ -4,10 +4,12 @@
 #define RESULTS_RESULTS_H
 
 #include "base/hashmap.h"
+#include "format/json.h"
 #include "model/retvals.h"
 #include "model/rules.h"
 #include "profile/profile.h"
 #include "report/report.h"
+#include "results/kernels/refusals.h"
 #include "results/stats.h"
 
 #define RESULTS_MAX_PROGS   10000
@@ -60,6 +62,7 @@ struct result {
 	VEC(struct event_result) events;
 	struct doubts doubts;
 	struct packet_costs packets; /* in the unit of the first event */
+	json_t *output;		     /* see output/digest.h; may be NULL */
 };
 
 static inline const char *result__scenario_name(const struct result *result)
@@ -93,7 +96,12 @@ struct results {
 	VEC(struct scenario_record *) scenarios;
 	struct hashmap prog_index, scenario_index;
 	struct profiles profiles;
+	refusals_t refusals;
+	struct results *next; /* those of another kernel; see kernels/list.h */
 };
+
+#define results__for_each_kernel(results, kernel) \
+	for (typeof(*(results)) *kernel = (results); kernel; kernel = kernel->next)
 
 void results__exit(struct results *results);
 void results__describe(struct results *results, enum environment_key key, const char *text);
@@ -117,6 +125,9 @@ struct event_result *result__add(struct result *result, const char *event, const
 
 /* Moves the estimated events of @from to @result, which may be NULL. */
 void result__take_estimates(struct result *result, struct result *from);
+
+/* Moves each ->output of @from to the result of the same program. */
+void results__take_outputs(struct results *results, struct results *from);
 
 void results__drop_last(struct results *results);
 

@@ -9,10 +9,13 @@
 #include "model/hist.h"
 #include "profile/saved.h"
 #include "report/print/printer.h"
+#include "results/kernels/list.h"
+#include "results/output/digest.h"
 
-#define DECIMALS   6
-#define NUMBER_TOP 1e18
-#define WAY_OUT	   HINT "make it again with --save"
+#define DECIMALS    6
+#define KERNELS_MAX 1000
+#define NUMBER_TOP  1e18
+#define WAY_OUT	    HINT "make it again with --save"
 
 static const char *const state_names[] = {
 	[ROW_COUNTED] = "counted",
@@ -104,10 +107,10 @@ static json_t *result_to_json(const struct result *result)
 
 	vec__for_each(&result->events, cost)
 		json_object_set_new(events, cost->event, cost_to_json(cost));
-	return json_pack("{sI so* so so* so*}", "runs", (json_int_t)result->runs, "verdicts",
+	return json_pack("{sI so* so so* so* sO*}", "runs", (json_int_t)result->runs, "verdicts",
 			 json__retvals(&result->verdicts), "events", events, "doubts",
 			 result->doubts.all.nr ? json__doubts(&result->doubts) : NULL, "packets",
-			 packets_to_json(&result->packets));
+			 packets_to_json(&result->packets), "output", result->output);
 }
 
 static json_t *limits_to_json(const struct rules *rules, bool budgets)
@@ -156,6 +159,7 @@ json_t *results__to_json(const struct results *results)
 	json = json_pack("{ss si so s{} so* so*}", "format", SAVED_FORMAT, "version",
 			 scenarios ? SAVED_VERSION : 1, "environment", environment, "programs",
 			 "scenarios", scenarios, "profile", profiles__to_json(&results->profiles));
+	json_object_set_new(json, "refused", refusals__to_json(&results->refusals));
 	vec__for_each(&results->progs, result) {
 		json_t *parent = result->scenario ?
 					 json_object_get(scenarios, result->scenario->name) :
@@ -167,9 +171,22 @@ json_t *results__to_json(const struct results *results)
 	return json;
 }
 
-static void print(FILE *out, void *results)
+static json_t *kernels_to_json(const struct results *results)
 {
-	json__write(out, results__to_json(results), true);
+	json_t *list = json_array();
+
+	results__for_each_kernel(results, kernel)
+		json_array_append_new(list, results__to_json(kernel));
+	return json_pack("{ss si so}", "format", SAVED_FORMAT, "version", SAVED_KERNELS, "kernels",
+			 list);
+}
+
+static void print(FILE *out, void *ctx)
+{
+	const struct results *results = ctx;
+
+	json__write(out, results->next ? kernels_to_json(results) : results__to_json(results),
+		    true);
 }
 
 int results__save(const struct results *results, const char *path)
@@ -342,6 +359,9 @@ static const char *read_result(struct result *result, const json_t *json)
 	if (read_number(json, "runs", true, &runs))
 		return "runs";
 	result->runs = (u64)runs;
+	result->output = json_incref(json_object_get(json, "output"));
+	if (result->output && !output_digest__is_valid(result->output))
+		return "output";
 	json_object_foreach(verdicts, key, value) {
 		if (!is_within(value, 0))
 			return "verdicts";
@@ -424,12 +444,12 @@ static int check_version(const json_t *json, const char *path)
 			"'%s' does not hold saved results" HINT
 			"'bench' and 'stat' write them with --save; the output of -j is something else",
 			path);
-	if (version > SAVED_VERSION)
+	if (version > SAVED_KERNELS)
 		return pr_err(
 			-EINVAL,
 			"'%s' has version %g of the format, and this perf-bpf reads version %d" HINT
 			"use a newer perf-bpf, or make the file again with this one",
-			path, version, SAVED_VERSION);
+			path, version, SAVED_KERNELS);
 	if (version != 1 && version != SAVED_VERSION)
 		return pr_err(-EINVAL, "'%s' has no valid \"version\"" WAY_OUT, path);
 	return 0;
@@ -451,12 +471,32 @@ int results__from_json(struct results *results, json_t *json, const char *path)
 		results__describe(
 			results, key,
 			json_string_value(json_object_get(environment, environment_keys[key])));
+	if (!refusals__from_json(&results->refusals, json_object_get(json, "refused")))
+		return pr_err(-EINVAL, "'%s' has no valid \"refused\"" WAY_OUT, path);
 	err = read_progs(results, NULL, json, path);
 	json_object_foreach(scenarios, name, value)
 		err = err ?: read_scenario(results, name, value, path);
 	return err   ?:
 		       profiles__from_json(&results->profiles, json_object_get(json, "profile"),
 					   path);
+}
+
+static int read_kernels(struct results *results, json_t *list, const char *path)
+{
+	size_t nr = json_array_size(list), i;
+
+	for (i = 0; i < MIN(nr, KERNELS_MAX); i++) {
+		__cleanup(results__exit) struct results kernel = {};
+		int err = results__from_json(&kernel, json_array_get(list, i), path);
+
+		if (err)
+			return err;
+		if (!*results__release(&kernel) ||
+		    results__find_kernel(results, results__release(&kernel)))
+			break;
+		results__add_kernel(results, &kernel);
+	}
+	return nr && i == nr ? 0 : pr_err(-EINVAL, "'%s' has no valid \"kernels\"" WAY_OUT, path);
 }
 
 /* jansson takes memory that it cannot get for a mistake in the text. */
@@ -481,6 +521,9 @@ int results__parse(struct results *results, struct blob *text, const char *path)
 		return check_version(NULL, path);
 	json_set_alloc_funcs(alloc_or_exit, free);
 	json = json_loadb(text->data, text->len, JSON_REJECT_DUPLICATES, &error);
+	if (json_number_value(json_object_get(json, "version")) == SAVED_KERNELS &&
+	    streq(text_at(json, "format"), SAVED_FORMAT))
+		return read_kernels(results, json_object_get(json, "kernels"), path);
 	if (json)
 		return results__from_json(results, json, path);
 	if (!text->len || json_error_code(&error) == json_error_premature_end_of_input ||

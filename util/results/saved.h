@@ -9,6 +9,7 @@
 
 #define SAVED_FORMAT   "perf-bpf-results"
 #define SAVED_VERSION  2 /* only for results that have scenarios, which version 1 lacks */
+#define SAVED_KERNELS  3 /* the version of a list of such documents, one for each kernel */
 #define SAVED_MAX_SIZE (32 * MIB)
 
 /* These report their errors, with @path in them. Exit the results also on failure. */
@@ -16,6 +17,7 @@ int results__save(const struct results *results, const char *path);
 int results__load(struct results *results, const char *path);
 int results__parse(struct results *results, struct blob *text, const char *path);
 
+/* Of one kernel. */
 json_t *results__to_json(const struct results *results);
 
 /* Returns a list of strings, which may be empty. */

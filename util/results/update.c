@@ -7,6 +7,8 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "profile/copy.h"
+#include "results/kernels/list.h"
 #include "results/likeness.h"
 #include "results/saved.h"
 
@@ -93,39 +95,6 @@ static void update_prog(json_t *old, json_t *new, const struct result *result, b
 	json_object_set(progs_of(old, result), result->name, after);
 }
 
-/* The two may have their events in different orders. */
-static void copy_values(const struct profiles *to, u64 *copy, const struct profiles *from,
-			const u64 *values)
-{
-	for (int i = 0; i < to->nr_events; i++) {
-		int position = profiles__find_event(from, to->events[i].name);
-
-		copy[i] = position < 0 ? 0 : values[position];
-	}
-}
-
-static void copy_profile(struct profiles *to, const struct profiles *from,
-			 const struct profile *profile)
-{
-	struct profile *copy;
-
-	if (!to->nr_events)
-		profiles__init_like(to, from);
-	copy = profiles__add(to, profile->scenario, profile->prog);
-	copy->runs = profile->runs;
-	copy_values(to, copy->empty, from, profile->empty);
-	copy->unmeasured = profile->unmeasured;
-	vec__for_each(&profile->notes, note)
-		notes__add(&copy->notes, "%s", *note);
-	vec__for_each(&profile->stacks.nodes, node) {
-		u32 frame = frames__intern(&to->frames, *profiles__frame(from, node->frame));
-		u32 at = stacks__add(&copy->stacks, node->parent, frame);
-
-		copy_values(to, copy->stacks.nodes.items[at].values, from, node->values);
-		copy->stacks.nodes.items[at].calls = node->calls;
-	}
-}
-
 /* The profile of a program that has run again goes, also if it gets no new one. */
 static void update_profiles(struct results *merged, const struct results *new)
 {
@@ -143,7 +112,7 @@ static void update_profiles(struct results *merged, const struct results *new)
 	}
 	profiles->all.nr = kept;
 	vec__for_each(&new->profiles.all, profile)
-		copy_profile(profiles, &new->profiles, profile);
+		profiles__add_copy(profiles, &new->profiles, profile, profile->scenario);
 	if (!profiles->all.nr)
 		profiles__exit(profiles);
 }
@@ -174,11 +143,33 @@ static int save_merged(const struct results *old, const struct results *new,
 	return results__save(&merged, path);
 }
 
+static bool keeps_any(const struct results *old, const struct results *new,
+		      const struct rules *rules)
+{
+	results__for_each_kernel(old, kernel) {
+		const struct results *again = results__pair_kernel(new, old, kernel);
+
+		vec__for_each(&kernel->progs, result) {
+			if (!again || is_kept(result, again, rules))
+				return true;
+		}
+	}
+	return false;
+}
+
 int results__update(const struct results *old, const struct results *new, const struct rules *rules,
 		    const char *path)
 {
 	bool keeps = false;
 
+	if ((old->next || new->next) && keeps_any(old, new, rules))
+		return pr_err(
+			-EEXIST,
+			"'%s' stays as it is, since results of several kernels are replaced only as a whole" HINT
+			"measure all of it again on each kernel, without --scenario, --prog and -e",
+			path);
+	if (old->next || new->next)
+		return results__save(new, path);
 	vec__for_each(&old->progs, result) {
 		if (!is_kept(result, new, rules))
 			continue;

@@ -37,10 +37,18 @@ void gate_sink__exit(struct gate_sink *sink)
 	results__exit(&sink->results);
 }
 
-int gate_sink__receive(struct gate_sink *sink, struct guest_session *guest)
+void gate_sink__check_received(struct gate_sink *sink)
 {
-	sink->collector.complete = guest_session__has_results(guest);
-	return sink->collector.complete ? guest_session__results(guest, &sink->results) : 0;
+	sink->collector.complete = true;
+	results__for_each_kernel(&sink->results, kernel)
+		sink->collector.complete &= !!kernel->environment[ENV_VERSION];
+}
+
+void results__doubt_command(struct results *results)
+{
+	vec__for_each(&results->progs, result)
+		doubts__add(&result->doubts, DOUBT_INPUT,
+			    "the command has failed, so it may have done only a part of its work");
 }
 
 int gate_sink__judge(struct gate_sink *sink, bool command_failed)
@@ -53,11 +61,5 @@ int gate_sink__judge(struct gate_sink *sink, bool command_failed)
 		return pr_err(-ENODATA, "the measurement has no result to save or to compare");
 	}
 	sink->gate.command_failed = command_failed;
-	vec__for_each(&sink->results.progs, result) {
-		if (command_failed)
-			doubts__add(
-				&result->doubts, DOUBT_INPUT,
-				"the command has failed, so it may have done only a part of its work");
-	}
 	return gate__judge(&sink->gate, &sink->results);
 }

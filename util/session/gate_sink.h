@@ -21,8 +21,11 @@ int gate_sink__open(struct gate_sink *sink, const struct gate_config *config, bo
 		    struct measure_config *measure, struct sink **sinks);
 void gate_sink__exit(struct gate_sink *sink);
 
-/* Under --emulate: takes the guest's results, if it has any, as the measurement's. */
-int gate_sink__receive(struct gate_sink *sink, struct guest_session *guest);
+/* Under --emulate: ->results is what the guests have sent, which may not be the measurement's. */
+void gate_sink__check_received(struct gate_sink *sink);
+
+/* For the results of one kernel, on which the command has failed. */
+void results__doubt_command(struct results *results);
 
 /* After a measurement that has not failed: gate__judge() on what it has reported. */
 int gate_sink__judge(struct gate_sink *sink, bool command_failed);

@@ -31,6 +31,14 @@ void gate_config__divert(struct gate_config *config)
 		*config = (struct gate_config){ .save = GUEST_RESULTS "/" DIVERTED };
 }
 
+void guest_session__name_kernel(const struct guest_session *guest, struct results *results)
+{
+	const struct blob *release = vm_command__file(&guest->command, RELEASE_FILE);
+
+	if (release)
+		results__describe(results, ENV_KERNEL, release->data);
+}
+
 bool guest_session__has_results(const struct guest_session *guest)
 {
 	return vm_command__file(&guest->command, DIVERTED);

@@ -20,6 +20,9 @@ void guest_session__exit(struct guest_session *guest);
 /* In the guest, this has the results saved for the host, which judges them. Elsewhere it does nothing. */
 void gate_config__divert(struct gate_config *config);
 
+/* If there are several kernels, this tells @results which one the guest had. */
+void guest_session__name_kernel(const struct guest_session *guest, struct results *results);
+
 bool guest_session__has_results(const struct guest_session *guest);
 
 /* Reads those, and adds what only the host knows of them: their profiles, and how sure they are. */

@@ -196,6 +196,8 @@ static void move_suite(struct stream *stream, struct suite *suite)
 		move_scenario(stream, scenario);
 	move(stream, suite->hist);
 	move(stream, suite->profile);
+	move(stream, suite->outputs);
+	move(stream, suite->keep_going);
 }
 
 struct blob suite__pack(const struct suite *suite)

@@ -245,6 +245,8 @@ int objects__load_one(struct objects *objects, const struct object *object, bool
 	snprintf(objects->cause, sizeof(objects->cause), "%s", stop_listening(err));
 	snprintf(objects->rejected, sizeof(objects->rejected), "%s",
 		 err && is_rejection(objects, err) ? complaint.rejected : "");
+	objects->unsupported = err && err != -EPERM && privilege__has(CAP_BPF) &&
+			       !find_way_out(object, err, objects->cause);
 	if (!err || quiet)
 		return err ? -ENOEXEC : 0;
 	if (*objects->rejected)
@@ -255,7 +257,7 @@ int objects__load_one(struct objects *objects, const struct object *object, bool
 			      "run as root, or add --emulate, which needs no permission",
 			      object->path);
 	return pr_err(-ENOEXEC, "cannot load '%s': %s" HINT "%s", object->path, objects->cause,
-		      find_way_out(object, err, objects->cause));
+		      find_way_out(object, err, objects->cause) ?: "-v shows libbpf's log");
 }
 
 char *prog__why_not_runnable(const struct bpf_program *prog)

@@ -20,6 +20,7 @@ struct objects {
 	char *verifier_log;
 	char cause[256];    /* of the last load that failed */
 	char rejected[256]; /* the program that the verifier has refused in it, or "" */
+	bool unsupported;   /* it has failed, and not for want of permission, memory or settings */
 };
 
 /* Reports its errors. Exit the list also on failure. */

@@ -83,6 +83,8 @@ struct suite {
 	struct state common, options;	/* below and above each scenario's own */
 	VEC(struct scenario) scenarios; /* by ->load, and then by name */
 	bool hist, profile;
+	bool outputs;	 /* the results get digests of the packets that the programs leave */
+	bool keep_going; /* a program that the kernel refuses is a result, and not an error */
 };
 
 #define NR_LAYERS 3

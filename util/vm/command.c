@@ -2,6 +2,7 @@
 #include "vm/command.h"
 
 #include <paths.h>
+#include <sys/utsname.h>
 
 #include "base/fs.h"
 #include "base/log.h"
@@ -33,8 +34,8 @@ int emulate_config__finish(struct emulate_config *config, char *const *command)
 {
 	struct vm_config *vm = &config->vm;
 
-	if (!config->enabled &&
-	    (vm->kernel || vm->memory || vm->timeout || config->copies.nr || config->modules.nr))
+	if (!config->enabled && (vm->kernels.nr || vm->memory || vm->timeout || config->copies.nr ||
+				 config->modules.nr))
 		return pr_err(
 			-EINVAL,
 			"--kernel, --memory, --copy, --module and --guest-timeout need --emulate");
@@ -44,6 +45,7 @@ int emulate_config__finish(struct emulate_config *config, char *const *command)
 		return pr_err(-EINVAL,
 			      "--emulate needs a command, since nothing else runs in the guest" HINT
 			      "give one that loads the programs and makes them run");
+	vm->kernel = vm->kernels.nr ? vm->kernels.items[0] : NULL;
 	vm->timeout = vm->timeout ?: DEFAULT_TIMEOUT;
 	vm->memory = vm->memory ?: DEFAULT_MEMORY;
 	return 0;
@@ -54,10 +56,18 @@ bool emulate_config__boots(const struct emulate_config *config)
 	return config->enabled && !supervisor__is_parent();
 }
 
-void emulate__divert_output(struct output_config *output)
+void emulate__divert_output(const struct emulate_config *config, struct output_config *output)
 {
-	if (supervisor__is_parent() && (output->path || output->log_fd))
+	bool several = config->vm.kernels.nr > 1;
+	struct utsname system;
+
+	if (!supervisor__is_parent())
+		return;
+	if (several || output->path || output->log_fd)
 		*output = (struct output_config){ .log_fd = GUEST_RESULTS_FD };
+	if (several && !uname(&system))
+		file__replace(GUEST_RESULTS "/" RELEASE_FILE, system.release,
+			      strlen(system.release), false);
 }
 
 void emulate__set_path(const char **path, const char *in_guest)

@@ -28,9 +28,12 @@ bool emulate_config__boots(const struct emulate_config *config);
  * In the guest, these make an output one that goes back to the host; elsewhere they do nothing.
  * The host finds the file by @name, which is a string constant.
  */
-void emulate__divert_output(struct output_config *output);
+void emulate__divert_output(const struct emulate_config *config, struct output_config *output);
 #define emulate__divert_file(path, name) emulate__set_path(path, "/results/" name)
 void emulate__set_path(const char **path, const char *in_guest);
+
+/* The diverted file that has the release of the kernel, if there are several. */
+#define RELEASE_FILE "release"
 
 struct result_file {
 	char *name;

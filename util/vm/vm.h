@@ -13,7 +13,8 @@
 #include "vm/qemu.h"
 
 struct vm_config {
-	const char *kernel;	 /* NULL to look in /boot */
+	str_list_t kernels;	 /* all that --kernel has named */
+	const char *kernel;	 /* the one of them to boot; NULL to look in /boot */
 	long timeout;		 /* seconds for which the guest may be silent */
 	long memory;		 /* MiB beyond what its files take */
 	const char *description; /* the file of --machine, which is for the model; or NULL */

@@ -41,6 +41,7 @@ static const struct helper {
 	enum source source;
 } helpers[] = {
 	{ BPF_FUNC_get_prandom_u32, HOOK_SOURCE, SOURCE_RANDOM },
+	{ BPF_FUNC_get_hash_recalc, HOOK_SOURCE, SOURCE_RANDOM },
 	{ BPF_FUNC_ktime_get_ns, HOOK_SOURCE, SOURCE_CLOCK },
 	{ BPF_FUNC_ktime_get_boot_ns, HOOK_SOURCE, SOURCE_CLOCK },
 	{ BPF_FUNC_ktime_get_coarse_ns, HOOK_SOURCE, SOURCE_CLOCK },
@@ -135,6 +136,8 @@ void call_hooks__start_run(u64 number, u64 time)
 	if (!page)
 		return;
 	memset(page->counts, 0, sizeof(page->counts));
+	for (int i = 0; hooks.level == HOOKS_FIXED && i < NR_SOURCES; i++)
+		page->sources[i] = (struct generator){ .factor = 1 };
 	hooks.seed = (u64)first_random(number) << 32 | (u32)mix(number);
 	page->sources[SOURCE_RANDOM].value = hooks.seed;
 	page->sources[SOURCE_CLOCK].value = time;
@@ -253,6 +256,14 @@ static size_t add_site(const struct insn_editor *editor, size_t call)
 	return hooks.sites.nr - 1;
 }
 
+static enum hook_level level_of(const struct helper *helper)
+{
+	/* Its key is new with each boot, but a measured run needs one hash for each flow. */
+	if (helper->id == BPF_FUNC_get_hash_recalc)
+		return HOOKS_FIXED;
+	return helper->shape == HOOK_SOURCE ? HOOKS_ALL : HOOKS_FAILURES;
+}
+
 static const struct helper *find_helper(const struct bpf_insn *insn)
 {
 	if (insn->code != (BPF_JMP | BPF_CALL) || insn->src_reg)
@@ -288,7 +299,7 @@ static int add_hooks(struct bpf_program *prog, struct bpf_prog_load_opts *opts,
 		if (!helper)
 			continue;
 		hooks.has_clock |= helper->shape == HOOK_SOURCE && helper->source != SOURCE_RANDOM;
-		if (hooks.level < (helper->shape == HOOK_SOURCE ? HOOKS_ALL : HOOKS_FAILURES))
+		if (hooks.level < level_of(helper))
 			continue;
 		err = make_page();
 		if (err)

@@ -19,6 +19,7 @@ enum hook_level {
 	HOOKS_NONE,
 	HOOKS_FAILURES,
 	HOOKS_ALL,
+	HOOKS_FIXED, /* each call in a run gives the same, so one call more changes no other */
 };
 
 /* All hooks of one shape cost the same. */

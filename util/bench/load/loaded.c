@@ -88,6 +88,8 @@ static void choose_progs(const struct loader *loader)
 		enum bpf_prog_type type = bpf_program__type(*prog);
 		const struct prog_type_info *type_info = prog_type_info__find(type);
 
+		if (refusals__find(&loader->request->refused, NULL, bpf_program__name(*prog)))
+			bpf_program__set_autoload(*prog, false);
 		if (!bpf_program__autoload(*prog))
 			continue;
 		if (type_info && !prog_type_info__is_known_to_kernel(type_info)) {
@@ -374,7 +376,8 @@ static int fill_fixed(const struct loader *loader, const struct map_entries *ent
 		const struct map_ref *ref = map_entries__ref(entries, i);
 		int fd;
 
-		if (!ref->name && !ref->entries)
+		if (ref->name ? !!refusals__find(&loader->request->refused, NULL, ref->name) :
+				!ref->entries)
 			continue;
 		if (ref->entries)
 			fd = make_inner_map(loaded, plan, ref->entries);

@@ -6,6 +6,7 @@
 #include "bench/load/call_hooks.h"
 #include "bench/load/live_map.h"
 #include "bench/load/ringbuf.h"
+#include "results/kernels/refusals.h"
 
 /* Asks for the verifier's log of each program that a request names, in their order. */
 struct log_request {
@@ -18,6 +19,7 @@ struct load_request {
 	const struct suite *suite;
 	const struct scenario *scenario; /* any of those that it is for */
 	str_list_t progs;		 /* besides those that tail calls may need */
+	refusals_t refused;		 /* these are not loaded, whatever names them */
 	enum hook_level hooks;
 	bool will_reset; /* it is started more than once, or is cold */
 	bool unfilled;	 /* nothing will be run, so the maps stay empty */
