@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* perf-bpf calibrate: the description of this machine, for the estimates of --emulate. */
 #include "base/log.h"
-#include "bench/calibrate.h"
+#include "bench/native/calibrate.h"
 #include "builtin.h"
 #include "format/output.h"
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Telling a cost that repeats from one that moves, on made-up passes and rounds. */
+#include "bench/native/rounds.h"
 #include "bench/passes.h"
-#include "bench/rounds.h"
 #include "tests/unit/test.h"
 
 TEST(the_period_is_found_at_any_phase)

@@ -2,8 +2,8 @@
 /* Native figures and their gate, on made-up clocks, rounds and samples. */
 #include <math.h>
 
+#include "bench/native/rounds.h"
 #include "bench/outcomes.h"
-#include "bench/rounds.h"
 #include "results/change.h"
 #include "tests/unit/test.h"
 

@@ -2,7 +2,7 @@
 /* The statistics of the gate, and the readers of what it saves. */
 #include <math.h>
 
-#include "bench/rounds.h"
+#include "bench/native/rounds.h"
 #include "results/comparison.h"
 #include "results/saved.h"
 #include "tests/unit/test.h"

@@ -4,8 +4,8 @@
  * half, for milliseconds or for seconds, so only the rounds in which the machine was quiet count.
  * The empty program tells which those are: the program's own time would favour its cheap runs.
  */
-#ifndef BENCH_ROUNDS_H
-#define BENCH_ROUNDS_H
+#ifndef BENCH_NATIVE_ROUNDS_H
+#define BENCH_NATIVE_ROUNDS_H
 
 #include "results/results.h"
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* On a hybrid CPU, a figure means something only together with the kind of core that gave it. */
-#ifndef BENCH_CORE_KIND_H
-#define BENCH_CORE_KIND_H
+#ifndef BENCH_NATIVE_CORE_KIND_H
+#define BENCH_NATIVE_CORE_KIND_H
 
 /* Returns one of the fastest CPUs that this thread may use: if possible, the one that it is on. */
 int core_kind__choose_cpu(void);

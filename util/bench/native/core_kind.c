@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "bench/core_kind.h"
+#include "bench/native/core_kind.h"
 
 #include <sched.h>
 

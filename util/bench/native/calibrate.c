@@ -3,7 +3,7 @@
  * Whatever disturbs a program makes it slower. So each is timed in many short rounds, and the least
  * time counts. The rounds are spread over several sweeps, whose agreement shows how busy the machine is.
  */
-#include "bench/calibrate.h"
+#include "bench/native/calibrate.h"
 
 #include <bpf/bpf.h>
 #include <linux/if_ether.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "bench/rounds.h"
+#include "bench/native/rounds.h"
 
 #include <math.h>
 

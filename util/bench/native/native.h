@@ -3,8 +3,8 @@
  * Sampling on the real machine, whose speed changes all the time. Short rounds take turns between
  * the program, the empty one and the one of known cost, so that all three meet the same machine.
  */
-#ifndef BENCH_NATIVE_H
-#define BENCH_NATIVE_H
+#ifndef BENCH_NATIVE_NATIVE_H
+#define BENCH_NATIVE_NATIVE_H
 
 #include "bench/trial.h"
 #include "os/affinity.h"

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Measures the machine that we run on, with test runs of small programs. */
-#ifndef BENCH_CALIBRATE_H
-#define BENCH_CALIBRATE_H
+#ifndef BENCH_NATIVE_CALIBRATE_H
+#define BENCH_NATIVE_CALIBRATE_H
 
 #include "estimate/hardware.h"
 

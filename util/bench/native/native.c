@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "bench/native.h"
+#include "bench/native/native.h"
 
 #include "base/fs.h"
 #include "base/log.h"
-#include "bench/core_kind.h"
-#include "bench/rounds.h"
+#include "bench/native/core_kind.h"
+#include "bench/native/rounds.h"
 #include "event/check.h"
 
 #define TURN_RUNS  RUNS_AT_ONCE
