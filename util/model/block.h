@@ -23,11 +23,6 @@ static inline u64 block__insn_address(const struct block *block, u32 insn)
 	return block->address + block->offsets[insn];
 }
 
-static inline u64 block__end(const struct block *block)
-{
-	return block__insn_address(block, block->nr_insns);
-}
-
 /* Both architectures have the kernel in the upper half of the address space. */
 static inline bool is_kernel_address(u64 address)
 {

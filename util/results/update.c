@@ -14,11 +14,7 @@
 
 static bool lacks_events(const struct result *old, const struct result *new)
 {
-	vec__for_each(&old->events, cost) {
-		if (!result__find(new, cost->event))
-			return true;
-	}
-	return false;
+	return vec__any(&old->events, cost, !result__find(new, cost->event));
 }
 
 /* Whether @old, or an event of it, was not to be measured again. */
@@ -149,10 +145,8 @@ static bool keeps_any(const struct results *old, const struct results *new,
 	results__for_each_kernel(old, kernel) {
 		const struct results *again = results__pair_kernel(new, old, kernel);
 
-		vec__for_each(&kernel->progs, result) {
-			if (!again || is_kept(result, again, rules))
-				return true;
-		}
+		if (vec__any(&kernel->progs, result, !again || is_kept(result, again, rules)))
+			return true;
 	}
 	return false;
 }

@@ -239,7 +239,6 @@ void sampled_progs__unloaded(struct sampled_progs *progs, u32 id)
 	struct sampled_prog *prog = sampled_progs__find(progs, id);
 	struct jit_prog *jit = jit_progs__find(&progs->jit, id);
 	struct prog *selected = progs__find(&progs->selected, id);
-	size_t at = sampled_progs__position(progs, id);
 
 	if (selected) {
 		prog__state(selected)->gone = true;
@@ -253,9 +252,8 @@ void sampled_progs__unloaded(struct sampled_progs *progs, u32 id)
 	prog->unread &= !prog->all_read;
 	if (is_in_tail_calls(progs, prog) || (prog->chosen && !merge(progs, prog)))
 		return;
+	vec__remove_if(&progs->all, other, *other == prog);
 	sampled_prog__free(prog);
-	memmove(&progs->all.items[at], &progs->all.items[at + 1],
-		(--progs->all.nr - at) * vec__item_size(&progs->all));
 }
 
 /*

@@ -6,11 +6,7 @@
 
 bool load_request__has_progs(const struct load_request *request)
 {
-	vec__for_each(&request->progs, name) {
-		if (!refusals__find(&request->refused, NULL, *name))
-			return true;
-	}
-	return false;
+	return vec__any(&request->progs, name, !refusals__find(&request->refused, NULL, *name));
 }
 
 /* Returns 1 if it has found more, 0 if not, or an error. */

@@ -93,11 +93,7 @@ static bool is_about_refused(const struct change *change, const struct sides *si
 		return !change->new_result &&
 		       was_refused(sides->new, change->scenario, change->prog);
 	/* --prog has named it, and so the row has no scenario. */
-	vec__for_each(&sides->new->refusals, refusal) {
-		if (streq(refusal->prog, change->prog))
-			return true;
-	}
-	return false;
+	return vec__any(&sides->new->refusals, refusal, streq(refusal->prog, change->prog));
 }
 
 static void count_outcomes(struct comparison *comparison)

@@ -15,11 +15,9 @@ void refusals__add(refusals_t *refusals, const char *scenario, const char *prog,
 const struct refusal *refusals__find(const refusals_t *refusals, const char *scenario,
 				     const char *prog)
 {
-	vec__for_each(refusals, refusal) {
-		if (streq(refusal->prog, prog) && streq(refusal->scenario ?: "", scenario ?: ""))
-			return refusal;
-	}
-	return NULL;
+	return vec__find(refusals, refusal,
+			 streq(refusal->prog, prog) &&
+				 streq(refusal->scenario ?: "", scenario ?: ""));
 }
 
 void refusals__exit(refusals_t *refusals)
