@@ -40,7 +40,7 @@ int loops(struct xdp_md *ctx)
 SEC("kprobe")
 int probe(void *ctx)
 {
-	LOOP(rounds / 3); /* probe */
+	LOOP(100); /* probe */
 	return 0;
 }
 

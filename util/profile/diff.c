@@ -196,7 +196,8 @@ static void print_heading(FILE *out, const struct profiles *profiles, const stru
 	text__append(&text, ": ", "%s went from %s to %s%s%s %s (%s", profiles->events[0].name,
 		     profile__number(from, profile__total(old)),
 		     profile__number(to, profile__total(new)), *profiles->events[0].unit ? " " : "",
-		     profiles->events[0].unit, new->runs ? "a run" : "in all",
+		     profiles->events[0].unit,
+		     profile__is_per_run(profiles, new) ? "a run" : "in all",
 		     signed_number(change, profile__total(new) - profile__total(old)));
 	if (!profiles->exact) {
 		double variance = profile__variance(old) + profile__variance(new);

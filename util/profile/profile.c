@@ -218,11 +218,17 @@ static struct frame function_frame(enum frame_kind kind, const char *name,
 	return (struct frame){ kind, name, .file = start->file, .line = start->number };
 }
 
+u32 stack_builder__function(const struct stack_builder *builder, u32 node, const char *name,
+			    const struct source_line *start)
+{
+	return descend(builder, node, function_frame(FRAME_FUNC, name, start));
+}
+
 u32 stack_builder__func(const struct stack_builder *builder, u32 node, const struct jit_func *func)
 {
 	const struct jit_line *first = func->lines.nr ? func->lines.items : &(struct jit_line){};
 
-	return descend(builder, node, function_frame(FRAME_FUNC, func->name, &first->source));
+	return stack_builder__function(builder, node, func->name, &first->source);
 }
 
 struct frame frame__of_line(const struct source_line *source, const struct inlined_call *inlined,
@@ -235,11 +241,11 @@ struct frame frame__of_line(const struct source_line *source, const struct inlin
 			       .line = source->number };
 }
 
-static u32 descend_to_line(const struct stack_builder *builder, u32 node, const char *func,
-			   const struct inlined_call *inlined, const struct source_line *source)
+u32 stack_builder__source(const struct stack_builder *builder, u32 node, const char *func,
+			  const struct inlined_call *inlined, const struct source_line *source)
 {
 	if (inlined) {
-		node = descend_to_line(builder, node, func, inlined->outer, &inlined->call);
+		node = stack_builder__source(builder, node, func, inlined->outer, &inlined->call);
 		node = descend(builder, node,
 			       function_frame(FRAME_INLINED, inlined->name, &inlined->definition));
 	}
@@ -252,7 +258,8 @@ u32 stack_builder__line(const struct stack_builder *builder, u32 node, const str
 {
 	const struct jit_line *line = jit_func__line(func, address);
 
-	return line ? descend_to_line(builder, node, func->name, line->inlined, &line->source) :
+	return line ? stack_builder__source(builder, node, func->name, line->inlined,
+					    &line->source) :
 		      node;
 }
 

@@ -11,6 +11,7 @@
 #define PROFILE_PROFILE_H
 
 #include "model/jit.h"
+#include "model/static_event.h"
 #include "profile/stacks.h"
 
 #define PROFILE_MAX_DEPTH 512
@@ -137,6 +138,13 @@ static inline double profile__scale(const struct profile *profile)
 	return profile->runs ? 1.0 / (double)profile->runs : 1;
 }
 
+/* Whether the figures of the event that is shown are those of a run, and not totals. */
+static inline bool profile__is_per_run(const struct profiles *profiles,
+				       const struct profile *profile)
+{
+	return profile->runs && !static_event__bit(profiles->events[0].name);
+}
+
 /* The cost of a run. */
 double profile__total(const struct profile *profile);
 
@@ -159,6 +167,12 @@ struct stack_builder {
 u32 stack_builder__named(const struct stack_builder *builder, u32 node, enum frame_kind kind,
 			 const char *name);
 u32 stack_builder__func(const struct stack_builder *builder, u32 node, const struct jit_func *func);
+
+/* The same two steps for code that has no address: to a function, and from there to a line. */
+u32 stack_builder__function(const struct stack_builder *builder, u32 node, const char *name,
+			    const struct source_line *start);
+u32 stack_builder__source(const struct stack_builder *builder, u32 node, const char *func,
+			  const struct inlined_call *inlined, const struct source_line *source);
 
 /* From the node of @func to the place of the instruction at @address. */
 u32 stack_builder__line(const struct stack_builder *builder, u32 node, const struct jit_func *func,

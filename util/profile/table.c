@@ -38,6 +38,12 @@ char *profile__heading(const struct profiles *profiles, const struct profile *pr
 		text__append(&text, ": ", "<not counted>");
 		return text__printable(text);
 	}
+	if (static_event__bit(profiles->events[0].name)) {
+		text__append(&text, ": ", "%s %s",
+			     text__number(buf, profile__total(profile), 0, true),
+			     profiles->events[0].name);
+		return text__printable(text);
+	}
 	text__append(&text, ": ", "%s", profile__number(buf, profile__total(profile)));
 	if (!profiles->exact)
 		text__append(&text, " +- ", "%s",
@@ -70,7 +76,8 @@ static void print_rows(FILE *out, const struct profiles *profiles, const struct 
 		       enum profile_key key, size_t max_rows)
 {
 	__cleanup(profile_rows__exit) profile_rows_t rows = {};
-	const char *extra = !profiles->exact ? "+-" : key == BY_LINE ? NULL : "calls";
+	bool has_calls = key != BY_LINE && !static_event__bit(profiles->events[0].name);
+	const char *extra = !profiles->exact ? "+-" : has_calls ? "calls" : NULL;
 	double total = profile__total(profile), rest = 0;
 	char buf[NUMBER_MAX];
 
@@ -79,7 +86,7 @@ static void print_rows(FILE *out, const struct profiles *profiles, const struct 
 		fprintf(out, "  no cost by %s\n", profile_keys[key]);
 		return;
 	}
-	fprintf(out, "\n%14s", profile->runs ? "per run" : "total");
+	fprintf(out, "\n%14s", profile__is_per_run(profiles, profile) ? "per run" : "total");
 	if (extra)
 		fprintf(out, " %11s", extra);
 	fprintf(out, " %7s %13s  %s\n", "%", "self", profile_keys[key]);

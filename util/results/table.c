@@ -74,10 +74,14 @@ static void print_for_people(FILE *out, const struct count_columns *columns)
 	const struct row *row = columns->row;
 	__free char *name = text__printable(row->event->name);
 	__free char *unit = text__printable(event_info__run_unit(row->event));
+	__free char *use = static_event__describe_use(row->event->name, row->value);
 	char value[NUMBER_MAX];
 
 	if (row->state != ROW_COUNTED)
 		fprintf(out, "%18s %-4s %s\n", row__format_value(row, value, true), unit, name);
+	else if (use)
+		fprintf(out, "%18s %-4s %-32s # %s\n", text__number(value, row->value, 0, true),
+			unit, name, use);
 	else if (static_event__bit(row->event->name))
 		fprintf(out, "%18s %-4s %s\n", text__number(value, row->value, 0, true), unit,
 			name);

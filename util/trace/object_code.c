@@ -32,6 +32,7 @@ struct reader {
 	Elf *elf;
 	size_t first_func;
 	Elf_Data *symbols;
+	size_t symbol_names; /* the section that has them */
 	struct btf *btf;
 	struct ext_header header;
 	const u8 *records; /* the line information, of ->header.line_info_len bytes */
@@ -109,9 +110,10 @@ static void read_funcs(struct reader *reader)
 	GElf_Sym symbol;
 
 	reader->symbols = gelf_getshdr(table, &header) ? data_of(table) : NULL;
+	reader->symbol_names = reader->symbols ? header.sh_link : 0;
 	for (int i = 0; reader->symbols && gelf_getsym(reader->symbols, i, &symbol); i++) {
 		Elf_Scn *section = elf_getscn(reader->elf, symbol.st_shndx);
-		const char *name = elf_strptr(reader->elf, header.sh_link, symbol.st_name);
+		const char *name = elf_strptr(reader->elf, reader->symbol_names, symbol.st_name);
 		const Elf_Data *data = data_of(section);
 		u64 nr = symbol.st_size / INSN_SIZE;
 
@@ -165,7 +167,14 @@ static void follow_jumps(const struct reader *reader, const struct object_func *
 	}
 }
 
-/* Calls into other sections, and the addresses of callbacks. */
+static const char *keep_name(const struct reader *reader, const GElf_Sym *symbol)
+{
+	const char *name = elf_strptr(reader->elf, reader->symbol_names, symbol->st_name);
+
+	return *vec__push(&reader->code->allocations) = text__utf8(name ?: "");
+}
+
+/* Calls into other sections or into the kernel, and the addresses of callbacks. */
 static void follow_relocations(const struct reader *reader)
 {
 	GElf_Shdr header;
@@ -187,6 +196,8 @@ static void follow_relocations(const struct reader *reader)
 			if (is_bpf_call(&at->insn))
 				addend = (addend + 1) * (long)INSN_SIZE;
 			at->callee = callee_at(reader, symbol.st_shndx, symbol.st_value + addend);
+			if (is_bpf_call(&at->insn) && symbol.st_shndx == SHN_UNDEF)
+				at->kfunc = keep_name(reader, &symbol);
 		}
 	}
 }
@@ -378,6 +389,12 @@ static struct blob read_object(struct object_code *code, const struct blob *obje
 		copy = rewrite(&reader, object, &heads);
 	vec__free(&heads);
 	return copy;
+}
+
+void object_code__read(struct object_code *code, const struct blob *object)
+{
+	elf_version(EV_CURRENT);
+	free(read_object(code, object).data);
 }
 
 void object_code__add(struct object_code *code, struct blob *object)

@@ -23,6 +23,7 @@ struct object_insn {
 	u32 file_offset, text_offset; /* in the BTF */
 	u32 record_line;	      /* what its new record says; never 0 */
 	u32 callee;		      /* the position of a function that it refers to, plus 1 */
+	const char *kfunc;	      /* the kernel function that it calls, or NULL */
 	struct source_line source;
 	const struct inlined_call *inlined;
 };
@@ -46,6 +47,9 @@ struct object_code {
 
 /* Adds the code of @object, and rewrites its line records. What cannot be read is passed over. */
 void object_code__add(struct object_code *code, struct blob *object);
+
+/* The same, but the object stays as it is. */
+void object_code__read(struct object_code *code, const struct blob *object);
 void object_code__exit(struct object_code *code);
 
 /* The first instruction of @func from @from on whose record has @line and @column, or -1. */

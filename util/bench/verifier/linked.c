@@ -42,11 +42,8 @@ static const struct blob *file_of(const struct bpf_program *prog, const struct o
 void linked_prog__init(struct linked_prog *linked, const struct bpf_program *prog,
 		       const struct objects *objects, const object_files_t *files)
 {
-	const struct blob *file = file_of(prog, objects, files);
-	__cleanup(blob__exit) struct blob copy = blob__copy(file->data, file->len);
-
 	*linked = (struct linked_prog){};
-	object_code__add(&linked->code, &copy);
+	object_code__read(&linked->code, file_of(prog, objects, files));
 	vec__for_each(&linked->code.funcs, func) {
 		if (func->is_prog && streq(func->name, bpf_program__name(prog)))
 			place(linked, func, 0);

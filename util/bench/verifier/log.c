@@ -7,8 +7,9 @@
  *	12: safe
  *	from 30 to 12: safe
  *
- * So these lines add up to the number at the end of the log. Nearly all others show registers or
- * source, and what remains is the verifier's message.
+ * So these lines add up to the number at the end of the log. Newer kernels list the program in the
+ * same form before they walk it, and the walk begins with the first line that shows registers.
+ * Nearly all other lines show registers or source, and what remains is the verifier's message.
  */
 #include "bench/verifier/log.h"
 
@@ -54,14 +55,21 @@ static void add_visit(struct verifier_log *log, u64 insn)
 	log->nr_visits++;
 	log->last_insn = insn;
 	log->message[0] = '\0';
+	log->explaining = false;
 }
 
-/* As in "stack depth 16+0+264". */
+static void begin_walk(struct verifier_log *log)
+{
+	log->walking = true;
+	log->visits.nr = 0;
+	log->nr_visits = 0;
+}
+
+/* They are in one line, "stack depth 16+0+264", or each ends a line, "subprog 2 ... stack 264". */
 static void read_stack_depths(struct verifier_log *log, const char *text)
 {
 	u64 depth;
 
-	log->stack_depths.nr = 0;
 	while (log->stack_depths.nr <= VERIFIER_MAX_FUNCS && (text = read_number(text, &depth))) {
 		*vec__push(&log->stack_depths) = depth;
 		text = skip(text, "+");
@@ -90,6 +98,8 @@ static void add_message(struct verifier_log *log, const char *line)
 {
 	size_t len = strlen(log->message);
 
+	if (log->explaining)
+		return;
 	snprintf(log->message + len, sizeof(log->message) - len, "%s%.*s", len ? "; " : "",
 		 (int)sizeof(log->message), line);
 }
@@ -105,6 +115,12 @@ static void read_line(struct verifier_log *log, const char *line)
 		log->complete = true;
 	} else if (skip(line, "stack depth ")) {
 		read_stack_depths(log, skip(line, "stack depth "));
+	} else if (read_number(skip(line, "subprog "), &number) && strstr(line, " stack ")) {
+		read_stack_depths(log, skip(strstr(line, " stack "), " stack "));
+	} else if (!log->walking && skip(read_number(line, &number), ": R")) {
+		begin_walk(log);
+	} else if (skip(line, "Verification failed")) {
+		log->explaining = true;
 	} else if (is_message(line)) {
 		add_message(log, line);
 	}

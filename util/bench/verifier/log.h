@@ -4,13 +4,13 @@
 #define BENCH_VERIFIER_LOG_H
 
 #include "base/vec.h"
+#include "model/static_event.h"
 
 /* The bits of a load's log_level, which the kernel's headers do not export. */
 #define VERIFIER_LOG_ALL_PATHS 2
 #define VERIFIER_LOG_STATS     4
 #define VERIFIER_LOG_FIXED     8 /* a full log keeps its start; before Linux 6.4 it always does */
 
-#define VERIFIER_MAX_INSNS 1000000
 #define VERIFIER_MAX_FUNCS 256
 
 /* A zeroed one has read nothing. */
@@ -25,6 +25,8 @@ struct verifier_log {
 	u64 processed;
 	VEC(u32) stack_depths; /* of each function that is left in the program */
 
+	bool walking;
+	bool explaining; /* it has given its message, and now says the same at length */
 	char line[2048]; /* the start of the one that is being read */
 	size_t line_len;
 };
