@@ -1,0 +1,159 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "results/inventory/inventory.h"
+
+#include "base/text.h"
+#include "format/markup.h"
+
+#define HEADING	  "What else has changed"
+#define MAX_LINES 30
+#define THE_REST  "and %zu more, which 'perf-bpf diff -j' shows\n"
+
+static bool has_strings_at(json_t *json, int depth)
+{
+	const char *key;
+	json_t *value;
+
+	if (!depth)
+		return json_is_string(json);
+	json_object_foreach(json, key, value) {
+		if (!has_strings_at(value, depth - 1))
+			return false;
+	}
+	return json_is_object(json);
+}
+
+bool inventory__is_valid(json_t *inventory)
+{
+	return has_strings_at(inventory, 3);
+}
+
+static const char *text_at(const json_t *object, const char *key)
+{
+	return json_string_value(json_object_get(object, key));
+}
+
+static void add(differences_t *differences, struct difference difference)
+{
+	if (!difference.old || !difference.new || !streq(difference.old, difference.new))
+		*vec__push(differences) = difference;
+}
+
+static void compare_properties(differences_t *differences, const char *kind, const char *name,
+			       json_t *old, json_t *new)
+{
+	const char *key;
+	json_t *value;
+
+	json_object_foreach(new, key, value)
+		add(differences, (struct difference){ kind, name, key, text_at(old, key),
+						      json_string_value(value) });
+	json_object_foreach(old, key, value) {
+		if (!text_at(new, key))
+			add(differences, (struct difference){ kind, name, key,
+							      .old = json_string_value(value) });
+	}
+}
+
+static void compare_maps(differences_t *differences, json_t *old, json_t *new)
+{
+	const char *name;
+	json_t *map;
+
+	json_object_foreach(new, name, map) {
+		if (json_object_get(old, name)) {
+			compare_properties(differences, INVENTORY_MAP, name,
+					   json_object_get(old, name), map);
+			continue;
+		}
+		add(differences,
+		    (struct difference){ INVENTORY_MAP, name, .new = text_at(map, "type") ?: "" });
+		if (text_at(map, "memory"))
+			add(differences, (struct difference){ INVENTORY_MAP, name, "memory",
+							      .new = text_at(map, "memory") });
+	}
+	json_object_foreach(old, name, map) {
+		if (!json_object_get(new, name))
+			add(differences, (struct difference){ INVENTORY_MAP, name,
+							      .old = text_at(map, "type") ?: "" });
+	}
+}
+
+static bool is_wanted(const char *name, const str_list_t *progs)
+{
+	vec__for_each(progs, prog) {
+		if (streq(*prog, name))
+			return true;
+	}
+	return !progs->nr;
+}
+
+void differences__find(differences_t *differences, json_t *old, json_t *new,
+		       const str_list_t *progs)
+{
+	const char *name;
+	json_t *prog;
+
+	if (!old || !new)
+		return;
+	/* A program that has come or gone has a row in the table. */
+	json_object_foreach(json_object_get(new, INVENTORY_PROG), name, prog) {
+		json_t *before = json_object_get(json_object_get(old, INVENTORY_PROG), name);
+
+		if (before && is_wanted(name, progs))
+			compare_properties(differences, INVENTORY_PROG, name, before, prog);
+	}
+	compare_maps(differences, json_object_get(old, INVENTORY_MAP),
+		     json_object_get(new, INVENTORY_MAP));
+}
+
+char *difference__describe(const struct difference *difference)
+{
+	__free char *text = xasprintf("%s %s", difference->kind, difference->name);
+
+	if (difference->property)
+		text__append(&text, ": ", "%s", difference->property);
+	if (difference->old && difference->new)
+		text__append(&text, ": ", "%s -> %s", difference->old, difference->new);
+	else if (difference->new)
+		text__append(&text, " ", "is new (%s)", difference->new);
+	else
+		text__append(&text, " ", "is gone (was %s)", difference->old);
+	return text__printable(text);
+}
+
+void differences__print_text(FILE *out, const differences_t *differences)
+{
+	if (differences->nr)
+		fputs("\n" HEADING ":\n", out);
+	for (size_t i = 0; i < MIN(differences->nr, MAX_LINES); i++) {
+		__free char *text = difference__describe(&differences->items[i]);
+
+		fprintf(out, "  %s\n", text);
+	}
+	if (differences->nr > MAX_LINES)
+		fprintf(out, "  " THE_REST, differences->nr - MAX_LINES);
+}
+
+void differences__print_markdown(FILE *out, const differences_t *differences)
+{
+	if (differences->nr)
+		fputs("\n#### " HEADING "\n\n", out);
+	for (size_t i = 0; i < MIN(differences->nr, MAX_LINES); i++) {
+		__free char *text = difference__describe(&differences->items[i]);
+
+		fputs("- ", out);
+		markdown__code(out, text, false);
+		fputc('\n', out);
+	}
+	if (differences->nr > MAX_LINES)
+		fprintf(out, "- " THE_REST, differences->nr - MAX_LINES);
+}
+
+void differences__print_json(FILE *out, const differences_t *differences)
+{
+	vec__for_each(differences, at)
+		json__write(out,
+			    json_pack("{ss ss ss? ss? ss?}", "changed", at->kind, "name", at->name,
+				      "property", at->property, "was", at->old, "is", at->new),
+			    false);
+}
