@@ -11,8 +11,8 @@
 const struct static_event_info static_events[NR_STATIC_EVENTS] = {
 	[STATIC_VERIFIED_INSNS] = { COUNT_OF("verified_insns"), "Linux 5.16, or an object file",
 				    VERIFIER_MAX_INSNS },
-	[STATIC_JIT_BYTES] = { COUNT_OF("jit_bytes"), "the JIT, and CAP_BPF" },
-	[STATIC_MAP_BYTES] = { COUNT_OF("map_bytes"), "CAP_SYS_ADMIN" },
+	[STATIC_JIT_BYTES] = { COUNT_OF("jit_bytes"), .needs = "the JIT, and CAP_BPF" },
+	[STATIC_MAP_BYTES] = { COUNT_OF("map_bytes"), .needs = "CAP_SYS_ADMIN" },
 	[STATIC_STACK_BYTES] = { COUNT_OF("stack_bytes"),
 				 "an object file, with BTF if it has calls", VERIFIER_MAX_STACK },
 };
