@@ -98,8 +98,8 @@ static int check_options(const struct bench_opts *opts, int nr_operands)
 		{ opts->clock && !opts->bench.emulate, "--clock needs --emulate" },
 		{ opts->bench.suite.profile && !opts->bench.emulate,
 		  "--profile needs --emulate; 'perf-bpf record' profiles a program that is in use" },
-		{ opts->gate.min_coverage && !opts->bench.suite.profile,
-		  "--min-coverage needs --profile" },
+		{ opts->gate.min_coverage && !opts->bench.emulate,
+		  "--min-coverage needs --emulate" },
 		{ opts->bench.suite.profile && !opts->gate.save && !opts->gate.baseline &&
 			  !opts->gate.min_coverage && (opts->output.separator || opts->output.json),
 		  "-j and -x do not show the profile; add --save FILE, for 'perf-bpf report'" },
@@ -300,6 +300,8 @@ static int print_results(const struct bench_opts *opts, const struct results *re
 		*vec__push(&table.events) = &static_events[i].info;
 	err = results_table__print(&table, printer);
 	vec__free(&table.events);
+	if (!opts->bench.suite.profile)
+		return err == -EPIPE ? 0 : err;
 	if (!err && results->profiles.all.nr && !opts->output.json && !opts->output.separator)
 		err = output__print(
 			&printer->output, print_profiles,

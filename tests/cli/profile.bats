@@ -181,7 +181,7 @@ has_known_costs() {
 	PATH=$PWD/bin:$PATH run -0 profile "$PROGS/bench_ten.bpf.o" --save saved
 	contains "$output" "there are no estimates, no profiles"
 	jq -e '.programs.xdp_adds.events.instructions."per-run" == 600 and (has("profile") | not)' saved
-	PATH=$PWD/bin:$PATH run -255 perf-bpf stat --emulate --kernel "$KERNEL" -- true
+	PATH=$PWD/bin:$PATH run -255 perf-bpf stat --emulate --kernel "$(kernel 6.12)" -- true
 	contains "$output" "QEMU 7.2 to 11.1"
 	run -129 perf-bpf bench --profile "$PROGS/xdp_filter.bpf.o"
 	contains "$output" "--emulate"

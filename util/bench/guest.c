@@ -84,10 +84,8 @@ static void start_observer(struct observer *observer, const struct suite *suite,
 
 	if (observer->estimates & ESTIMATED_TIME)
 		events = (events & ~ESTIMATED_TIME) | 1U << EMULATED_CYCLES;
-	if (suite->profile) {
-		observer->profiles = &receiver->results->profiles;
-		profiles__init_emulated(observer->profiles, events);
-	}
+	observer->profiles = &receiver->results->profiles;
+	profiles__init_emulated(observer->profiles, events);
 	receiver->client.tap = &observer->tap;
 	vec__for_each(&suite->objects, file)
 		object_code__add(&observer->code.objects, &file->contents);
@@ -135,11 +133,10 @@ int guest__run(const struct vm_config *config, const struct suite *suite, u32 es
 	if (err)
 		return err;
 	observer.estimates = estimates;
-	if (suite->profile || estimates)
-		start_observer(&observer, suite, &receiver);
+	start_observer(&observer, suite, &receiver);
 	err = first_of(vm__init(&vm, config), add_suite(&vm, suite),
 		       vm__run(&vm, argv, &receiver.client));
-	if (!err && receiver.client.tap)
+	if (!err)
 		finish_observer(&observer, results);
 	results__describe(results, ENV_CPU, "QEMU");
 	return err ?: receiver.client.status ? -EIO : 0;

@@ -12,6 +12,7 @@
 
 static void packet_times__add(struct packet_times *times, u64 time)
 {
+	times->least = times->runs ? MIN(times->least, time) : time;
 	times->runs++;
 	times->sum += time;
 }
@@ -24,7 +25,6 @@ static void packet_times__add_undisturbed(struct packet_times *times, u64 time)
 {
 	if (!times->runs || time + DISTURBANCE < times->least)
 		*times = (struct packet_times){ times->number, .least = time };
-	times->least = MIN(times->least, time);
 	if (time <= times->least + DISTURBANCE)
 		packet_times__add(times, time);
 }
@@ -140,5 +140,10 @@ void outcomes__add_packets(const struct outcomes *outcomes, double overhead, boo
 		if (hist)
 			hist__record(result->packets.hist, cost);
 		offer_costliest(&result->packets, (struct packet_cost){ times->number, cost });
+		/* A path that comes by chance, or once in so many runs, is not the packet's own. */
+		cost = llround(MAX((double)times->least - overhead, 0));
+		if (outcomes->exact && outcomes->pass > 1)
+			packet_costs__append(&result->packets,
+					     (struct packet_cost){ times->number, cost });
 	}
 }

@@ -6,6 +6,7 @@
 #include "bench/load/map_doubts.h"
 #include "bench/load/refused.h"
 #include "bench/output.h"
+#include "bench/load/uses.h"
 #include "bench/setup.h"
 #include "bench/static_events.h"
 
@@ -232,15 +233,23 @@ static char *describe_refusal(const struct group *group, const struct scenario *
 	return NULL;
 }
 
-static void add_doubts(const struct group *group, const struct bench_prog *prog,
-		       const struct bpf_program *bpf, struct doubts *doubts)
+/* These come after the trace, which tells what the runs have come to. */
+static void check_uses(const struct trial *trial, const struct bpf_program *bpf,
+		       struct doubts *doubts)
 {
+	const struct bench_prog *prog = trial->bench_prog;
 	__cleanup(reach__exit) struct reach reach = {};
 
 	reach__add(&reach, prog->id);
+	map_doubts__check(prog->loaded, prog->name, &reach, doubts);
+	context_doubts__check(bpf, &reach, &prog->input, doubts);
+	trial__check_device(trial, uses__members_read(&reach), doubts);
+}
+
+static void add_doubts(const struct group *group, const struct bench_prog *prog,
+		       struct doubts *doubts)
+{
 	call_hooks__take_failures(prog->name, doubts);
-	map_doubts__check(&group->loaded, prog->name, &reach, doubts);
-	context_doubts__check(&group->loaded, bpf, &reach, &prog->input, doubts);
 	if (prog->scenario->cold && group->loaded.one_way)
 		doubts__add(doubts, DOUBT_STATE,
 			    "the map %s cannot be put back, so what runs add to it stays",
@@ -278,6 +287,7 @@ static int measure_prog(struct group *group, const struct scenario *scenario, co
 	struct results *results = group->bench->results;
 	size_t before = results->progs.nr;
 	struct bpf_prog_info info = {};
+	struct result *result;
 	int err;
 
 	if (prog.fd < 0)
@@ -293,11 +303,14 @@ static int measure_prog(struct group *group, const struct scenario *scenario, co
 		       trial__measure(&trial, group->bench, &prog));
 	if (results->progs.nr == before)
 		return err;
-	add_doubts(group, &prog, bpf, &results->progs.items[before].doubts);
-	if (err || !traced || !group->bench->method->trace)
+	result = &results->progs.items[before];
+	add_doubts(group, &prog, &result->doubts);
+	if (err || !traced)
 		return err;
-	err = group->bench->method->trace(&trial, &results->progs.items[before]);
+	if (group->bench->method->trace)
+		err = group->bench->method->trace(&trial, result);
 	forget_hook_failures(name);
+	check_uses(&trial, bpf, &result->doubts);
 	return err;
 }
 
@@ -321,6 +334,15 @@ static int measure_progs(struct group *group, const struct scenario *scenario, b
 	return err;
 }
 
+static void take_traced(struct result *result, struct result *traced)
+{
+	result__take_estimates(result, traced);
+	vec__for_each(&traced->doubts.all, doubt) {
+		if (result && (doubt->kind == DOUBT_EMPTY_MAP || doubt->kind == DOUBT_CONTEXT))
+			doubts__add_text(&result->doubts, doubt->text, doubt->kind);
+	}
+}
+
 static int measure_and_trace(struct group *group, const struct scenario *scenario,
 			     struct doubts *shared)
 {
@@ -336,7 +358,7 @@ static int measure_and_trace(struct group *group, const struct scenario *scenari
 	err = measure_progs(group, scenario, true, shared);
 	bench->results = results;
 	vec__for_each(&again.progs, from)
-		result__take_estimates(results__find(results, from->name), from);
+		take_traced(results__find(results, from->name), from);
 	return err;
 }
 

@@ -9,6 +9,7 @@
 #include <math.h>
 
 #include "base/log.h"
+#include "bench/load/uses.h"
 #include "kernel/prog.h"
 #include "trace/client.h"
 #include "trace/test_runs.h"
@@ -200,6 +201,7 @@ int trial__trace(struct trial *trial, struct result *result)
 		.figure = cost->value,
 		.tolerance = tolerance(trial, cost),
 	};
+	json_auto_t *records = NULL;
 	struct window window, empty;
 	int err;
 
@@ -217,6 +219,7 @@ int trial__trace(struct trial *trial, struct result *result)
 	if (trace__setup()->estimates && window.traced.runs && empty.traced.runs)
 		add_estimates(result, &window, &empty, check_window(&window, &runs));
 	trace__name_functions();
-	json_decref(mailbox__ask(json_pack("[i o]", REQUEST_PROFILE, test_runs__to_json(&runs))));
+	records = mailbox__ask(json_pack("[i o]", REQUEST_PROFILE, test_runs__to_json(&runs)));
+	uses__observe(records);
 	return 0;
 }

@@ -14,6 +14,8 @@
 
 #include "base/log.h"
 #include "bench/load/devices.h"
+#include "bench/load/uses.h"
+#include "bench/prog_code.h"
 
 #define WARM_UP_RUNS 32
 #define WARM_UP_TIME (10 * NSEC_PER_MSEC)
@@ -275,20 +277,23 @@ static int warm_up(struct trial *trial)
 }
 
 /* A device or a queue that has stood in for another matters only to a program that asks. */
-static void check_device(const struct trial *trial, struct doubts *doubts)
+void trial__check_device(const struct trial *trial, u64 members, struct doubts *doubts)
 {
 	const struct bench_prog *prog = trial->bench_prog;
 	u32 device = trial->outcomes.missing_device, queue = trial->outcomes.missing_queue;
+	bool is_xdp = prog->type_info->load.type == BPF_PROG_TYPE_XDP;
+	u64 of_device = is_xdp ? XDP_MEMBER(ingress_ifindex) :
+				 SKB_MEMBER(ifindex) | SKB_MEMBER(pkt_type);
 	u32 reads = 0;
 
 	if (device || queue)
 		reads = devices__find_reads(prog->id, prog->type_info->load.type);
-	if (device && reads & READS_DEVICE)
+	if (device && reads & READS_DEVICE && members & of_device)
 		doubts__add(
 			doubts, DOUBT_CONTEXT,
 			"there is no device %u, so %s has run on device 1; --emulate creates devices from Linux 6.7 on",
 			device, prog->name);
-	else if (queue && reads & READS_QUEUE)
+	else if (queue && reads & READS_QUEUE && members & XDP_MEMBER(rx_queue_index))
 		doubts__add(
 			doubts, DOUBT_CONTEXT,
 			"there is no receive queue %u, so %s has run on queue 0; from Linux 6.7 on, --emulate creates the queues of an ingress_ifindex above 1",
@@ -298,7 +303,9 @@ static void check_device(const struct trial *trial, struct doubts *doubts)
 static void add_doubts(const struct trial *trial, struct result *result)
 {
 	outcomes__add_doubts(&trial->outcomes, result);
-	check_device(trial, &result->doubts);
+	result__describe_code(result, result->id, trial->bench->source == SOURCE_EMULATED);
+	if (!trial->bench_prog->loaded)
+		trial__check_device(trial, ~0ULL, &result->doubts);
 	if (trial->first_pass.refused)
 		doubts__add(
 			&result->doubts, DOUBT_INPUT,

@@ -141,6 +141,9 @@ int trial__step(struct trial *trial, struct runner *runner, struct batch *batch,
  */
 int trial__catch_up(struct trial *trial);
 
+/* For a program that we have loaded. Its runs may have read these @members of the context. */
+void trial__check_device(const struct trial *trial, u64 members, struct doubts *doubts);
+
 /* Rounds @wanted runs down to whole passes over the input, but to no less than one pass. */
 u64 trial__whole_passes(const struct trial *trial, u64 wanted);
 

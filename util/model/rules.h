@@ -40,6 +40,12 @@ bool scenario_glob__matches(const char *glob, const char *name);
 bool rules__want_scenario(const struct rules *rules, const char *name);
 void rules__exit(struct rules *rules);
 
+/* By how much a figure may grow from @old, if it is the sum over so many @runs. */
+static inline double limit__allowance(const struct limit *limit, double old, double runs)
+{
+	return limit->percent ? old * limit->amount / 100 : limit->amount * runs;
+}
+
 /* Returns the amount as it was typed, such as "1%" or "20". */
 char *limit__describe(const struct limit *limit);
 

@@ -147,6 +147,7 @@ const char *profile_diff__init(struct profile_diff *diff, const struct profiles 
 		copy_profile(vec__push(&diff->new.all), profile, &from_new);
 		copy_profile(vec__push(&diff->old), was, &from_old);
 	}
+	diff->partner = take_ptr(match.partner);
 	return diff->old.nr ? NULL : "no program has been profiled in the same way in both";
 }
 
@@ -156,6 +157,7 @@ void profile_diff__exit(struct profile_diff *diff)
 		profile__exit(profile);
 	vec__free(&diff->old);
 	vec__free(&diff->untested);
+	free(take_ptr(diff->partner));
 	profiles__exit(&diff->new);
 }
 

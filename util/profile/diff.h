@@ -10,6 +10,7 @@ struct profile_diff {
 	struct profiles new;	 /* with the profiles and the events that both sides have */
 	VEC(struct profile) old; /* parallel to ->new.all, and with the same frames */
 	VEC(u32) untested;	 /* the frames of new or changed lines that never ran */
+	u32 *partner;		 /* for each old frame, its position among those; may be NULL */
 	bool lacks_text;	 /* so lines cannot be matched */
 };
 

@@ -27,9 +27,17 @@
 /* By this fraction a program may slow down while all other CPUs are busy, though those two do not. */
 #define AT_FULL_LOAD 0.3
 
-double limit__allowance(const struct limit *limit, const struct event_result *old)
+/* Cycles without a limit are a doubt if they grow by both. */
+#define CYCLES_PERCENT 25
+#define CYCLES_AMOUNT  20
+
+double change__allowance(const struct change *change, const struct limit *limit)
 {
-	return limit->percent ? (old ? old->value : 0) * limit->amount / 100 : limit->amount;
+	const struct event_result *runs = result__find(change->old_result, RESULTS_RUN_COUNT);
+	bool sums_runs = change->of_total && runs && runs != change->old;
+
+	return limit__allowance(limit, change->old ? change->old->value : 0,
+				sums_runs ? runs->value : 1);
 }
 
 /* Scales the samples to @reference_time. An exact value stands for as many as a test needs. */
@@ -48,16 +56,17 @@ static void gather(struct samples *samples, const struct event_result *cost, dou
 /* The change passes, with a doubt. */
 static void blame_noise(struct change *change, struct doubts *doubts, double noise)
 {
-	const char *advice = change->new->source == SOURCE_EMULATED ?
-				     "its runs differ, as by chance or with the state of its maps" :
-				     "'bench --emulate' is exact";
+	const char *advice =
+		change->new->source == SOURCE_EMULATED ?
+			"its runs differ, as by chance, with the state of its maps or with the order of tasks" :
+			"'bench --emulate' is exact";
 
 	change->outcome = OUTCOME_PASSED;
 	change->remark = "too noisy for the limit";
 	doubts__add(
 		doubts, DOUBT_NOISE,
-		"%s of %s is too noisy to see the limit: the noise is %.2f a run and the limit %.2f; %s",
-		change->event, change->prog, noise, limit__allowance(change->limit, change->old),
+		"%s of %s is too noisy to see the limit: the noise is %.2f and the limit %.2f; %s",
+		change->event, change->prog, noise, change__allowance(change, change->limit),
 		advice);
 }
 
@@ -103,7 +112,7 @@ static void judge_noisy(struct change *change, struct doubts *doubts, double ref
 			change->outcome = OUTCOME_UNJUDGED;
 		return;
 	}
-	allowance = limit__allowance(change->limit, change->old);
+	allowance = change__allowance(change, change->limit);
 	if (change->outcome != OUTCOME_REGRESSED) {
 		if (noise > allowance)
 			blame_noise(change, doubts, noise);
@@ -114,6 +123,28 @@ static void judge_noisy(struct change *change, struct doubts *doubts, double ref
 		if (change->delta <= allowance + noise)
 			blame_noise(change, doubts, noise);
 	}
+}
+
+/*
+ * The emulator's counts are right, but another order of tasks could have given others. The floor is
+ * the most that this can do, so one measurement is enough. Repeats show what it has done.
+ */
+static void judge_emulated(struct change *change, struct doubts *doubts)
+{
+	const struct event_result *old = change->old, *new = change->new;
+	double seen = hypot(old->exact ? 0 : samples__spread(&old->samples),
+			    new->exact ? 0 : samples__spread(&new->samples));
+	double noise = MAX(MAX(old->floor, new->floor), seen), allowance;
+
+	change->significant = fabs(change->delta) > noise + EPSILON;
+	if (!change->limit)
+		return;
+	allowance = change__allowance(change, change->limit) + EPSILON;
+	if (change->outcome == OUTCOME_REGRESSED && change->delta <= allowance + noise)
+		blame_noise(change, doubts, noise);
+	else if (change->outcome == OUTCOME_PASSED && seen > allowance &&
+		 change->delta + seen > allowance)
+		blame_noise(change, doubts, noise);
 }
 
 /*
@@ -139,13 +170,13 @@ static void check_noise(struct change *change, struct doubts *doubts)
 static void check_first_pass(const struct change *change, struct doubts *doubts)
 {
 	const struct event_result *old = change->old, *new = change->new;
-	struct event_result first = { .value = old->first_pass };
 	double growth = new->first_pass - old->first_pass;
 
 	if (change->limit && old->has_first_pass && new->has_first_pass &&
-	    change->outcome ==
-		    OUTCOME_PASSED &&growth >
-			    MAX(limit__allowance(change->limit, &first), change->delta) + EPSILON)
+	    change->outcome == OUTCOME_PASSED &&growth >
+				       MAX(limit__allowance(change->limit, old->first_pass, 1),
+					   change->delta) +
+					       EPSILON)
 		doubts__add(
 			doubts, DOUBT_FIRST_PASS,
 			"the first pass of %s over its input went from %.1f to %.1f %s a run, and the figure is of later passes; gate it with --cold",
@@ -159,6 +190,32 @@ static void check_settled(const struct change *change, const struct event_result
 		doubts__add(doubts, DOUBT_WARM_UP,
 			    "the estimate of %s for %s is not of the steady state", change->event,
 			    change->prog);
+}
+
+/* The costs of packets are those of the first event. */
+static void check_packets(struct change *change, const struct doubts *doubts)
+{
+	if (!change->limit || change->new != change->new_result->events.items ||
+	    doubts__kinds(doubts) & 1U << DOUBT_UNLIKE || change->outcome == OUTCOME_REGRESSED)
+		return;
+	change->packet = packet_costs__find_growth(&change->old_result->packets,
+						   &change->new_result->packets, change->limit);
+	if (!change->packet.has_grown)
+		return;
+	change->outcome = OUTCOME_REGRESSED;
+	change->remark = "a packet has grown";
+}
+
+void change__check_cycles(const struct change *change, struct doubts *doubts)
+{
+	if (!change || !change->compared || !change__is_estimate(change) || change->limit ||
+	    change->budget || !change->significant)
+		return;
+	if (change->percent > CYCLES_PERCENT && change->delta > CYCLES_AMOUNT)
+		doubts__add(
+			doubts, DOUBT_CYCLES,
+			"the instructions of %s pass, but its estimated cycles went from %.1f to %.1f a run; 'perf-bpf diff --by line -e cycles' shows where, and a limit on cycles judges them",
+			change->prog, change->old->value, change->new->value);
 }
 
 void change__judge_costs(struct change *change, struct doubts *doubts)
@@ -175,15 +232,19 @@ void change__judge_costs(struct change *change, struct doubts *doubts)
 					  0;
 	change->significant = fabs(change->delta) > MAX(old->floor, new->floor) + EPSILON;
 	if (change->limit)
-		change->outcome = change->delta > limit__allowance(change->limit, old) + EPSILON ?
+		change->outcome = change->delta > change__allowance(change, change->limit) +
+							  EPSILON ?
 					  OUTCOME_REGRESSED :
 					  OUTCOME_PASSED;
 	if (reference_time)
 		check_noise(change, doubts);
-	if (!old->exact || !new->exact)
+	if (new->source == SOURCE_EMULATED)
+		judge_emulated(change, doubts);
+	else if (!old->exact || !new->exact)
 		judge_noisy(change, doubts, reference_time);
 	else if (change->limit && change->outcome == OUTCOME_REGRESSED && !change->significant)
 		blame_noise(change, doubts, MAX(old->floor, new->floor));
+	check_packets(change, doubts);
 	check_first_pass(change, doubts);
 	if (change->limit)
 		check_settled(change, old->unsettled ? old : new, doubts);
@@ -199,29 +260,36 @@ static bool has_packet_over_budget(const struct change *change)
 	       (double)result->packets.costliest[0].cost > change->budget->amount + EPSILON;
 }
 
+static double least_value(const struct event_result *cost)
+{
+	if (cost->source != SOURCE_EMULATED || cost->exact)
+		return cost->value;
+	return cost->value - event_result__spread(cost);
+}
+
 void change__judge_budget(struct change *change, struct doubts *doubts)
 {
 	const struct event_result *new = change->new;
+	double noise = is_counted(new) && !new->exact ? event_result__spread(new) : 0;
 
 	if (!is_counted(new)) {
 		change->outcome = MAX(change->outcome, OUTCOME_UNJUDGED);
 		change->remark = change->remark ?: new ? "not counted" : "event was not measured";
-	} else if (new->value > change->budget->amount + EPSILON) {
+	} else if (least_value(new) > change->budget->amount + EPSILON) {
 		change->outcome = OUTCOME_REGRESSED;
 		change->remark = "over the budget";
 	} else if (has_packet_over_budget(change)) {
 		change->outcome = OUTCOME_REGRESSED;
 		change->remark = "over the budget";
-		change->packet = change->new_result->packets.costliest;
+		change->packet = (struct packet_growth){
+			.packet = change->new_result->packets.costliest[0]
+		};
 	} else {
 		change->outcome = MAX(change->outcome, OUTCOME_PASSED);
 		check_settled(change, new, doubts);
-		if (!new->exact &&new->value + samples__spread(&new->samples) >
-		    change->budget->amount + EPSILON)
-			doubts__add(
-				doubts, DOUBT_NOISE,
-				"%s of %s is too noisy to see the budget: it is %.2f +- %.2f a run",
-				change->event, change->prog, new->value,
-				samples__spread(&new->samples));
+		if (new->value + noise > change->budget->amount + EPSILON)
+			doubts__add(doubts, DOUBT_NOISE,
+				    "%s of %s is too noisy to see the budget: it is %.2f +- %.2f",
+				    change->event, change->prog, new->value, noise);
 	}
 }

@@ -3,6 +3,7 @@
 #ifndef RESULTS_CHANGE_H
 #define RESULTS_CHANGE_H
 
+#include "base/text.h"
 #include "results/results.h"
 
 enum outcome {
@@ -21,9 +22,10 @@ struct change {
 	const struct event_result *old, *new;	      /* NULL where there is no result */
 	const struct limit *limit, *budget;	      /* the tightest of each, or NULL */
 	const struct doubts *doubts;		      /* about the program, for all of its events */
-	const struct packet_cost *packet; /* is over the budget, where the mean is not */
-	const char *kernel;		  /* its release, if there are several */
-	const char *refusal;		  /* why the program does not load, or NULL; untrusted */
+	const char *kernel;			      /* its release, if there are several */
+	const char *refusal; /* why the program does not load, or NULL; untrusted */
+	bool of_total;
+	struct packet_growth packet; /* has grown much, or is over the budget alone */
 	enum outcome outcome;
 	const char *remark; /* why there is no judgement, or what to know about it; may be NULL */
 
@@ -37,12 +39,21 @@ struct change {
 	bool significant;
 };
 
-/* How much a run may grow from @old, which may be NULL. */
-double limit__allowance(const struct limit *limit, const struct event_result *old);
+/* Whether its figures are for the whole measurement, and not for a run. */
+static inline bool change__is_sum(const struct change *change)
+{
+	return change->of_total || streq(change->event, RESULTS_RUN_COUNT);
+}
+
+/* By how much @limit lets the figure grow. */
+double change__allowance(const struct change *change, const struct limit *limit);
 
 /* Both figures have to be counted, and alike. What makes the outcome uncertain goes to @doubts. */
 void change__judge_costs(struct change *change, struct doubts *doubts);
 void change__judge_budget(struct change *change, struct doubts *doubts);
+
+/* For the @change in cycles, which may be NULL, of a program whose instructions have passed. */
+void change__check_cycles(const struct change *change, struct doubts *doubts);
 
 static inline bool change__is_estimate(const struct change *change)
 {

@@ -4,25 +4,14 @@
 #include "base/hash.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "results/judge.h"
 #include "results/likeness.h"
 #include "results/output/digest.h"
+#include "results/not_run.h"
 
 /* The fraction of all runs whose verdict may change without a doubt. */
 #define VERDICT_TOLERANCE	0.1
 #define EXACT_VERDICT_TOLERANCE 0.005
-
-struct judge {
-	struct comparison *comparison;
-	const struct results *old, *new;
-	const struct rules *rules;
-	const struct limit *left; /* one of a suite's that -e has left unjudged */
-
-	/* For the program at hand: */
-	VEC(const struct limit *) limits;
-	struct doubts *doubts;
-	u32 fatal;  /* a bit for each kind of doubt that fails its gate */
-	u32 unlike; /* and for each that says that its two figures are not of the same work */
-};
 
 /* Takes @text over. Returns whether it is new. */
 static bool warn(struct judge *judge, char *text)
@@ -47,8 +36,7 @@ static const struct limit *tightest(const struct judge *judge, const struct chan
 		const struct limit *limit = *item;
 
 		if (limit->budget == budget && streq(limit->event, change->event) &&
-		    (!best ||
-		     limit__allowance(limit, change->old) < limit__allowance(best, change->old)))
+		    (!best || change__allowance(change, limit) < change__allowance(change, best)))
 			best = limit;
 	}
 	return best;
@@ -134,7 +122,9 @@ static void add_change(struct judge *judge, const struct change *prog, const cha
 	change->event = event;
 	change->old = result__find(prog->old_result, event);
 	change->new = result__find(prog->new_result, event);
-	change->budget = tightest(judge, change, true);
+	/* A budget is for a run, or for the runs of one program. */
+	if (!prog->of_total)
+		change->budget = tightest(judge, change, true);
 	/* A newcomer has nothing to be held to, unless it was asked for by name. */
 	if (judge->old && (prog->old_result || judge->rules->progs.nr))
 		change->limit = tightest(judge, change, false);
@@ -155,13 +145,14 @@ static void add_change(struct judge *judge, const struct change *prog, const cha
 		change__judge_budget(change, judge->doubts);
 }
 
-static bool is_listed(const struct comparison *comparison, size_t first, const char *event)
+static const struct change *find_change(const struct comparison *comparison, size_t first,
+					const char *event)
 {
 	for (size_t i = first; i < comparison->changes.nr; i++) {
 		if (streq(comparison->changes.items[i].event, event))
-			return true;
+			return &comparison->changes.items[i];
 	}
-	return false;
+	return NULL;
 }
 
 /* Such a program cannot be test-run, and has a doubt that says so. */
@@ -175,7 +166,7 @@ static void add_missing_events(struct judge *judge, const struct change *prog, s
 	vec__for_each(&judge->limits, limit) {
 		const char *event = (*limit)->event;
 
-		if (!is_listed(judge->comparison, first, event) &&
+		if (!find_change(judge->comparison, first, event) &&
 		    (static_event__bit(event) || judge->rules->progs.nr ||
 		     !was_left_out(prog->old_result ?: prog->new_result)))
 			add_change(judge, prog, event);
@@ -312,12 +303,36 @@ static void weigh_doubts(struct judge *judge, size_t first)
 	comparison->nr_doubted += kinds && kept > first;
 }
 
-static void compare_prog(struct judge *judge, const char *scenario, const char *name)
+/* Looks for the cost that a mean of instructions has not shown. */
+static void check_passed(struct judge *judge, size_t first)
 {
-	const struct result *old = results__find_in(judge->old, scenario, name);
-	const struct result *new = results__find_in(judge->new, scenario, name);
+	const struct change *change = find_change(judge->comparison, first, "instructions");
+	const struct result *old, *new;
+
+	if (!change || !change->compared || !change->limit || change->outcome != OUTCOME_PASSED ||
+	    change->of_total)
+		return;
+	old = change->old_result;
+	new = change->new_result;
+	change__check_cycles(find_change(judge->comparison, first, "cycles"), judge->doubts);
+	if (old->code.nr && new->code.nr)
+		change__check_new_code(change, &judge->old->profiles, &judge->new->profiles,
+				       &judge->comparison->profiles, judge->doubts);
+	else if (old->code.nr || new->code.nr)
+		warn(judge,
+		     xstrdup("single packets and code that did not run are not compared, since an older perf-bpf has saved one of the results"));
+	if (old->packets.cut || new->packets.cut)
+		warn(judge,
+		     xasprintf(
+			     "%s has so many packets that the last ones count only for the mean; the first %d are compared one by one",
+			     change->prog, PACKET_RANGES_MAX));
+}
+
+/* @prog has the members that all changes of the program share. */
+static void compare_results(struct judge *judge, struct change prog)
+{
+	const struct result *old = prog.old_result, *new = prog.new_result;
 	struct comparison *comparison = judge->comparison;
-	struct change prog = { scenario, name, .old_result = old, .new_result = new };
 	size_t first = comparison->changes.nr;
 
 	judge->doubts = *vec__push(&comparison->doubts) = xcalloc(1, sizeof(struct doubts));
@@ -334,78 +349,37 @@ static void compare_prog(struct judge *judge, const char *scenario, const char *
 	add_missing_events(judge, &prog, first);
 	if (comparison->changes.nr == first)
 		add_change(judge, &prog, "");
+	check_passed(judge, first);
 	weigh_doubts(judge, first);
 }
 
-static void add_failure(struct judge *judge, const struct limit *limit, const char *remark)
+static void compare_prog(struct judge *judge, const char *scenario, const char *name)
 {
-	static const struct doubts no_doubts;
-
-	*vec__push(&judge->comparison->changes) = (struct change){
-		.prog = "",
-		.event = limit ? limit->event : "",
-		.limit = limit && !limit->budget ? limit : NULL,
-		.budget = limit && limit->budget ? limit : NULL,
-		.doubts = &no_doubts,
-		.outcome = OUTCOME_UNJUDGED,
-		.remark = remark,
-	};
+	compare_results(
+		judge,
+		(struct change){ scenario, name,
+				 .old_result = results__find_in(judge->old, scenario, name),
+				 .new_result = results__find_in(judge->new, scenario, name) });
 }
 
-/* A gate that has compared nothing must not pass. */
-static void require_judgement(struct judge *judge, const struct limit *limit)
+/* No program has brackets in its name. */
+static void compare_totals(struct judge *judge)
 {
-	const char *remark = "no program has this event";
+	const struct result *old = &judge->old->total, *new = &judge->new->total;
+	bool name_is_taken = results__find(judge->old, RESULTS_TOTAL) ||
+			     results__find(judge->new, RESULTS_TOTAL);
 
-	if (judge->old && !judge->old->progs.nr)
-		remark = "the old results have no programs";
-	vec__for_each(&judge->comparison->changes, change) {
-		if (!(limit->budget ? change->budget : change->limit) ||
-		    !streq(change->event, limit->event))
-			continue;
-		if (change->outcome != OUTCOME_UNGATED)
-			return;
-		remark = "no program has run";
-	}
-	add_failure(judge, limit, remark);
-}
-
-/* The same goes for a suite whose limits have all been left. */
-static void require_chosen_limit(struct judge *judge)
-{
-	vec__for_each(&judge->comparison->changes, change) {
-		if (change->limit || change->budget)
-			return;
-	}
-	if (judge->left)
-		add_failure(judge, judge->left, "-e has chosen no event that has a limit");
-}
-
-static bool is_left(const struct judge *judge, const struct limit *limit)
-{
-	vec__for_each(&judge->new->progs, result) {
-		if (result__find(result, limit->event))
-			return false;
-	}
-	return judge->left;
-}
-
-/* And for one whose limits have met nothing in the old results. */
-static void require_baseline(struct judge *judge)
-{
-	vec__for_each(&judge->comparison->changes, change) {
-		if (change->limit && change->outcome != OUTCOME_UNGATED)
-			return;
-	}
-	vec__for_each(&judge->new->scenarios, scenario) {
-		vec__for_each(&(*scenario)->rules.limits, limit) {
-			if (!limit->budget && !is_left(judge, limit) &&
-			    rules__want_scenario(judge->rules, (*scenario)->name)) {
-				add_failure(judge, limit, "the old results have no such scenario");
-				return;
-			}
-		}
-	}
+	if (!new->name || !result__is_wanted(new, judge->rules))
+		return;
+	if (!old->name)
+		warn(judge, xstrdup("the total is not compared, since the old results have none"));
+	else
+		compare_results(judge,
+				(struct change){ .prog = name_is_taken ? "(" RESULTS_TOTAL ")" :
+									 RESULTS_TOTAL,
+						 .old_result = old,
+						 .new_result = new,
+						 .of_total = true });
 }
 
 static void require_prog(struct judge *judge, const char *name)
@@ -415,18 +389,6 @@ static void require_prog(struct judge *judge, const char *name)
 			return;
 	}
 	compare_prog(judge, NULL, name);
-}
-
-static void require_scenario(struct judge *judge, const char *glob)
-{
-	char *remark;
-
-	vec__for_each(&judge->comparison->changes, change) {
-		if (scenario_glob__matches(glob, change->scenario))
-			return;
-	}
-	remark = xasprintf("no such scenario: %.200s", glob);
-	add_failure(judge, NULL, *vec__push(&judge->comparison->remarks) = remark);
 }
 
 static void check_environment(struct judge *judge)
@@ -448,6 +410,9 @@ void comparison__init(struct comparison *comparison, const struct results *old,
 
 	*comparison = (struct comparison){};
 	check_environment(&judge);
+	if (old)
+		comparison->no_profiles = profile_diff__init(&comparison->profiles, &old->profiles,
+							     &new->profiles);
 	for (size_t i = 0; old && i < old->progs.nr; i++) {
 		const struct result *result = &old->progs.items[i];
 
@@ -462,19 +427,11 @@ void comparison__init(struct comparison *comparison, const struct results *old,
 			compare_prog(&judge, scenario, result->name);
 	}
 	if (old) {
+		compare_totals(&judge);
 		vec__for_each(&rules->progs, name)
 			require_prog(&judge, *name);
-		vec__for_each(&rules->scenarios, glob)
-			require_scenario(&judge, *glob);
 	}
-	vec__for_each(&rules->limits, limit)
-		require_judgement(&judge, limit);
-	require_chosen_limit(&judge);
-	if (old) {
-		require_baseline(&judge);
-		comparison->no_profiles = profile_diff__init(&comparison->profiles, &old->profiles,
-							     &new->profiles);
-	}
+	judge__require_results(&judge);
 	if (rules->min_coverage)
 		comparison__judge_coverage(comparison, &new->profiles, &rules->progs,
 					   rules->min_coverage);

@@ -26,7 +26,14 @@ static json_t *spread_of(const struct event_result *cost)
 
 static json_t *packet_of(const struct change *change)
 {
-	return change->packet ? json__packet_cost(change->packet) : json_null();
+	json_t *json;
+
+	if (!change->packet.packet.number)
+		return json_null();
+	json = json__packet_cost(&change->packet.packet);
+	if (change->packet.has_grown)
+		json_object_set_new(json, "old", json__u64(change->packet.old_cost));
+	return json;
 }
 
 static json_t *change_to_json(const struct change *change)

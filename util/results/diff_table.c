@@ -59,7 +59,7 @@ static char *describe_cost(const struct event_result *cost, double drift)
 	text = number(cost->value / drift, false);
 	if (*cost->unit)
 		text__append(&text, " ", "%s", cost->unit);
-	if (!cost->exact && cost->samples.all.nr > 1)
+	if (!cost->exact && (cost->samples.all.nr > 1 || event_result__spread(cost)))
 		text__append(&text, " ", "+-%.1f%%", event_result__spread_percent(cost));
 	return text;
 }
@@ -85,12 +85,16 @@ static char *describe_result(const struct change *change)
 	static const char *const words[NR_OUTCOMES] = { NULL, "ok", "CANNOT JUDGE", "REGRESSION" };
 	__free char *details = change->remark ? xstrdup(change->remark) : NULL;
 	const char *word = words[change->outcome];
+	const struct packet_cost *packet = &change->packet.packet;
 	char cost[NUMBER_MAX];
 
-	if (change->packet)
-		text__append(&details, ": ", "packet %llu costs %s", change->packet->number,
-			     text__number(cost, (double)change->packet->cost, 0, true));
-	if (change->tested && !change->remark && !change->significant)
+	if (packet->number)
+		text__append(&details, ": ", "packet %llu costs %s", packet->number,
+			     text__number(cost, (double)packet->cost, 0, true));
+	if (change->packet.has_grown)
+		text__append(&details, " ", "instead of %s",
+			     text__number(cost, (double)change->packet.old_cost, 0, true));
+	if ((change->tested || change->delta) && !change->remark && !change->significant)
 		text__append(&details, ", ", "within noise");
 	if (change->tested)
 		text__append(&details, ", ", change->p_value < 0.001 ? "p<0.001" : "p=%.3f",
@@ -142,6 +146,7 @@ static void cells__exit(struct cells *cells)
 char *change__describe(const struct change *change)
 {
 	__cleanup(cells__exit) struct cells cells = cells_of(change);
+	const char *scope = change__is_sum(change) ? "in all" : "a run";
 	char **at = cells.at, *text = NULL;
 
 	for (int i = COL_KERNEL; i <= COL_EVENT; i++) {
@@ -149,10 +154,10 @@ char *change__describe(const struct change *change)
 			text__append(&text, ": ", "%s", at[i]);
 	}
 	if (change->compared)
-		text__append(&text, " ", "went from %s to %s a run (%s, %s; limit %s)", at[COL_OLD],
-			     at[COL_NEW], at[COL_DELTA], at[COL_PERCENT], at[COL_LIMIT]);
+		text__append(&text, " ", "went from %s to %s %s (%s, %s; limit %s)", at[COL_OLD],
+			     at[COL_NEW], scope, at[COL_DELTA], at[COL_PERCENT], at[COL_LIMIT]);
 	else if (change->budget && is_counted(change->new))
-		text__append(&text, " ", "is %s a run (%s)", at[COL_NEW], at[COL_LIMIT]);
+		text__append(&text, " ", "is %s %s (%s)", at[COL_NEW], scope, at[COL_LIMIT]);
 	text__append(&text, ": ", "%s", at[COL_RESULT]);
 	if (change->refusal)
 		text__append(&text, ": ", "%s", change->refusal);

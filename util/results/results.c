@@ -23,8 +23,11 @@ static void result__exit(struct result *result)
 	}
 	vec__free(&result->events);
 	doubts__exit(&result->doubts);
-	free(result->packets.hist);
 	json_decref(result->output);
+	packet_costs__exit(&result->packets);
+	vec__for_each(&result->code, code)
+		free(code->prog);
+	vec__free(&result->code);
 	free(result->name);
 }
 
@@ -32,6 +35,8 @@ void results__exit(struct results *results)
 {
 	vec__for_each(&results->progs, result)
 		result__exit(result);
+	result__exit(&results->total);
+	results->total = (struct result){};
 	vec__for_each(&results->scenarios, scenario) {
 		free((*scenario)->name);
 		free((*scenario)->input);
@@ -233,7 +238,14 @@ void event_result__settle(struct event_result *cost, u64 id)
 		      range <= (samples->all.nr < SAMPLES_FOR_A_TEST ? cost->value / 100 : 0);
 }
 
+double event_result__spread(const struct event_result *cost)
+{
+	double spread = samples__spread(&cost->samples);
+
+	return cost->source == SOURCE_EMULATED && !cost->exact ? MAX(spread, cost->floor) : spread;
+}
+
 double event_result__spread_percent(const struct event_result *cost)
 {
-	return cost->value ? 100 * samples__spread(&cost->samples) / cost->value : 0;
+	return cost->value ? 100 * event_result__spread(cost) / cost->value : 0;
 }

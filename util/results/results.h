@@ -10,13 +10,17 @@
 #include "profile/profile.h"
 #include "report/report.h"
 #include "results/kernels/refusals.h"
+#include "results/packets.h"
 #include "results/stats.h"
 
 #define RESULTS_MAX_PROGS   10000
 #define RESULTS_MAX_EVENTS  1024
 #define RESULTS_MAX_SAMPLES 10000
 
-/* One event of one program. All of its numbers are per run. */
+#define RESULTS_TOTAL	  "total"
+#define RESULTS_RUN_COUNT "run_cnt"
+
+/* One event of one program. Its numbers are per run, except those of the total and of run_cnt. */
 struct event_result {
 	char *event;
 	char *unit;
@@ -42,15 +46,9 @@ struct scenario_record {
 	struct rules rules;  /* those of the suite */
 };
 
-#define COSTLIEST_PACKETS 5
-
-/* How the cost of a run varies over the packets of the input. */
-struct packet_costs {
-	struct hist *hist; /* NULL if that was not asked for */
-	int nr;
-	struct packet_cost {
-		u64 number, cost;
-	} costliest[COSTLIEST_PACKETS];
+struct code_size {
+	char *prog; /* untrusted */
+	u32 insns;
 };
 
 struct result {
@@ -63,6 +61,7 @@ struct result {
 	struct doubts doubts;
 	struct packet_costs packets; /* in the unit of the first event */
 	json_t *output;		     /* see output/digest.h; may be NULL */
+	VEC(struct code_size) code;  /* bench --emulate: with its tail calls */
 };
 
 static inline const char *result__scenario_name(const struct result *result)
@@ -93,6 +92,8 @@ extern const char *const environment_keys[NR_ENV_KEYS];
 struct results {
 	char *environment[NR_ENV_KEYS]; /* NULL where it is not known */
 	VEC(struct result) progs;
+	struct result
+		total; /* stat --emulate: sums over all runs of all programs; else it has no name */
 	VEC(struct scenario_record *) scenarios;
 	struct hashmap prog_index, scenario_index;
 	struct profiles profiles;
@@ -150,7 +151,8 @@ static inline bool is_counted(const struct event_result *cost)
 /* Sets the state, value and exactness from the samples. @id is the event's EVENT_ID(). */
 void event_result__settle(struct event_result *cost, u64 id);
 
-/* Returns how far the value may be off, as a percentage of it. */
+/* These return how far the value may be off, the second as a percentage of it. */
+double event_result__spread(const struct event_result *cost);
 double event_result__spread_percent(const struct event_result *cost);
 
 #endif

@@ -6,7 +6,6 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "format/output.h"
-#include "model/hist.h"
 #include "profile/saved.h"
 #include "report/print/printer.h"
 #include "results/kernels/list.h"
@@ -65,40 +64,13 @@ json_t *json__doubts(const struct doubts *doubts)
 	return list;
 }
 
-json_t *json__packet_cost(const struct packet_cost *packet)
+static json_t *code_to_json(const struct result *result)
 {
-	return json_pack("{sI sI}", "packet", (json_int_t)packet->number, "cost",
-			 (json_int_t)packet->cost);
-}
+	json_t *sizes = result->code.nr ? json_object() : NULL;
 
-static json_t *hist_to_json(const struct hist *hist)
-{
-	json_t *buckets = json_array();
-
-	for (int i = 0; i < HIST_BUCKETS; i++) {
-		if (hist->buckets[i].count)
-			json_array_append_new(buckets,
-					      json_pack("[II]", (json_int_t)hist->buckets[i].count,
-							(json_int_t)hist->buckets[i].sum));
-	}
-	return json_pack("{sI sI so}", "min", (json_int_t)hist->min, "max", (json_int_t)hist->max,
-			 "buckets", buckets);
-}
-
-static json_t *packets_to_json(const struct packet_costs *packets)
-{
-	json_t *json, *costliest;
-
-	if (!packets->hist && !packets->nr)
-		return NULL;
-	json = packets->hist ? hist_to_json(packets->hist) : json_object();
-	costliest = json_array();
-	for (int i = 0; i < packets->nr; i++)
-		json_array_append_new(costliest,
-				      json_pack("[II]", (json_int_t)packets->costliest[i].number,
-						(json_int_t)packets->costliest[i].cost));
-	json_object_set_new(json, "most-expensive", costliest);
-	return json;
+	vec__for_each(&result->code, code)
+		json_object_set_new(sizes, code->prog, json_integer(code->insns));
+	return sizes;
 }
 
 static json_t *result_to_json(const struct result *result)
@@ -107,10 +79,11 @@ static json_t *result_to_json(const struct result *result)
 
 	vec__for_each(&result->events, cost)
 		json_object_set_new(events, cost->event, cost_to_json(cost));
-	return json_pack("{sI so* so so* so* sO*}", "runs", (json_int_t)result->runs, "verdicts",
-			 json__retvals(&result->verdicts), "events", events, "doubts",
+	return json_pack("{sI so* so so* so* sO* so*}", "runs", (json_int_t)result->runs,
+			 "verdicts", json__retvals(&result->verdicts), "events", events, "doubts",
 			 result->doubts.all.nr ? json__doubts(&result->doubts) : NULL, "packets",
-			 packets_to_json(&result->packets), "output", result->output);
+			 packet_costs__to_json(&result->packets), "output", result->output, "code",
+			 code_to_json(result));
 }
 
 static json_t *limits_to_json(const struct rules *rules, bool budgets)
@@ -160,6 +133,8 @@ json_t *results__to_json(const struct results *results)
 			 scenarios ? SAVED_VERSION : 1, "environment", environment, "programs",
 			 "scenarios", scenarios, "profile", profiles__to_json(&results->profiles));
 	json_object_set_new(json, "refused", refusals__to_json(&results->refusals));
+	if (results->total.name)
+		json_object_set_new(json, "total", result_to_json(&results->total));
 	vec__for_each(&results->progs, result) {
 		json_t *parent = result->scenario ?
 					 json_object_get(scenarios, result->scenario->name) :
@@ -195,6 +170,15 @@ int results__save(const struct results *results, const char *path)
 
 	if (output__format(&text, print, (void *)results))
 		return -ENOMEM;
+	if (text.len > SAVED_MAX_SIZE && results->progs.nr && results->profiles.nr_events) {
+		struct results figures = *results;
+
+		pr_warn("the profiles are left out of '%s', which would have over %lu MiB with them" HINT
+			"save fewer scenarios in one file",
+			path, SAVED_MAX_SIZE / MIB);
+		figures.profiles = (struct profiles){};
+		return results__save(&figures, path);
+	}
 	if (text.len > SAVED_MAX_SIZE || results->progs.nr > RESULTS_MAX_PROGS)
 		return pr_err(
 			-EFBIG,
@@ -296,57 +280,20 @@ static const char *read_doubts(struct doubts *doubts, const json_t *list)
 	return NULL;
 }
 
-static bool read_pair(json_t *pair, u64 *first, u64 *second)
+static const char *read_code(struct result *result, json_t *sizes)
 {
-	json_int_t a = -1, b = -1;
+	const char *prog;
+	json_t *size;
 
-	json_unpack(pair, "[II]", &a, &b);
-	*first = a;
-	*second = b;
-	return a > 0 && b >= 0;
-}
-
-static const char *read_hist(struct hist *hist, const json_t *json)
-{
-	json_t *buckets = json_object_get(json, "buckets"), *item;
-	double min, max;
-	size_t i;
-
-	if (read_number(json, "min", true, &min) || read_number(json, "max", true, &max) ||
-	    min > max)
-		return "packets";
-	hist->min = (u64)min;
-	hist->max = (u64)max;
-	json_array_foreach(buckets, i, item) {
-		u64 count, sum, bucket;
-
-		if (!read_pair(item, &count, &sum))
-			return "packets";
-		bucket = hist__bucket(MIN(sum / count, HIST_VALUE_MAX));
-		hist->count += count;
-		hist->buckets[bucket].count += count;
-		hist->buckets[bucket].sum += sum;
+	if (json_object_size(sizes) > RESULTS_MAX_PROGS)
+		return "code";
+	json_object_foreach(sizes, prog, size) {
+		if (!is_within(size, 0) || json_number_value(size) > UINT_MAX)
+			return "code";
+		*vec__push(&result->code) = (struct code_size){ xstrdup(prog),
+								(u32)json_number_value(size) };
 	}
 	return NULL;
-}
-
-static const char *read_packets(struct packet_costs *packets, const json_t *json)
-{
-	json_t *costliest = json_object_get(json, "most-expensive"), *item;
-	size_t i;
-
-	if ((json && !json_is_object(json)) || json_array_size(costliest) > COSTLIEST_PACKETS)
-		return "packets";
-	json_array_foreach(costliest, i, item) {
-		struct packet_cost *cost = &packets->costliest[packets->nr++];
-
-		if (!read_pair(item, &cost->number, &cost->cost))
-			return "packets";
-	}
-	if (!json_object_get(json, "buckets"))
-		return NULL;
-	packets->hist = xcalloc(1, sizeof(*packets->hist));
-	return read_hist(packets->hist, json);
 }
 
 static const char *read_result(struct result *result, const json_t *json)
@@ -374,8 +321,10 @@ static const char *read_result(struct result *result, const json_t *json)
 		if (wrong)
 			return wrong;
 	}
-	return first_of(read_doubts(&result->doubts, json_object_get(json, "doubts")),
-			read_packets(&result->packets, json_object_get(json, "packets")));
+	return first_of(
+		read_doubts(&result->doubts, json_object_get(json, "doubts")),
+		read_code(result, json_object_get(json, "code")),
+		packet_costs__from_json(&result->packets, json_object_get(json, "packets")));
 }
 
 static int read_progs(struct results *results, const char *scenario, json_t *parent,
@@ -398,6 +347,16 @@ static int read_progs(struct results *results, const char *scenario, json_t *par
 				"in '%s', \"%s\" of program '%.200s' is missing, out of range or too long" WAY_OUT,
 				path, wrong, name);
 	}
+	return 0;
+}
+
+static int read_total(struct result *total, const json_t *json, const char *path)
+{
+	if (!json)
+		return 0;
+	total->name = xstrdup(RESULTS_TOTAL);
+	if (read_result(total, json))
+		return pr_err(-EINVAL, "'%s' has no valid \"total\"" WAY_OUT, path);
 	return 0;
 }
 
@@ -473,7 +432,8 @@ int results__from_json(struct results *results, json_t *json, const char *path)
 			json_string_value(json_object_get(environment, environment_keys[key])));
 	if (!refusals__from_json(&results->refusals, json_object_get(json, "refused")))
 		return pr_err(-EINVAL, "'%s' has no valid \"refused\"" WAY_OUT, path);
-	err = read_progs(results, NULL, json, path);
+	err = read_progs(results, NULL, json, path) ?:
+		      read_total(&results->total, json_object_get(json, "total"), path);
 	json_object_foreach(scenarios, name, value)
 		err = err ?: read_scenario(results, name, value, path);
 	return err   ?:

@@ -22,7 +22,6 @@ json_t *results__to_json(const struct results *results);
 
 /* Returns a list of strings, which may be empty. */
 json_t *json__doubts(const struct doubts *doubts);
-json_t *json__packet_cost(const struct packet_cost *packet);
 
 /* Adds the programs of @json to those that @results has. */
 int results__from_json(struct results *results, json_t *json, const char *path);

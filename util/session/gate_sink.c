@@ -44,11 +44,17 @@ void gate_sink__check_received(struct gate_sink *sink)
 		sink->collector.complete &= !!kernel->environment[ENV_VERSION];
 }
 
+static void doubt_failure(struct result *result)
+{
+	doubts__add(&result->doubts, DOUBT_INPUT,
+		    "the command has failed, so it may have done only a part of its work");
+}
+
 void results__doubt_command(struct results *results)
 {
 	vec__for_each(&results->progs, result)
-		doubts__add(&result->doubts, DOUBT_INPUT,
-			    "the command has failed, so it may have done only a part of its work");
+		doubt_failure(result);
+	doubt_failure(&results->total);
 }
 
 int gate_sink__judge(struct gate_sink *sink, bool command_failed)

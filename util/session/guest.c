@@ -98,23 +98,43 @@ static void add_profile(struct observer *observer, struct profiles *profiles,
 	}
 }
 
-/*
- * Each instruction is counted exactly, but which runs there are can depend on the order in which
- * tasks got the CPU. A run more or less moves the mean by at most the spread of the runs.
- */
-static void add_uncertainty(const struct observer *observer, struct result *result)
+static void raise_floor(struct result *result, const char *event, double amount)
 {
-	for (int event = 0; event < NR_EMULATED_EVENTS && result->runs; event++) {
-		struct event_result *cost = result__find(result, emulated_events[event].name);
+	struct event_result *cost = result__find(result, event);
 
-		vec__for_each(&observer->tracker.progs.all, account) {
-			const struct measured_runs *measured = &(*account)->measured;
-			u64 spread = measured->most.of[event] - measured->least.of[event];
+	if (!is_counted(cost) || !amount)
+		return;
+	cost->floor += amount;
+	cost->exact = false;
+}
 
-			if (cost && is_part_of(*account, result))
-				cost->floor += (double)(measured_runs__unsure(measured) * spread) /
-					       (double)result->runs;
-		}
+/* A run more or less moves the mean by at most the spread of the runs, and the total by the greatest. */
+static void add_unsure_runs(struct result *result, struct result *total,
+			    const struct measured_runs *measured)
+{
+	const struct event_result *count = result__find(result, RESULTS_RUN_COUNT);
+	double unsure = (double)measured_runs__unsure(measured);
+	double per_repeat = count ? unsure / (double)MAX(count->samples.all.nr, 1) : 0;
+
+	raise_floor(result, RESULTS_RUN_COUNT, per_repeat);
+	raise_floor(total, RESULTS_RUN_COUNT, per_repeat);
+	for (int event = 0; event < NR_EMULATED_EVENTS; event++) {
+		const char *name = emulated_events[event].name;
+		double most = (double)measured->most.of[event];
+		double spread = most - (double)measured->least.of[event];
+
+		raise_floor(result, name, unsure * spread / (double)result->runs);
+		raise_floor(total, name, per_repeat * most);
+	}
+}
+
+/* Each run is counted exactly, but which runs there are can depend on the order of the tasks. */
+static void add_uncertainty(const struct observer *observer, struct result *result,
+			    struct result *total)
+{
+	vec__for_each(&observer->tracker.progs.all, account) {
+		if (result->runs && is_part_of(*account, result))
+			add_unsure_runs(result, total, &(*account)->measured);
 	}
 }
 
@@ -132,7 +152,7 @@ int guest_session__results(struct guest_session *guest, struct results *results)
 	results__describe(results, ENV_MODEL, model);
 	vec__for_each(&results->progs, result) {
 		add_profile(&guest->observer, &results->profiles, result);
-		add_uncertainty(&guest->observer, result);
+		add_uncertainty(&guest->observer, result, &results->total);
 	}
 	return 0;
 }

@@ -242,10 +242,10 @@ static json_t *compare_functions(struct observer *observer, const json_t *reques
 
 static json_t *add_profile(struct observer *observer, const json_t *request)
 {
-	if (observer->profiles)
-		test_runs__add_profile(observer->profiles, &observer->tracker.progs,
-				       &observer->code, json_array_get(request, 1));
-	return json_true();
+	if (!observer->profiles)
+		return json_null();
+	return test_runs__add_profile(observer->profiles, &observer->tracker.progs, &observer->code,
+				      json_array_get(request, 1));
 }
 
 static json_t *answer(struct tap *tap, const json_t *request)

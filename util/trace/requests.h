@@ -26,7 +26,7 @@ enum request {
 	REQUEST_UNNAMED,   /* two groups, or none for the measured runs -> [address...] */
 	REQUEST_NAMES,	   /* [SYMBOL...] */
 	REQUEST_FUNCTIONS, /* two groups -> {name: COSTS}, what the second has spent more there */
-	REQUEST_PROFILE,   /* an object with what bench knows of the measured runs */
+	REQUEST_PROFILE, /* what bench knows of the measured runs -> the line records that they ran */
 	NR_REQUESTS
 };
 

@@ -98,12 +98,48 @@ static void add_profile(struct profiles *profiles, const struct prog_accounts *a
 	add_notes(profile, runs, attribute_runs(profiles, profile, account, code));
 }
 
-void test_runs__add_profile(struct profiles *profiles, struct prog_accounts *accounts,
-			    struct guest_code *code, json_t *json)
+static void add_record(json_t *records, struct hashmap *known, const struct guest_code *code,
+		       const struct jit_line *line)
+{
+	u32 record;
+
+	if (!line || line->insn == INSN_INSERTED)
+		return;
+	record = code->objects.insns.items[line->insn].record_line << 10 | line->column;
+	if (hashmap__find(known, record) != HASHMAP_NONE)
+		return;
+	hashmap__add(known, record, 0);
+	json_array_append_new(records, json_integer(record));
+}
+
+static json_t *list_records(const struct prog_account *account, const struct guest_code *code)
+{
+	__cleanup(hashmap__exit) struct hashmap known = {};
+	json_auto_t *records = json_array();
+
+	if (!account)
+		return json_null();
+	vec__for_each(&account->measured.tree.leaves, leaf) {
+		const struct jit_func *func = leaf->site.func;
+		const struct block *block = leaf->site.block;
+
+		if (func && (!func->prog->id || !jit_func__has_lines(func)))
+			return json_null();
+		for (u32 i = 0; func && i < block->nr_insns; i++)
+			add_record(records, &known, code,
+				   jit_func__line(func, block__insn_address(block, i)));
+	}
+	return json_incref(records);
+}
+
+json_t *test_runs__add_profile(struct profiles *profiles, struct prog_accounts *accounts,
+			       struct guest_code *code, json_t *json)
 {
 	struct test_runs runs = from_json(json);
+	json_t *records = list_records(find_measured(accounts, runs.id), code);
 
 	add_profile(profiles, accounts, code, &runs);
 	vec__for_each(&accounts->all, account)
 		measured_runs__exit(&(*account)->measured);
+	return records;
 }

@@ -22,8 +22,11 @@ struct test_runs {
 
 json_t *test_runs__to_json(const struct test_runs *runs);
 
-/* Adds the profile, or says why there is none. All measured runs are then forgotten. */
-void test_runs__add_profile(struct profiles *profiles, struct prog_accounts *accounts,
-			    struct guest_code *code, json_t *json);
+/*
+ * Adds the profile, or says why there is none. All measured runs are then forgotten. Returns the
+ * line_col of each line record that they have run, once; or null if some of their code has none.
+ */
+json_t *test_runs__add_profile(struct profiles *profiles, struct prog_accounts *accounts,
+			       struct guest_code *code, json_t *json);
 
 #endif

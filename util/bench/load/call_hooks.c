@@ -8,6 +8,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "bench/load/insn_editor.h"
+#include "bench/load/uses.h"
 #include "model/jit.h"
 
 #define MAX_SITES     1024 /* further ones share the last */
@@ -290,6 +291,7 @@ static int add_hooks(struct bpf_program *prog, struct bpf_prog_load_opts *opts,
 
 	insn_editor__exit(&editor);
 	insn_editor__init(&editor, prog, opts);
+	uses__add(&editor);
 	for (size_t i = 0; i < editor.nr; i++) {
 		const struct helper *helper = find_helper(&editor.insns[i]);
 		struct bpf_insn hook[HOOK_MAX_LEN];
@@ -352,6 +354,7 @@ void call_hooks__forget(void)
 	vec__for_each(&hooks.sites, site)
 		free(site->place);
 	vec__free(&hooks.sites);
+	uses__forget();
 	hooks.has_clock = false;
 	if (hooks.page)
 		memset(hooks.page->failures, 0, sizeof(hooks.page->failures));

@@ -2,28 +2,7 @@
 #include "bench/load/context_doubts.h"
 
 #include "bench/load/devices.h"
-#include "kernel/pointers.h"
-#include "kernel/prog.h"
-
-/* Sets of members have a bit for each 32-bit word of the context. */
-#define WORD_AT(offset)	 (1ULL << MIN((offset) / sizeof(u32), 63))
-#define SKB_MEMBER(name) WORD_AT(offsetof(struct __sk_buff, name))
-
-/* libbpf has appended the functions that a loaded program calls. */
-static u64 members_read(const struct bpf_program *prog)
-{
-	const struct bpf_insn *insns = bpf_program__insns(prog);
-	size_t nr = bpf_program__insn_cnt(prog);
-	__free struct pointers *before = pointers__follow(insns, nr, &(bool){ false });
-	u64 reads = 0;
-
-	for (size_t at = 0; at < nr; at++) {
-		if (BPF_CLASS(insns[at].code) == BPF_LDX &&
-		    before[at].regs[insns[at].src_reg] & TO_CONTEXT)
-			reads |= WORD_AT((u16)insns[at].off);
-	}
-	return reads;
-}
+#include "bench/load/uses.h"
 
 static void check_vlan(const char *name, const struct packets *packets, struct doubts *doubts)
 {
@@ -72,20 +51,13 @@ static bool has_arguments(const struct input *input)
 	return false;
 }
 
-void context_doubts__check(const struct loaded *loaded, const struct bpf_program *prog,
-			   const struct reach *reach, const struct input *input,
-			   struct doubts *doubts)
+void context_doubts__check(const struct bpf_program *prog, const struct reach *reach,
+			   const struct input *input, struct doubts *doubts)
 {
 	const struct prog_type_info *type_info = prog_type_info__find(bpf_program__type(prog));
 	const char *name = bpf_program__name(prog);
-	u64 reads = 0;
+	u64 reads = uses__members_read(reach);
 
-	vec__for_each(&loaded->objects.progs, other) {
-		struct bpf_prog_info info = {};
-
-		if (!prog__info(bpf_program__fd(*other), &info) && reach__has_prog(reach, info.id))
-			reads |= members_read(*other);
-	}
 	if (prog_type_info__takes(type_info, "mark"))
 		check_skb(name, reads, input, doubts);
 	else if (type_info->input == INPUT_ZEROES && reads && !has_arguments(input))

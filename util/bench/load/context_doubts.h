@@ -6,9 +6,8 @@
 #include "bench/load/loaded.h"
 #include "kernel/reach.h"
 
-/* @prog is one of @loaded, and has been run on @input. */
-void context_doubts__check(const struct loaded *loaded, const struct bpf_program *prog,
-			   const struct reach *reach, const struct input *input,
-			   struct doubts *doubts);
+/* @prog is one that we have loaded, and has been run on @input. */
+void context_doubts__check(const struct bpf_program *prog, const struct reach *reach,
+			   const struct input *input, struct doubts *doubts);
 
 #endif

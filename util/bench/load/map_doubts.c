@@ -3,6 +3,8 @@
 
 #include <bpf/bpf.h>
 
+#include "bench/load/uses.h"
+
 static bool has_entries(const struct live_map *map)
 {
 	__free u8 *key = xcalloc(1, map->info.key_size);
@@ -43,7 +45,8 @@ void map_doubts__check(const struct loaded *loaded, const char *name, const stru
 	vec__for_each(&loaded->maps, map) {
 		const char *advice = advise(&map->live);
 
-		if (advice && reach__find_map(reach, map->live.info.id) && !has_entries(&map->live))
+		if (advice && reach__find_map(reach, map->live.info.id) &&
+		    !uses__missed_map(map->live.info.id) && !has_entries(&map->live))
 			doubts__add(doubts, DOUBT_EMPTY_MAP,
 				    "the %s %s is empty, so %s may take a path for that case; %s",
 				    libbpf_bpf_map_type_str(map->live.info.type), map->live.name,

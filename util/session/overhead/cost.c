@@ -159,8 +159,8 @@ void overhead__to_results(const struct overhead *overhead, struct results *resul
 			samples__add(&saved->samples, *added);
 		event_result__settle(saved, event->id);
 		/* An agent's instructions depend on how its events happen to be batched. */
-		saved->exact = overhead->emulated && overhead->repeats == 1;
-		saved->floor = cost->floor;
+		saved->exact = false;
+		saved->floor = overhead->repeats > 1 ? event_cost__error(cost) : cost->floor;
 		saved->estimated = event->estimated;
 	}
 	results__describe_machine(results);

@@ -1,0 +1,93 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A traced object has a line record for each instruction, which thus names it to the host. */
+#include "bench/load/uses.h"
+
+#include "kernel/pointers.h"
+#include "kernel/prog.h"
+
+struct use {
+	const struct bpf_program *prog;
+	u32 record; /* its line_col */
+	u32 map_id;
+	u64 member;
+	bool missed;
+};
+
+/* libbpf's handlers, from which we hear of the programs, are global. */
+static VEC(struct use) uses;
+
+static u32 map_named_by(const struct bpf_insn *insn)
+{
+	struct bpf_map_info info = {};
+
+	if (insn->code == (BPF_LD | BPF_IMM | BPF_DW) && insn->src_reg == BPF_PSEUDO_MAP_FD)
+		bpf_obj_get_info_by_fd(insn->imm, &info, &(u32){ sizeof(info) });
+	return info.id;
+}
+
+/* libbpf has appended the functions that the program calls. */
+void uses__add(const struct insn_editor *editor)
+{
+	__free struct pointers *before = pointers__follow(editor->insns, editor->nr,
+							  &(bool){ false });
+
+	for (size_t at = 0; at < editor->nr; at++) {
+		const struct bpf_insn *insn = &editor->insns[at];
+		struct use use = { editor->prog, .map_id = map_named_by(insn) };
+		const struct bpf_line_info *line;
+
+		if (BPF_CLASS(insn->code) == BPF_LDX && before[at].regs[insn->src_reg] & TO_CONTEXT)
+			use.member = WORD_AT((u16)insn->off);
+		if (!use.map_id && !use.member)
+			continue;
+		line = insn_editor__line_at(editor, at);
+		use.record = line ? line->line_col : 0;
+		*vec__push(&uses) = use;
+	}
+}
+
+void uses__forget(void)
+{
+	vec__free(&uses);
+}
+
+void uses__observe(const json_t *records)
+{
+	__cleanup(hashmap__exit) struct hashmap ran = {};
+
+	for (size_t i = 0; i < json_array_size(records); i++)
+		hashmap__add(&ran, json__u64_at(records, i), 0);
+	vec__for_each(&uses, use)
+		use->missed = ran.nr && hashmap__find(&ran, use->record) == HASHMAP_NONE;
+}
+
+/* No instruction names an inner map, so it is not known to be missed. */
+bool uses__missed_map(u32 id)
+{
+	bool named = false;
+
+	vec__for_each(&uses, use) {
+		if (use->map_id == id && !use->missed)
+			return false;
+		named |= use->map_id == id;
+	}
+	return named;
+}
+
+u64 uses__members_read(const struct reach *reach)
+{
+	const struct bpf_program *prog = NULL;
+	struct bpf_prog_info info = {};
+	u64 members = 0;
+
+	vec__for_each(&uses, use) {
+		if (use->prog != prog) {
+			prog = use->prog;
+			info = (struct bpf_prog_info){};
+			prog__info(bpf_program__fd(prog), &info);
+		}
+		if (!use->missed && reach__has_prog(reach, info.id))
+			members |= use->member;
+	}
+	return members;
+}
