@@ -3,7 +3,7 @@
 #ifndef RESULTS_JUDGE_H
 #define RESULTS_JUDGE_H
 
-#include "results/comparison.h"
+#include "results/results.h"
 
 struct judge {
 	struct comparison *comparison;
@@ -18,7 +18,7 @@ struct judge {
 	u32 unlike; /* and for each that says that its two figures are not of the same work */
 };
 
-/* judge.c: adds a failure for each scenario and limit that was asked for and has met nothing. */
+/* required.c: adds a failure for each scenario and limit that was asked for and has met nothing. */
 void judge__require_results(struct judge *judge);
 
 #endif

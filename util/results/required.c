@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* A gate that has compared nothing must not pass. */
+#include "results/comparison.h"
 #include "results/judge.h"
 
 static void add_failure(struct judge *judge, const struct limit *limit, const char *remark)
@@ -16,7 +18,7 @@ static void add_failure(struct judge *judge, const struct limit *limit, const ch
 	};
 }
 
-/* A gate that has compared nothing must not pass. */
+/* A limit has to meet a program. */
 static void require_judgement(struct judge *judge, const struct limit *limit)
 {
 	const char *remark = "no program has this event";
@@ -34,7 +36,7 @@ static void require_judgement(struct judge *judge, const struct limit *limit)
 	add_failure(judge, limit, remark);
 }
 
-/* The same goes for a suite whose limits have all been left. */
+/* A suite has to keep a limit after -e has chosen the events. */
 static void require_chosen_limit(struct judge *judge)
 {
 	vec__for_each(&judge->comparison->changes, change) {
@@ -54,7 +56,7 @@ static bool is_left(const struct judge *judge, const struct limit *limit)
 	return judge->left;
 }
 
-/* And for one whose limits have met nothing in the old results. */
+/* Its limits have to meet something in the old results. */
 static void require_baseline(struct judge *judge)
 {
 	vec__for_each(&judge->comparison->changes, change) {
