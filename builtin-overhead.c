@@ -97,7 +97,6 @@ static int measure_in_guest(const struct kernel_job *job, struct results *result
 	__cleanup(guest_session__exit) struct guest_session guest = {
 		.command.config = &opts->emulate,
 		.command.command = opts->overhead.workload,
-		.command.scripts = { opts->overhead.agent },
 		.command.output = &job->printer->output,
 	};
 	int err = guest_session__run(&guest);

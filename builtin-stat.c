@@ -362,7 +362,6 @@ static int measure_in_guest(const struct kernel_job *job, struct results *result
 	__cleanup(guest_session__exit) struct guest_session guest = {
 		.command.config = &opts->emulate,
 		.command.command = opts->measure.command,
-		.command.scripts = { opts->measure.pre, opts->measure.post },
 		.command.output = &job->printer->output,
 	};
 	int err = guest_session__run(&guest);

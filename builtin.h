@@ -121,6 +121,7 @@ extern const struct command *const all_commands[];
 	GUEST_OPTS(st, field.enabled, field.vm, NULL),                                             \
 	OPT_LIST(0, "copy", st, field.copies, "PATH",                                              \
 		 "copy a file, directory or program to the guest; SRC:DST moves it"),              \
+	OPT_LIST(0, "env", st, field.variables, "NAME[=VALUE]", "pass this variable to the command"), \
 	OPT_LIST(0, "module", st, field.modules, "NAME", "load this module of the guest's kernel")
 /* clang-format on */
 

@@ -33,7 +33,7 @@ costs() {
 	cp "$KERNEL" "$OBJECT" "$(command -v tracer)" "$open"
 	chmod -R a+rwX "$open"
 	cd "$open"
-	run -0 as_nobody perf-bpf stat --emulate --guest-timeout 900 --kernel kernel --copy tracer.bpf.o \
+	run -0 as_nobody perf-bpf stat --emulate --guest-timeout 900 --kernel kernel \
 		-b children --save old -- ./tracer once tracer.bpf.o $hooks 800 4000
 	jq -e '.environment.source == "emulated" and (.programs | length == 8 and all(.runs == 4000))' old
 
@@ -52,34 +52,52 @@ costs() {
 	jq -e '[.programs[].events.instructions."per-run"] == [1002, 1002, 1002, 1002, 1002]' saved
 }
 
-@test "words, output, files and the status come back, and what is missing is named" {
-	mkdir data
+@test "words, output, files and the status come back, and the command finds what it would here" {
+	mkdir -p project/data project/old
+	echo above >above
+	cd project
 	echo inside >data/file
-	echo outside >left-out
-	echo ours >kept
+	echo moved >old/file
+	echo ours | tee kept >removed
+	touch fixture
+	echo 'greet() { echo "hello $1 $TWO ${THREE-none}"; }' >library
+	printf '#!/no/such/interpreter\n' >data/other-script
+	chmod +x data/other-script
 	cat >script <<-'END'
 		#!/bin/sh
 		printf '[%s]' "$@"
 		printf '\0\377%%41'
-		cat data/file left-out
-		ip link add type veth && ip link add type dummy
+		. ./library
+		[ -f fixture ] && ! [ -f nothing ] && greet "$ONE"
+		mv old new && rm removed && ! [ -e removed ] || exit
+		cat data/f* ../above new/file /elsewhere/file
+		ip link add type veth && ip link add type dummy || exit
 		mkdir made && echo new >made/file
 		echo theirs >kept
-		"$(echo tac)" /dev/null
+		"$(echo tac)" "$HERE/kept" ../project/kept
 		exit 42
 	END
 	chmod +x script
 	words=('a b' '' '"$x" \n' $'two\nlines' '--emulate' '*')
 	status=0
-	emulate stat -e instructions -x, -o counts --copy data --module veth -- ./script "${words[@]}" >out 2>errors || status=$?
+	ONE=1 THREE=3 emulate stat -e instructions -x, -o counts --copy data:/elsewhere --env ONE --env TWO=2=2 \
+		--env HERE="$PWD" -- ./script "${words[@]}" >out || status=$?
 	((status == 42))
-	cmp out <(printf '[%s]' "${words[@]}" && printf '\0\377%%41inside\n')
+	cmp out <(printf '[%s]' "${words[@]}" && printf '\0\377%%41' &&
+		printf '%s\n' 'hello 1 2=2 none' inside above moved inside theirs theirs)
 	grep -Eq '^[0-9]+,,instructions,' counts
-	[[ $(cat made/file kept) == $'new\nours' ]]
-	contains "$(cat errors)" "bring it with --copy left-out"
-	contains "$(cat errors)" "bring it with --copy tac"
-	contains "$(cat errors)" "bring it with --module dummy"
-	lacks "$(cat errors)" "veth"
+	[[ $(cat made/file kept removed old/file) == $'new\nours\nours\nmoved' ]]
+}
+
+@test "an interpreter finds its library, and a test costs the same in any checkout" {
+	for folder in a some/much/longer/path; do
+		mkdir -p $folder
+		seq 40 -38 2 >$folder/data
+		echo 'use List::Util "sum"; open(F, "data"); print sum(<F>)' >$folder/test.pl
+		(cd $folder && PATH=$PWD:$PATH emulate stat -e instructions -j -o counts -- perl test.pl >out)
+		[[ $(cat $folder/out) == 42 ]]
+	done
+	jq -se 'map(."counter-value" | tonumber) | .[0] / .[1] - 1 | fabs < 0.001' a/counts some/much/longer/path/counts
 }
 
 # line FILE PROGRAM TEXT: the instructions of the lines with TEXT in all runs, without their helpers.
@@ -110,7 +128,7 @@ line() {
 	for folder in a some/much/longer/path/than/the/first; do
 		mkdir -p $folder
 		cp "$(command -v mixed)" "$PROGS/mixed.bpf.o" $folder
-		emulate stat -b children --copy $folder/mixed.bpf.o --save "${folder:0:1}.json" -- \
+		emulate stat -b children --save "${folder:0:1}.json" -- \
 			$folder/mixed -n $folder/mixed.bpf.o 1000 light
 	done
 	jq -se 'map(.programs.light | .runs * .events.instructions."per-run") | .[0] / .[1] - 1 | fabs < 0.005' a.json s.json
@@ -174,6 +192,8 @@ line() {
 	contains "$output" "need --emulate"
 	run -129 emulate stat -b all
 	contains "$output" "needs a command"
+	run -129 emulate stat --env =x -- true
+	contains "$output" "--env takes NAME"
 	run -255 emulate stat -- no-such-program
 	contains "$output" "cannot run 'no-such-program'"
 	run -255 emulate stat --copy no/such/file -- true

@@ -5,12 +5,15 @@
 
 #include "base/vec.h"
 #include "format/output.h"
+#include "vm/host_files.h"
 #include "vm/vm.h"
+
+#define COMMAND_MEMORY 512 /* MiB, by default */
 
 struct emulate_config {
 	bool enabled;
 	struct vm_config vm; /* 0 stands for a default */
-	str_list_t copies, modules;
+	str_list_t copies, modules, variables;
 	str_list_t argv; /* our whole command line, as it was before it was parsed */
 };
 
@@ -42,18 +45,25 @@ struct result_file {
 
 struct vm_command {
 	const struct emulate_config *config;
-	char *const *command;	/* the user's */
-	const char *scripts[2]; /* further shell commands that are run; any may be NULL */
+	char *const *command; /* the user's */
 	struct tap *tap;
-	struct output *output; /* gets what was diverted from it; may be NULL */
+	struct output *output;	  /* gets what was diverted from it; may be NULL */
+	const char *silence_hint; /* as in struct vm_client */
 
 	int status; /* of our command line in the guest */
 	VEC(struct result_file) files;
+	struct vm vm;
+	struct host_files host_files;
+	bool broken; /* the rehearsal has broken off */
 };
 
 /* The guest's output and errors become ours. It reports its errors. */
 int vm_command__run(struct vm_command *command);
 void vm_command__exit(struct vm_command *command);
+
+/* The two halves of that. @client may be NULL; it gets the progress, and the data that is no piece. */
+int vm_command__rehearse(struct vm_command *command);
+int vm_command__perform(struct vm_command *command, struct vm_client *client);
 
 /* A diverted file, or NULL if the guest has not written it. */
 struct blob *vm_command__file(const struct vm_command *command, const char *name);

@@ -25,12 +25,12 @@ bool initramfs__has(const struct initramfs *initramfs, const char *path)
 }
 
 /* The format is cpio's "newc". The only device that a guest needs is the console. */
-static void add_entry(struct initramfs *initramfs, const char *name, mode_t mode, const void *data,
-		      size_t len)
+static void add_entry(struct initramfs *initramfs, const char *name, mode_t mode, u32 mtime,
+		      const void *data, size_t len)
 {
 	__free char *header =
 		xasprintf("070701%08X%08X%08X%08X%08X%08X%08zX%08X%08X%08X%08X%08zX%08X%s",
-			  ++initramfs->nr_entries, mode, 0, 0, 1, 0, len, 0, 0,
+			  ++initramfs->nr_entries, mode, 0, 0, 1, mtime, len, 0, 0,
 			  S_ISCHR(mode) ? CONSOLE_MAJOR : 0, S_ISCHR(mode) ? CONSOLE_MINOR : 0,
 			  strlen(name) + 1, 0, name);
 
@@ -39,32 +39,32 @@ static void add_entry(struct initramfs *initramfs, const char *name, mode_t mode
 	put_padded(initramfs, data, len);
 }
 
-static void add_with_parents(struct initramfs *initramfs, const char *path, mode_t mode,
-			     const void *data, size_t len)
+void initramfs__add(struct initramfs *initramfs, const char *path, mode_t mode, u32 mtime,
+		    const void *data, size_t len)
 {
 	for (const char *slash = path; (slash = strchr(slash + 1, '/'));) {
 		__free char *directory = xstrndup(path, slash - path);
 
 		if (!initramfs__has(initramfs, directory))
-			add_entry(initramfs, directory + 1, S_IFDIR | 0755, NULL, 0);
+			add_entry(initramfs, directory + 1, S_IFDIR | 0755, 0, NULL, 0);
 	}
-	add_entry(initramfs, path + 1, mode, data, len);
+	add_entry(initramfs, path + 1, mode, mtime, data, len);
 }
 
 void initramfs__add_file(struct initramfs *initramfs, const char *path, const void *data,
 			 size_t len)
 {
-	add_with_parents(initramfs, path, S_IFREG | 0755, data, len);
+	initramfs__add(initramfs, path, S_IFREG | 0755, 0, data, len);
 }
 
 void initramfs__add_link(struct initramfs *initramfs, const char *path, const char *target)
 {
-	add_with_parents(initramfs, path, S_IFLNK | 0777, target, strlen(target));
+	initramfs__add(initramfs, path, S_IFLNK | 0777, 0, target, strlen(target));
 }
 
 void initramfs__add_directory(struct initramfs *initramfs, const char *path)
 {
-	add_with_parents(initramfs, path, S_IFDIR | 0755, NULL, 0);
+	initramfs__add(initramfs, path, S_IFDIR | 0755, 0, NULL, 0);
 }
 
 int initramfs__copy(struct initramfs *initramfs, const char *path, const char *source, size_t len)
@@ -128,14 +128,14 @@ int initramfs__init(struct initramfs *initramfs)
 		return pr_errno("cannot make the guest's file system");
 	take_fd(fd);
 	for (size_t i = 0; i < ARRAY_SIZE(directories); i++)
-		add_entry(initramfs, directories[i], S_IFDIR | 0755, NULL, 0);
-	add_entry(initramfs, "dev/console", S_IFCHR | 0600, NULL, 0);
+		add_entry(initramfs, directories[i], S_IFDIR | 0755, 0, NULL, 0);
+	add_entry(initramfs, "dev/console", S_IFCHR | 0600, 0, NULL, 0);
 	return 0;
 }
 
 int initramfs__finish(struct initramfs *initramfs)
 {
-	add_entry(initramfs, "TRAILER!!!", 0, NULL, 0);
+	add_entry(initramfs, "TRAILER!!!", 0, 0, NULL, 0);
 	if (fflush(initramfs->file) || ferror(initramfs->file))
 		return pr_err(-EIO, "cannot make the guest's file system: %m");
 	return 0;

@@ -21,7 +21,12 @@ struct initramfs {
 int initramfs__init(struct initramfs *initramfs);
 void initramfs__exit(struct initramfs *initramfs);
 
-/* Paths are absolute, and their directories are created. A copy is cut off after @len bytes. */
+/*
+ * Paths are absolute, and their directories are created. A later file replaces one of the same
+ * path. A copy is cut off after @len bytes.
+ */
+void initramfs__add(struct initramfs *initramfs, const char *path, mode_t mode, u32 mtime,
+		    const void *data, size_t len);
 void initramfs__add_file(struct initramfs *initramfs, const char *path, const void *data,
 			 size_t len);
 int initramfs__copy(struct initramfs *initramfs, const char *path, const char *source, size_t len);
@@ -33,7 +38,7 @@ bool initramfs__has(const struct initramfs *initramfs, const char *path);
 /* Makes this program /init, and adds the shared libraries that it has mapped. */
 int initramfs__add_self(struct initramfs *initramfs);
 
-/* After this, ->file is a whole archive. */
+/* After this, ->file is a whole archive. What is added then makes a second one. */
 int initramfs__finish(struct initramfs *initramfs);
 
 #endif

@@ -64,20 +64,26 @@ static const struct mailbox *send_request(const char *text)
 	return mailbox;
 }
 
-json_t *mailbox__ask(json_t *request)
+struct blob mailbox__ask_bytes(json_t *request)
 {
 	__free char *text = json_dumps(request, JSON_COMPACT);
 	const struct mailbox *mailbox = send_request(text);
-	__free char *answer = NULL;
-	size_t len = 0;
+	struct blob answer = {};
 
 	json_decref(request);
-	for (; mailbox; mailbox = exchange("", 0, false)) {
-		answer = xreallocarray(answer, len + mailbox->len + 1, 1);
-		memcpy(answer + len, mailbox->piece, mailbox->len);
-		len += mailbox->len;
-		if (!mailbox->more)
-			return json_loadb(answer, len, JSON_DECODE_ANY, NULL);
+	while (mailbox) {
+		answer.data = xreallocarray(answer.data, answer.len + mailbox->len + 1, 1);
+		memcpy(answer.data + answer.len, mailbox->piece, mailbox->len);
+		answer.len += mailbox->len;
+		answer.data[answer.len] = '\0';
+		mailbox = mailbox->more ? exchange("", 0, false) : NULL;
 	}
-	return NULL;
+	return answer;
+}
+
+json_t *mailbox__ask(json_t *request)
+{
+	__cleanup(blob__exit) struct blob answer = mailbox__ask_bytes(request);
+
+	return answer.len ? json_loadb(answer.data, answer.len, JSON_DECODE_ANY, NULL) : NULL;
 }

@@ -3,6 +3,7 @@
 #ifndef VM_MAILBOX_H
 #define VM_MAILBOX_H
 
+#include "base/blob.h"
 #include "format/json.h"
 
 /*
@@ -10,5 +11,8 @@
  * caller's reference to @request. Only one thread of the guest may be in here at a time.
  */
 json_t *mailbox__ask(json_t *request);
+
+/* The same for a request that the tap answers with a string. */
+struct blob mailbox__ask_bytes(json_t *request);
 
 #endif

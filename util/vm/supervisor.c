@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "vm/supervisor.h"
 
-#include <ctype.h>
 #include <fcntl.h>
 #include <fts.h>
 #include <net/if.h>
+#include <poll.h>
+#include <pty.h>
 #include <sched.h>
 #include <signal.h>
 #include <sys/ioctl.h>
@@ -19,7 +20,9 @@
 #include "base/fs.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "vm/fetcher.h"
 #include "vm/init.h"
+#include "vm/piece.h"
 
 /*
  * Output waits in large pipes, and nobody sleeps on them. So a write costs the command no context
@@ -29,6 +32,9 @@
 #define PIPE_SIZE    (4 * MIB)
 #define NR_STREAMS   (PIECE_RESULTS + 1)
 #define PIECE_SIZE   16384
+
+/* In so many seconds, new devices have come up and have checked their addresses. */
+#define SETTLING_TIME 3
 
 #define NEW_FILE_MAX (16 * MIB)
 
@@ -42,35 +48,6 @@ static bool is_child;
 bool supervisor__is_parent(void)
 {
 	return is_child;
-}
-
-char *piece__encode(const char *data, size_t len)
-{
-	char *text = xcalloc(3 * len + 1, 1), *out = text;
-
-	for (const u8 *in = (const u8 *)data; in < (const u8 *)data + len; in++) {
-		if (*in < ' ' || *in > '~' || *in == '%')
-			out += sprintf(out, "%%%02x", *in);
-		else
-			*out++ = (char)*in;
-	}
-	return text;
-}
-
-struct blob piece__decode(const char *text)
-{
-	struct blob bytes = { xcalloc(strlen(text) + 1, 1), 0 };
-
-	for (; *text; text++) {
-		char byte = *text;
-
-		if (byte == '%' && isxdigit((u8)text[1]) && isxdigit((u8)text[2])) {
-			byte = (char)strtoul((char[]){ text[1], text[2], '\0' }, NULL, 16);
-			text += 2;
-		}
-		bytes.data[bytes.len++] = byte;
-	}
-	return bytes;
 }
 
 static void send_piece(enum piece_kind kind, const char *name, const char *data, size_t len)
@@ -147,19 +124,39 @@ static int load_modules(void)
 	return err;
 }
 
-static int set_up(const char *search_path)
+/* The strings are never freed, since they are the environment. */
+static int set_environment(void)
+{
+	struct blob all = {};
+	int err = blob__read(&all, GUEST_ENVIRONMENT, "environment", 16 * MIB);
+
+	clearenv();
+	for (size_t at = 0; at < all.len; at += strlen(all.data + at) + 1)
+		putenv(all.data + at);
+	return err;
+}
+
+/* What the kernel starts has no filter, so the shell for MODPROBE has to be fetched for it. */
+static int start_fetching(void)
+{
+	int err = fetcher__start();
+
+	/* NOLINTNEXTLINE(cert-env33-c): the shell itself is what is wanted. */
+	if (!err && system(":"))
+		pr_debug("there is no shell, so the modules that the kernel asks for stay unknown");
+	return err;
+}
+
+static int set_up(char **argv)
 {
 	mount_file_systems();
 	bring_loopback_up();
 	write_file(MODPROBE, MODPROBE_SCRIPT);
 	write_file("/proc/sys/kernel/modprobe", MODPROBE);
-	clearenv();
-	setenv("PATH", search_path, 1);
-	setenv("HOME", "/root", 1);
-	setenv("LD_LIBRARY_PATH", GUEST_COMMAND_LIBRARIES, 1);
 	if (chdir(GUEST_WORKDIR))
 		return pr_errno("the guest has no working directory");
-	return load_modules();
+	return first_of(set_environment(), load_modules(),
+			*argv[SUPERVISOR_ARG_REHEARSAL] ? start_fetching() : 0);
 }
 
 static __attribute__((noreturn)) void child_main(int (*run)(int argc, char **argv), int argc,
@@ -220,8 +217,28 @@ static void send_file(enum piece_kind kind, const char *path, const char *name)
 		send_piece(kind, name, file.data, file.len);
 }
 
-/* What came from the host has no date. */
-static void send_new_files(enum piece_kind kind, const char *directory)
+static void send_wanted_modules(void)
+{
+	if (fs__exists(WANTED_MODULES))
+		send_file(PIECE_MODULES, WANTED_MODULES, "");
+}
+
+static u64 change_time(const struct stat *st)
+{
+	return st->st_ctim.tv_sec * NSEC_PER_SEC + st->st_ctim.tv_nsec;
+}
+
+/* Returns a time after that of all files so far. Their clock moves only with the ticks. */
+static u64 time_between_files(void)
+{
+	u64 now = clock__read(CLOCK_REALTIME);
+
+	while (clock__read(CLOCK_REALTIME_COARSE) <= now)
+		usleep(1);
+	return now;
+}
+
+static void send_new_files(enum piece_kind kind, const char *directory, u64 since)
 {
 	FTS *tree = fts_open((char *[]){ (char *)directory, NULL },
 			     FTS_PHYSICAL | FTS_NOCHDIR | FTS_XDEV, NULL);
@@ -229,7 +246,7 @@ static void send_new_files(enum piece_kind kind, const char *directory)
 	for (FTSENT *entry; tree && (entry = fts_read(tree));) {
 		const char *name = entry->fts_path + strlen(directory) + 1;
 
-		if (entry->fts_info != FTS_F || !entry->fts_statp->st_mtime)
+		if (entry->fts_info != FTS_F || change_time(entry->fts_statp) <= since)
 			continue;
 		if (kind == PIECE_NEW_FILE && entry->fts_statp->st_size > (off_t)NEW_FILE_MAX)
 			pr_warn("'%s' stays in the guest, since it has more than %lu MiB", name,
@@ -243,9 +260,11 @@ static void send_new_files(enum piece_kind kind, const char *directory)
 
 int supervisor__run(int (*run)(int argc, char **argv), int argc, char **argv)
 {
-	int pipes[NR_STREAMS][2], child, status = set_up(argv[SUPERVISOR_ARG_PATH]);
+	int pipes[NR_STREAMS][2], child, status;
+	u64 start = time_between_files();
 	sigset_t exits;
 
+	status = set_up(argv);
 	for (int i = 0; i < NR_STREAMS && !status; i++) {
 		if (pipe2(pipes[i], O_CLOEXEC) || fcntl(pipes[i][0], F_SETFL, O_NONBLOCK) ||
 		    fcntl(pipes[i][0], F_SETPIPE_SZ, PIPE_SIZE) < 0)
@@ -266,9 +285,89 @@ int supervisor__run(int (*run)(int argc, char **argv), int argc, char **argv)
 	status = wait_for_child(child, pipes, &exits);
 	kill(-1, SIGKILL);
 	relay(pipes);
-	send_new_files(PIECE_RESULT_FILE, GUEST_RESULTS);
-	send_new_files(PIECE_NEW_FILE, GUEST_WORKDIR);
-	if (fs__exists(WANTED_MODULES))
-		send_file(PIECE_MODULES, WANTED_MODULES, "");
+	send_wanted_modules();
+	if (*argv[SUPERVISOR_ARG_REHEARSAL])
+		return status;
+	send_new_files(PIECE_RESULT_FILE, GUEST_RESULTS, 0);
+	send_new_files(PIECE_NEW_FILE, GUEST_WORKDIR, start);
 	return status;
+}
+
+void supervisor__send_result(const char *name, const struct blob *contents)
+{
+	send_piece(PIECE_RESULT_FILE, name, contents->data, contents->len);
+}
+
+/* On a terminal, a program does not keep its lines in a buffer. Returns the child's id. */
+static int start_on_terminal(char **command, int *terminal)
+{
+	struct termios raw = {};
+	int child, theirs;
+
+	cfmakeraw(&raw);
+	if (openpty(terminal, &theirs, NULL, &raw, NULL) || (child = fork()) < 0)
+		return pr_errno("the guest cannot start '%s'", command[0]);
+	if (child)
+		return child;
+	dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
+	dup2(theirs, STDOUT_FILENO);
+	dup2(theirs, STDERR_FILENO);
+	closefrom(STDERR_FILENO + 1);
+	execvp(command[0], command);
+	perror(command[0]);
+	_exit(127);
+}
+
+/* Passes on all output that waits, and keeps its end in @seen. Returns whether it has had @text. */
+static bool relay_until(int terminal, const char *text, struct blob *seen)
+{
+	size_t keep = strlen(text);
+	bool found = false;
+
+	seen->data = xreallocarray(seen->data, keep + PIECE_SIZE, 1);
+	for (ssize_t len; (len = read(terminal, seen->data + seen->len, PIECE_SIZE)) > 0;) {
+		size_t all = seen->len + len;
+
+		send_piece(PIECE_STDERR, "", seen->data + seen->len, len);
+		found |= keep && memmem(seen->data, all, text, keep);
+		seen->len = MIN(all, keep);
+		memmove(seen->data, seen->data + all - seen->len, seen->len);
+		if (found)
+			break;
+	}
+	return found;
+}
+
+static int wait_until_ready(char **command, const char *ready)
+{
+	__cleanup(blob__exit) struct blob seen = {};
+	int terminal = -1, child = start_on_terminal(command, &terminal), status = 0;
+	bool ended = false;
+
+	if (child < 0)
+		return child;
+	fcntl(terminal, F_SETFL, O_NONBLOCK);
+	while (!ended) {
+		poll(&(struct pollfd){ terminal, POLLIN, 0 }, 1, RELAY_PERIOD / NSEC_PER_MSEC);
+		ended = waitpid(child, &status, WNOHANG) == child;
+		if (relay_until(terminal, ready, &seen) && !ended)
+			return 0;
+	}
+	if (WIFSIGNALED(status))
+		return pr_err(-EIO, "'%s' was killed by signal %d (%s)", command[0],
+			      WTERMSIG(status), strsignal(WTERMSIG(status)));
+	if (status)
+		return pr_err(-EIO, "'%s' has failed with status %d, so nothing is measured",
+			      command[0], WEXITSTATUS(status));
+	return 0;
+}
+
+int supervisor__run_first(char **argv, char **command, const char *ready)
+{
+	int err = set_up(argv) ?: wait_until_ready(command, ready);
+
+	kill(-1, SIGSTOP);
+	sleep(SETTLING_TIME);
+	send_wanted_modules();
+	return err;
 }

@@ -9,17 +9,19 @@
 
 #include "base/blob.h"
 
-#define GUEST_WORKDIR		"/workdir"
-#define GUEST_RESULTS		"/results" /* perf-bpf's own files, which all go back */
-#define GUEST_MODULES		"/modules"
-#define GUEST_COMMAND_LIBRARIES "/command-libraries"
-#define GUEST_PATH		"/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
-#define GUEST_RESULTS_FD	3 /* for what -o or --log-fd gets on the host */
+/* So many of the directories above it stand for the host's too. */
+#define GUEST_WORKDIR "/parent/parent/parent/parent/workdir"
+
+#define GUEST_RESULTS	  "/results" /* perf-bpf's own files, which all go back */
+#define GUEST_MODULES	  "/modules"
+#define GUEST_ENVIRONMENT "/environment" /* NAME=VALUE, and a NUL after each */
+#define GUEST_PATH	  "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+#define GUEST_RESULTS_FD  3 /* for what -o or --log-fd gets on the host */
 
 /* The first words of the guest's command line. That of perf-bpf follows them. */
 #define SUPERVISOR_NAME "supervisor"
 enum {
-	SUPERVISOR_ARG_PATH = 1,
+	SUPERVISOR_ARG_REHEARSAL = 1, /* not empty if it is one; see fetcher.h */
 	SUPERVISOR_ARG_MERGED, /* not empty if output and errors go to one place, in their order */
 	SUPERVISOR_NR_ARGS
 };
@@ -36,11 +38,16 @@ enum piece_kind {
 /* Returns the exit status of @run, or a negative errno. */
 int supervisor__run(int (*run)(int argc, char **argv), int argc, char **argv);
 
+/*
+ * In place of that, runs @command until it has ended with 0 or has printed @ready, which may be "".
+ * All other processes are then stopped, and the caller has the guest to itself. It reports its errors.
+ */
+int supervisor__run_first(char **argv, char **command, const char *ready);
+
+/* The host finds it with vm_command__file(). */
+void supervisor__send_result(const char *name, const struct blob *contents);
+
 /* Whether this process is that child. */
 bool supervisor__is_parent(void);
-
-/* Any bytes as printable text, and back. */
-char *piece__encode(const char *data, size_t len);
-struct blob piece__decode(const char *text);
 
 #endif

@@ -125,8 +125,13 @@ static int answer_request(struct tap *tap)
 	answer = tap->answer(tap, request);
 	if (!answer)
 		return -EPROTO;
-	tap->reply = json_dumps(answer, JSON_COMPACT | JSON_ENCODE_ANY);
-	tap->reply_len = strlen(tap->reply);
+	if (json_is_string(answer)) {
+		tap->reply_len = json_string_length(answer);
+		tap->reply = xmemdup(json_string_value(answer), tap->reply_len + 1);
+	} else {
+		tap->reply = json_dumps(answer, JSON_COMPACT | JSON_ENCODE_ANY);
+		tap->reply_len = strlen(tap->reply);
+	}
 	tap->replied = 0;
 	return 0;
 }

@@ -14,7 +14,10 @@
 /* Whoever wants the trace embeds a tap, sets its first three members and zeroes the rest. */
 struct tap {
 	void (*step)(struct tap *tap, const struct step *step);
-	/* Answers mailbox__ask() in the guest. It returns NULL after it has reported an error. */
+	/*
+	 * Answers mailbox__ask() in the guest. A string goes as its bytes, which may be any. It
+	 * returns NULL after it has reported an error.
+	 */
 	json_t *(*answer)(struct tap *tap, const json_t *request);
 	bool required; /* otherwise the guest boots without the plugin if QEMU refuses it */
 

@@ -22,6 +22,8 @@
 #define MAX_GROWTH    32
 #define TRIAL_SECONDS 15
 
+#define REHEARSAL_MEMORY 1536 /* MiB, for the files that it fetches */
+
 enum lack {
 	OUT_OF_MEMORY = 1, /* the kernel has stopped for it */
 	MEMORY_REFUSED,	   /* the command has said that it got none, and has failed */
@@ -100,7 +102,7 @@ static int take_message(struct listener *listener, const char *line)
 		return watcher->progress(watcher, text_at(message, 1) ?: "", number_at(message, 2));
 	if (streq(what, "data"))
 		return listener->client->receive(listener->client, json_array_get(message, 1));
-	if (streq(what, "log"))
+	if (streq(what, "log") && !listener->client->rehearsal)
 		pass_on_log(message);
 	return 0;
 }
@@ -139,7 +141,7 @@ static int end_line(struct listener *listener)
 
 static int explain_failure(struct listener *listener, const char *what, const char *hint)
 {
-	if (listener->trial)
+	if (listener->trial || listener->client->rehearsal)
 		return -EIO;
 	end_line(listener);
 	vec__for_each(&listener->other_lines, line)
@@ -241,6 +243,8 @@ static const char *other_program(void)
 
 static int add_init(struct initramfs *initramfs)
 {
+	if (initramfs__has(initramfs, "/init"))
+		return 0;
 	return other_program() ? initramfs__copy(initramfs, "/init", other_program(), SIZE_MAX) :
 				 initramfs__add_self(initramfs);
 }
@@ -300,6 +304,7 @@ static void suggest_memory(struct vm *vm)
 
 int vm__run(struct vm *vm, const char *const *argv, struct vm_client *client)
 {
+	long memory = vm->config->memory + (client->rehearsal ? REHEARSAL_MEMORY : 0);
 	int err;
 
 	for (int i = 0; argv[i]; i++) {
@@ -308,9 +313,11 @@ int vm__run(struct vm *vm, const char *const *argv, struct vm_client *client)
 		initramfs__add_file(&vm->files, path, argv[i], strlen(argv[i]));
 	}
 	err = first_of(add_init(&vm->files), initramfs__finish(&vm->files),
-		       boot(vm, client, vm->config->memory, false));
+		       boot(vm, client, memory, false));
 	if (err <= 0)
 		return err;
+	if (client->rehearsal)
+		return err == OUT_OF_MEMORY ? -EIO : 0;
 	suggest_memory(vm);
 	return err == OUT_OF_MEMORY ? -ENOMEM : 0;
 }

@@ -35,10 +35,11 @@ struct vm_client {
 	int (*receive)(struct vm_client *client, json_t *data); /* what init__send() was given */
 	struct tap *tap;	  /* NULL for a guest without the plugin */
 	const char *silence_hint; /* the way out of a timeout; may be NULL */
-	int status;		  /* of the guest's command, once it has ended */
+	bool rehearsal; /* it has room for more files, and is silent on a failure, which is -EIO */
+	int status;	/* of the guest's command, once it has ended */
 };
 
-/* Both report their errors, except -EINTR. Call vm__exit() after a failure too. */
+/* Both report their errors, except -EINTR. A guest can be run again. Exit it after a failure too. */
 int vm__init(struct vm *vm, const struct vm_config *config);
 int vm__run(struct vm *vm, const char *const *argv, struct vm_client *client);
 void vm__exit(struct vm *vm);

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What passes between the host and a command in the guest. */
 #include "tests/unit/test.h"
-#include "vm/guest_files.h"
+#include "vm/host_files.h"
+#include "vm/piece.h"
 #include "vm/supervisor.h"
 
 TEST(any_bytes_survive_the_console)
@@ -27,10 +28,10 @@ TEST(any_bytes_survive_the_console)
 TEST(names_become_plain_paths)
 {
 	static const char *const cases[][2] = {
-		{ "a", GUEST_WORKDIR "/a" }, { "./a//b/", GUEST_WORKDIR "/a/b" },
-		{ ".", GUEST_WORKDIR },	     { "../a", "/a" },
-		{ "../../..", "/" },	     { "/", "/" },
-		{ "/a/./b/../c", "/a/c" },   { "/a/../b", "/b" },
+		{ "a", GUEST_WORKDIR "/a" },  { "./a//b/", GUEST_WORKDIR "/a/b" },
+		{ ".", GUEST_WORKDIR },	      { "../../../../a", "/parent/a" },
+		{ "../../../../../..", "/" }, { "/", "/" },
+		{ "/a/./b/../c", "/a/c" },    { "/a/../b", "/b" },
 		{ "/.../..a", "/.../..a" },
 	};
 
@@ -41,35 +42,11 @@ TEST(names_become_plain_paths)
 	}
 }
 
-static bool brings(const char *script, const char *name)
-{
-	__cleanup(initramfs__exit) struct initramfs initramfs = {};
-	__cleanup(guest_files__exit) struct guest_files files = { .initramfs = &initramfs };
-	__free char *path = find_on_path(name);
-
-	assert_non_null(path);
-	assert_int_equal(initramfs__init(&initramfs), 0);
-	assert_int_equal(guest_files__add_script(&files, script), 0);
-	return initramfs__has(&initramfs, path);
-}
-
-TEST(a_script_brings_the_programs_that_its_commands_start_with)
-{
-	assert_true(brings("no-such-program; cat x", "cat"));
-	assert_true(brings("if A=1 cat x; then :; fi", "cat"));
-	assert_true(brings("x=$(cat y)", "cat"));
-	assert_true(brings(": &&\r\n\t'cat' | wc", "cat"));
-	assert_true(brings("exec env A=1 cat", "cat"));
-	assert_false(brings("echo cat", "cat"));
-	assert_false(brings("# cat x", "cat"));
-}
-
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(any_bytes_survive_the_console),
 		cmocka_unit_test(names_become_plain_paths),
-		cmocka_unit_test(a_script_brings_the_programs_that_its_commands_start_with),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
