@@ -55,10 +55,13 @@ uninstall:
 
 static: perf-bpf-$(ARCH)
 
+# Unless this machine's libbpf knows arenas, one that does is linked ahead of it.
+NEW_LIBBPF := $(if $(if $(CROSS),,$(call have,'libbpf >= 1.4')),,$(OUT)/libbpf)
+
 # The objects are those of the ordinary build. Debian's -dev packages have the static libraries too.
-perf-bpf-$(ARCH): $(OBJS) | $(STATIC_FIXES)
+perf-bpf-$(ARCH): $(OBJS) | $(STATIC_FIXES) $(NEW_LIBBPF)
 	$(call step,LINK)
-	$(Q)$(CC) $(ALL_CFLAGS) $(ALL_LDFLAGS) -s -o $@ $^ $(LIBS) $(STATIC_CAPSTONE) \
+	$(Q)$(CC) $(ALL_CFLAGS) $(ALL_LDFLAGS) -s -o $@ $^ $(NEW_LIBBPF:=/libbpf.o) $(LIBS) $(STATIC_CAPSTONE) \
 		$(if $(CROSS),,$(shell $(PKG_CONFIG) --static --libs $(PACKAGES))) $(LINK_STATIC)
 
 DEB_ROOT := $(OUT)/deb/debian/perf-bpf

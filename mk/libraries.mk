@@ -62,6 +62,6 @@ $(STATIC_FIXES): %.a: %.o
 	$(Q)$(AR) rcs $@ $<
 
 # Make sees the age of a link's target, so the link is dated by touching that.
-$(OUT)/libperf $(OUT)/sysroot: scripts/lib/libraries.sh | $(OUT)/flags
+$(OUT)/libperf $(OUT)/libbpf $(OUT)/sysroot: scripts/lib/libraries.sh | $(OUT)/flags
 	$(call step,FETCH)
 	$(Q)dir=$$(scripts/fetch $(@F) $(ARCH)) && ln -sfn "$$dir" $@ && touch $@

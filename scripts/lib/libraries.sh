@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash disable=SC2154 # cached() sets $out
 #
-# What the build needs and cannot install: libperf, and the libraries of another architecture.
+# What the build needs and cannot install: libperf, a recent libbpf, and the libraries of another architecture.
 
 SYSROOT_PACKAGES=(libbpf-dev libelf-dev zlib1g-dev libtraceevent-dev libtracefs-dev libpfm4-dev
 	libjansson-dev libyaml-dev libncurses-dev libzstd-dev libdw-dev libcapstone-dev)
@@ -78,4 +78,30 @@ libperf_recipe() {
 	mkdir "$out/lib" "$out/include"
 	"${cross}ar" rcs "$out/lib/libperf.a" libperf.o
 	cp -r "$source/tools/lib/perf/include/perf" "$out/include"
+}
+
+# libbpf ARCH: libbpf.o, for the static program. That goes to other machines, and has to open the
+# objects that are built there: version 1.4 knows arenas.
+libbpf() {
+	cached "libbpf-$1" libbpf_recipe "$1"
+}
+
+libbpf_recipe() {
+	local arch=$1 cross package source flags=()
+
+	cross=$(cross_prefix "$arch")
+	need "${cross}gcc" xz
+	package=$(newest_linux_source)
+	source=$(linux_source "$(host_arch)" "$package" tools/{arch,build,include,lib,scripts})
+	grep -q BPF_MAP_TYPE_ARENA "$source/tools/lib/bpf/libbpf.c" ||
+		die "the static program needs libbpf 1.4, and $package has an older one; build it on Debian 12 or later"
+	[[ -z $cross ]] || flags=(-isystem "$(sysroot "$arch")/usr/include")
+
+	say "building libbpf for $arch from $package"
+	printf '%s\0' "$source"/tools/lib/bpf/*.c |
+		xargs -0 -n 1 -P "$(nproc)" "${cross}gcc" -c -O2 -w -fvisibility=hidden -ffunction-sections \
+			-ffile-prefix-map="$source/=" -D_LARGEFILE64_SOURCE -D_FILE_OFFSET_BITS=64 "${flags[@]}" \
+			-I"$source"/tools/{lib/bpf,include,include/uapi}
+	"${cross}ld" -r -o "$out/libbpf.o" ./*.o
+	"${cross}objcopy" --localize-hidden "$out/libbpf.o"
 }

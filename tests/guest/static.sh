@@ -38,6 +38,11 @@ test_bench_with_a_capture() {
 	assert_near "$(of run_time per-run)" 600 20
 }
 
+test_bench_with_an_arena() {
+	run perf-bpf bench /progs/bench_arena.bpf.o --expect XDP_PASS --duration 10
+	assert_status 0
+}
+
 test_record_and_report() {
 	local id
 
