@@ -5,7 +5,7 @@
 
 #include "bench/trial.h"
 
-/* Reports its errors, but not -EINTR. */
+/* Logs its errors, but not -EINTR. */
 int scenarios__measure(struct bench *bench);
 
 /* Call it after that. Gives @outputs the results of output__record(), if the suite wants them. */

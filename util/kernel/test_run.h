@@ -76,7 +76,7 @@ struct run_result {
 /*
  * Runs a program once. Repeating in the kernel would be quicker, but that leaves each run with the
  * packet as the one before has changed it. -EINVAL means that it takes no such packet.
- * It reports no error.
+ * It logs no error.
  */
 int test_run__once(const struct prog_type_info *type_info, int fd, const struct run_input *input,
 		   struct run_result *result);

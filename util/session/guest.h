@@ -13,7 +13,7 @@ struct guest_session {
 	struct observer observer;
 };
 
-/* It reports its errors. Exit the session also after a failure. */
+/* It logs its errors. Exit the session also after a failure. */
 int guest_session__run(struct guest_session *guest);
 void guest_session__exit(struct guest_session *guest);
 

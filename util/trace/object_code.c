@@ -1,4 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * An object is read in three steps. The symbol table gives its functions and their instructions.
+ * Jumps and relocations give the basic blocks, and which function refers to which. The line records
+ * in .BTF.ext, which the compiler writes only where the line changes, give each instruction its
+ * source. Then rewrite() makes a copy of the file that has a record for every instruction.
+ *
+ * This happens before libbpf has checked the file, so no offset or size in it is trusted.
+ */
 #include "trace/object_code.h"
 
 #include <bpf/btf.h>
@@ -81,18 +89,18 @@ static struct object_func *func_at(const struct reader *reader, size_t section, 
 					(func->section == section && func->offset <= offset));
 	struct object_func *func = at > reader->first_func ? &code->funcs.items[at - 1] : NULL;
 
-	return func && func->section == section && offset - func->offset < func->nr * INSN_SIZE ?
-		       func :
-		       NULL;
+	if (!func || func->section != section || offset - func->offset >= func->nr * INSN_SIZE)
+		return NULL;
+	return func;
 }
 
 static struct object_insn *insn_at(const struct reader *reader, size_t section, u64 offset)
 {
 	const struct object_func *func = func_at(reader, section, offset);
 
-	return func ? &reader->code->insns
-			       .items[func->first + (offset - func->offset) / INSN_SIZE] :
-		      NULL;
+	if (!func)
+		return NULL;
+	return &reader->code->insns.items[func->first + (offset - func->offset) / INSN_SIZE];
 }
 
 static u32 callee_at(const struct reader *reader, size_t section, u64 offset)
@@ -182,10 +190,11 @@ static void follow_relocations(const struct reader *reader)
 	GElf_Rel rel;
 
 	for (Elf_Scn *section = NULL; (section = elf_nextscn(reader->elf, section));) {
-		Elf_Data *data = gelf_getshdr(section, &header) && header.sh_type == SHT_REL ?
-					 data_of(section) :
-					 NULL;
+		Elf_Data *data;
 
+		if (!gelf_getshdr(section, &header) || header.sh_type != SHT_REL)
+			continue;
+		data = data_of(section);
 		for (int i = 0; data && gelf_getrel(data, i, &rel); i++) {
 			struct object_insn *at = insn_at(reader, header.sh_info, rel.r_offset);
 			long addend = at ? at->insn.imm : 0;

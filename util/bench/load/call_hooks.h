@@ -57,7 +57,7 @@ void call_hooks__take_failures(const char *prog, struct doubts *doubts);
 /* The same after set-ups, of whose failures only a tail call's can have kept them from their work. */
 void call_hooks__take_setup_failures(struct doubts *doubts);
 
-/* Returns the fd of a socket filter with one hook, or with none for NR_HOOK_SHAPES. No report. */
+/* Returns the fd of a socket filter with one hook, or with none for NR_HOOK_SHAPES. It logs no error. */
 int call_hooks__load_sample(enum hook_shape shape);
 
 #endif

@@ -23,7 +23,7 @@ struct statics {
 	VEC(struct static_result) all;
 };
 
-/* Both report their errors. */
+/* Both log their errors. */
 int statics__read(struct statics *statics, struct bench *bench, const struct scenario *first,
 		  const struct scenario *end);
 int statics__add(const struct statics *statics, const struct scenario *scenario,
