@@ -380,7 +380,9 @@ static int measure_scenario(struct group *group, const struct scenario *scenario
 	    !(bench->suite->keep_going && bench->results->refusals.nr > refused))
 		return pr_err(-ENOENT, "none of the programs of the scenario '%s' can be measured",
 			      scenario->name);
-	return err || !bench->scenario_done ? err : bench->scenario_done(bench);
+	if (err || !bench->scenario_done)
+		return err;
+	return bench->scenario_done(bench);
 }
 
 static void group__exit(struct group *group)

@@ -64,14 +64,16 @@ static const char *find_gap(const struct change *change)
 {
 	const struct result *old = change->old_result, *new = change->new_result;
 
-	if (!old || !new)
-		return old ? "program is gone" : new ? "program is new" : "no such program";
+	if (!new)
+		return old ? "program is gone" : "no such program";
+	if (!old)
+		return "program is new";
 	if (lacks_runs(old, change) || lacks_runs(new, change))
 		return new->runs ? "did not run before" : "did not run";
-	if (!change->old || !change->new)
-		return change->old ? "event is gone" :
-		       change->new ? "event is new" :
-				     "event was not measured";
+	if (!change->new)
+		return change->old ? "event is gone" : "event was not measured";
+	if (!change->old)
+		return "event is new";
 	if (change->old->state == ROW_NOT_SUPPORTED || change->new->state == ROW_NOT_SUPPORTED)
 		return "not supported";
 	return is_counted(change->old) && is_counted(change->new) ? NULL : "not counted";
@@ -335,7 +337,8 @@ static void compare_results(struct judge *judge, struct change prog)
 	struct comparison *comparison = judge->comparison;
 	size_t first = comparison->changes.nr;
 
-	judge->doubts = *vec__push(&comparison->doubts) = xcalloc(1, sizeof(struct doubts));
+	judge->doubts = xcalloc(1, sizeof(struct doubts));
+	*vec__push(&comparison->doubts) = judge->doubts;
 	prog.doubts = judge->doubts;
 	gather_rules(judge, &prog);
 	gather_doubts(judge, old, new);

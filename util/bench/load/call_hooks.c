@@ -413,8 +413,9 @@ static void add_doubt(const struct site *site, const char *prog, struct doubts *
 void call_hooks__take_failures(const char *prog, struct doubts *doubts)
 {
 	for (size_t i = 0; i < hooks.sites.nr; i++) {
-		if (take(hooks.page->failures[i], 0))
+		if (hooks.page->failures[i])
 			add_doubt(&hooks.sites.items[i], prog, doubts);
+		hooks.page->failures[i] = 0;
 	}
 }
 
@@ -422,9 +423,10 @@ void call_hooks__take_setup_failures(struct doubts *doubts)
 {
 	for (size_t i = 0; i < hooks.sites.nr; i++) {
 		const struct site *site = &hooks.sites.items[i];
+		bool failed = hooks.page->failures[i];
 
-		if (take(hooks.page->failures[i], 0) && site->helper == BPF_FUNC_tail_call &&
-		    !is_filled(site))
+		hooks.page->failures[i] = 0;
+		if (failed && site->helper == BPF_FUNC_tail_call && !is_filled(site))
 			doubts__add(
 				doubts, DOUBT_TAIL_CALL,
 				"in a set-up, a tail call in %s found its slot empty, so the state may lack what it would make",
