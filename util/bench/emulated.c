@@ -200,10 +200,10 @@ static int sample(struct method *method __maybe_unused, struct trial *trial, str
 	return err;
 }
 
-static int time_hook(enum hook_shape shape, u64 *time)
+static int time_shim(enum shim_shape shape, u64 *time)
 {
 	static const u8 frame[ETH_ZLEN];
-	__close int fd = call_hooks__load_sample(shape);
+	__close int fd = shims__load_sample(shape);
 	int err = MIN(fd, 0);
 
 	*time = ~0ULL;
@@ -223,15 +223,15 @@ static int time_hook(enum hook_shape shape, u64 *time)
 
 int emulated__init(struct emulated *emulated)
 {
-	u64 *costs = emulated->method.hook_costs, without;
-	int err = time_hook(NR_HOOK_SHAPES, &without);
+	u64 *costs = emulated->method.shim_costs, without;
+	int err = time_shim(NR_SHIM_SHAPES, &without);
 
-	*emulated = (struct emulated){ { sample, HOOKS_ALL, .ticks = &emulated->ticks },
+	*emulated = (struct emulated){ { sample, SHIMS_ALL, .ticks = &emulated->ticks },
 				       { .period = ticks__period() } };
 	if (trace__connect())
 		emulated->method.trace = trial__trace;
-	for (int shape = 0; shape < NR_HOOK_SHAPES && !err; shape++) {
-		err = time_hook(shape, &costs[shape]);
+	for (int shape = 0; shape < NR_SHIM_SHAPES && !err; shape++) {
+		err = time_shim(shape, &costs[shape]);
 		costs[shape] -= without;
 	}
 	return err;

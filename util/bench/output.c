@@ -2,7 +2,7 @@
 /*
  * The measured runs will not do for this. How many there are depends on the program's cost, so a
  * counter would read differently, and natively they get real random numbers and the real time.
- * These runs come after all of those, on a new load whose hooks fix both.
+ * These runs come after all of those, on a new load whose shims fix both.
  */
 #include "bench/output.h"
 
@@ -64,7 +64,7 @@ int output__record(struct bench *bench, const struct bench_prog *prog)
 		packet = packets__next(packets, packet);
 		number = MAX(packet->number, number + 1);
 		run = input__for_run(&prog->input, packet, &context);
-		call_hooks__start_run(i, time_of(prog, packet, i));
+		shims__start_run(i, time_of(prog, packet, i));
 		if (!test_run__output(prog->type_info, prog->fd, &run, frame, &len, &result))
 			output_digest__add(&digest, number, result.verdict,
 					   (struct frame_bytes){ run.frame, run.len },

@@ -23,7 +23,7 @@ struct group {
 	const struct scenario *first, *end;
 	struct load_request request;
 	struct loaded loaded;
-	bool unhooked; /* the programs have not loaded with hooks */
+	bool without_shims; /* the programs have not loaded with shims */
 	VEC(struct static_result) statics;
 };
 
@@ -32,7 +32,7 @@ struct group {
 
 static bool records_outputs(const struct bench *bench)
 {
-	return bench->method->hooks == HOOKS_FIXED;
+	return bench->method->shims == SHIMS_FIXED;
 }
 
 static int tell_loading(const struct group *group)
@@ -84,7 +84,7 @@ static void want_statics(struct group *group, const name_list_t *names, bool dem
 	}
 }
 
-/* Hooks would add to these events, so they have a load of their own. */
+/* Shims would add to these events, so they have a load of their own. */
 static int load_for_statics(struct group *group, struct static_result *results, size_t nr)
 {
 	const struct suite *suite = group->bench->suite;
@@ -198,13 +198,13 @@ static int load(struct group *group)
 	loaded__exit(&group->loaded);
 	if (!load_request__has_progs(request))
 		return 0;
-	request->hooks = group->unhooked ? HOOKS_NONE : group->bench->method->hooks;
-	request->quiet = !group->unhooked;
+	request->shims = group->without_shims ? SHIMS_NONE : group->bench->method->shims;
+	request->quiet = !group->without_shims;
 	err = tell_loading(group) ?: loaded__init(&group->loaded, request);
-	if (err != -ENOEXEC || group->unhooked)
+	if (err != -ENOEXEC || group->without_shims)
 		return err;
 	err = find_refused(group, request);
-	group->unhooked = !err;
+	group->without_shims = !err;
 	return err < 0 ? err : load(group);
 }
 
@@ -249,25 +249,24 @@ static void check_uses(const struct trial *trial, const struct bpf_program *bpf,
 static void add_doubts(const struct group *group, const struct bench_prog *prog,
 		       struct doubts *doubts)
 {
-	call_hooks__take_failures(prog->name, doubts);
+	shims__take_failures(prog->name, doubts);
 	if (prog->scenario->cold && group->loaded.one_way)
 		doubts__add(doubts, DOUBT_STATE,
 			    "the map %s cannot be put back, so what runs add to it stays",
 			    group->loaded.one_way);
-	if (prog->scenario->has_clock && group->request.hooks != HOOKS_ALL &&
-	    call_hooks__saw_clock())
+	if (prog->scenario->has_clock && group->request.shims != SHIMS_ALL && shims__saw_clock())
 		doubts__add(doubts, DOUBT_STATE, "the clock can be set only with --emulate");
-	if (group->unhooked)
+	if (group->without_shims)
 		doubts__add(
 			doubts, DOUBT_OTHER,
 			"the kernel takes these programs only without the instructions that watch their tail calls and fix their random numbers and clocks");
 }
 
-static void forget_hook_failures(const char *name)
+static void forget_shim_failures(const char *name)
 {
 	__cleanup(doubts__exit) struct doubts ignored = {};
 
-	call_hooks__take_failures(name, &ignored);
+	shims__take_failures(name, &ignored);
 }
 
 static int measure_prog(struct group *group, const struct scenario *scenario, const char *name,
@@ -296,9 +295,9 @@ static int measure_prog(struct group *group, const struct scenario *scenario, co
 	prog.id = info.id;
 	err = setups__run(&prog, group->bench->watcher, &fed);
 	if (!err && records_outputs(group->bench))
-		return group->unhooked ? 0 : output__record(group->bench, &prog);
+		return group->without_shims ? 0 : output__record(group->bench, &prog);
 	group->bench->writes_packets |= output__can_differ(prog.type_info);
-	call_hooks__take_setup_failures(shared);
+	shims__take_setup_failures(shared);
 	err = first_of(err, scenario->cold ? loaded__mark(&group->loaded) : 0,
 		       trial__measure(&trial, group->bench, &prog));
 	if (results->progs.nr == before)
@@ -309,7 +308,7 @@ static int measure_prog(struct group *group, const struct scenario *scenario, co
 		return err;
 	if (group->bench->method->trace)
 		err = group->bench->method->trace(&trial, result);
-	forget_hook_failures(name);
+	forget_shim_failures(name);
 	check_uses(&trial, bpf, &result->doubts);
 	return err;
 }
@@ -440,7 +439,7 @@ int scenarios__record_outputs(const struct bench *bench, struct results *outputs
 {
 	struct bench recording = *bench;
 
-	recording.method = &(struct method){ .hooks = HOOKS_FIXED };
+	recording.method = &(struct method){ .shims = SHIMS_FIXED };
 	recording.results = outputs;
 	if (!bench->suite->outputs || !bench->writes_packets)
 		return 0;

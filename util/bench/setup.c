@@ -43,7 +43,7 @@ static int run_setup(struct bench_prog *measured, const struct setup *setup,
 			return err;
 		packet = packets__next(input.packets, packet);
 		run = input__for_run(&input, packet, &context);
-		call_hooks__start_run(i, measured->start_time);
+		shims__start_run(i, measured->start_time);
 		measured->start_time += TIME_BETWEEN_RUNS;
 		err = setup->feed ? run_and_keep(type_info, fd, &run, &out) :
 				    test_run__once(type_info, fd, &run, &(struct run_result){});

@@ -32,16 +32,16 @@
 
 struct window {
 	struct batch batch;
-	u64 hooks;		   /* the instructions that bench has inserted */
+	u64 shims;		   /* the instructions that bench has inserted */
 	struct traced_runs traced; /* of this window alone */
 };
 
-static u64 hook_instructions(const struct trial *trial)
+static u64 shim_instructions(const struct trial *trial)
 {
 	u64 sum = 0;
 
-	for (int shape = 0; shape < NR_HOOK_SHAPES; shape++)
-		sum += call_hooks__counts()[shape] * trial->bench->method->hook_costs[shape];
+	for (int shape = 0; shape < NR_SHIM_SHAPES; shape++)
+		sum += shims__counts()[shape] * trial->bench->method->shim_costs[shape];
 	return sum;
 }
 
@@ -60,7 +60,7 @@ static int run_window(struct trial *trial, struct runner *runner, u64 packets,
 
 		err = trial__step(trial, runner, &window->batch, done);
 		if (window->batch.runs > runs)
-			window->hooks += hook_instructions(trial);
+			window->shims += shim_instructions(trial);
 	}
 	trace__read_progs(&id, 1, &window->traced);
 	window->traced.runs -= before.runs;
@@ -213,7 +213,7 @@ int trial__trace(struct trial *trial, struct result *result)
 		return err;
 
 	runs.runs = window.batch.runs;
-	runs.hooks = window.hooks;
+	runs.shims = window.shims;
 	runs.cost = (double)window.batch.time - cost->overhead * (double)runs.runs;
 	runs.ticked = window.batch.ticked_runs;
 	if (trace__setup()->estimates && window.traced.runs && empty.traced.runs)

@@ -45,26 +45,25 @@ static int run_packet(struct trial *trial, struct runner *runner, struct run_res
 		      u64 *ticked)
 {
 	const struct bench_prog *bench_prog = trial->bench_prog;
-	bool hooked = trial->bench->method->hooks == HOOKS_ALL && runner == &trial->prog;
+	bool has_shims = trial->bench->method->shims == SHIMS_ALL && runner == &trial->prog;
 	struct run_context context;
 	struct run_input input = input__for_run(runner->input, runner->packet, &context);
 	u64 before;
 	int err;
 
-	if (hooked)
-		call_hooks__start_run(runner->number, runner->time);
+	if (has_shims)
+		shims__start_run(runner->number, runner->time);
 	if (runner->ticks)
 		ticks__make_room(runner->ticks, runner->longest + SETUP_TIME);
 	before = ticks__last();
 	err = test_run__once(runner->type_info, runner->fd, &input, result);
 	*ticked = ticks__last() - before;
 	ringbufs__drain(bench_prog->loaded ? &bench_prog->loaded->ringbufs : NULL);
-	if (err || !hooked)
+	if (err || !has_shims)
 		return err;
-	for (int shape = 0; shape < NR_HOOK_SHAPES; shape++)
-		result->time -= call_hooks__counts()[shape] *
-				trial->bench->method->hook_costs[shape];
-	trial->drew_random |= call_hooks__drew_random();
+	for (int shape = 0; shape < NR_SHIM_SHAPES; shape++)
+		result->time -= shims__counts()[shape] * trial->bench->method->shim_costs[shape];
+	trial->drew_random |= shims__drew_random();
 	return 0;
 }
 
@@ -159,7 +158,7 @@ static int run_once(struct trial *trial, struct runner *runner, struct batch *ba
 	int err;
 
 	runner->packet = packets__next(runner->input->packets, runner->packet);
-	if (trial->bench->method->hooks == HOOKS_ALL && measured)
+	if (trial->bench->method->shims == SHIMS_ALL && measured)
 		advance_clock(trial);
 	if (runner->ticks)
 		err = run_between_ticks(trial, runner, &result, &ticked);

@@ -12,7 +12,7 @@
 /* The program of known cost has this many instructions more than the empty one. */
 #define KNOWN_ADDS 1000
 
-/* By the clock that hooks give. It is a prime, so that a time's remainders take all values. */
+/* By the clock that shims give. It is a prime, so that a time's remainders take all values. */
 #define TIME_BETWEEN_RUNS 10007
 
 struct bench_prog {
@@ -23,7 +23,7 @@ struct bench_prog {
 	bool demanded; /* the user named it, so leaving it out is an error */
 	const struct scenario *scenario;
 	struct input input;
-	u64 start_time;		 /* for the hooks */
+	u64 start_time;		 /* for the shims */
 	struct loaded *loaded;	 /* NULL if it is not ours */
 	struct doubts *left_out; /* gets a doubt if it cannot be run */
 };
@@ -52,7 +52,7 @@ struct runner {
 
 	u64 position;	     /* of the next packet in its pass */
 	u64 number;	     /* of the next run, which decides its random numbers */
-	u64 time, pass_time; /* that the hooks gave the last run, and the first of its pass */
+	u64 time, pass_time; /* that the shims gave the last run, and the first of its pass */
 };
 
 /* Hands over the verdicts since the last call. Returns how many runs there were. */
@@ -103,11 +103,11 @@ struct references {
 struct method {
 	/* Adds the events, runs and verdicts to @result. The program has been warmed up. */
 	int (*sample)(struct method *method, struct trial *trial, struct result *result);
-	enum hook_level hooks;
+	enum shim_level shims;
 	/* Adds what takes further runs, which may leave any state. It may be NULL. */
 	int (*trace)(struct trial *trial, struct result *result);
 	struct ticks *ticks;
-	u64 hook_costs[NR_HOOK_SHAPES]; /* are taken off the time of each run */
+	u64 shim_costs[NR_SHIM_SHAPES]; /* are taken off the time of each run */
 	VEC(struct references) references;
 };
 

@@ -241,42 +241,45 @@ static void gather_rules(struct judge *judge, const struct change *prog)
 	}
 }
 
-static void gather_doubts(struct judge *judge, const struct result *old, const struct result *new)
+static void gather_doubts(struct judge *judge, const struct result *old_result,
+			  const struct result *new_result)
 {
-	u32 known = new ? doubts__kinds(&new->doubts) : 0;
+	u32 known = new_result ? doubts__kinds(&new_result->doubts) : 0;
 	/* Whoever names programs knows that the others are left out. */
 	u32 moot = judge->rules->progs.nr ? 1U << DOUBT_LEFT_OUT : 0;
 	bool exact = streq(judge->new->environment[ENV_SOURCE] ?: "",
 			   source__name(SOURCE_EMULATED));
 
-	for (size_t i = 0; new &&i < new->doubts.all.nr; i++) {
-		if (!(moot & 1U << new->doubts.all.items[i].kind))
-			doubts__add_text(judge->doubts, new->doubts.all.items[i].text, DOUBT_OTHER);
+	for (size_t i = 0; new_result && i < new_result->doubts.all.nr; i++) {
+		if (!(moot & 1U << new_result->doubts.all.items[i].kind))
+			doubts__add_text(judge->doubts, new_result->doubts.all.items[i].text,
+					 DOUBT_OTHER);
 	}
-	if (!old || !new)
+	if (!old_result || !new_result)
 		return;
-	if (!results__doubt_likeness(judge->old, judge->new, result__scenario_name(new),
+	if (!results__doubt_likeness(judge->old, judge->new, result__scenario_name(new_result),
 				     judge->doubts))
 		warn(judge,
 		     xstrdup("the maps and variables are not compared, since an older perf-bpf has saved one of the results"));
 	if (!(doubts__kinds(judge->doubts) & 1U << DOUBT_UNLIKE))
-		output_digest__compare(old->output, new->output, new->name, judge->doubts);
+		output_digest__compare(old_result->output, new_result->output, new_result->name,
+				       judge->doubts);
 	judge->unlike = 1U << DOUBT_UNLIKE;
-	judge->unlike |= (known ^ doubts__kinds(&old->doubts)) & 1U << DOUBT_INPUT;
-	vec__for_each(&old->doubts.all, doubt) {
+	judge->unlike |= (known ^ doubts__kinds(&old_result->doubts)) & 1U << DOUBT_INPUT;
+	vec__for_each(&old_result->doubts.all, doubt) {
 		__free char *text = xasprintf("in the old results, %s", doubt->text);
 
 		if (!((known | moot) & 1U << doubt->kind))
 			doubts__add_text(judge->doubts, text, DOUBT_OTHER);
 	}
-	if (retvals__differ(&old->verdicts, &new->verdicts,
+	if (retvals__differ(&old_result->verdicts, &new_result->verdicts,
 			    exact ? EXACT_VERDICT_TOLERANCE : VERDICT_TOLERANCE)) {
-		__free char *before = retvals__describe(&old->verdicts);
-		__free char *after = retvals__describe(&new->verdicts);
+		__free char *before = retvals__describe(&old_result->verdicts);
+		__free char *after = retvals__describe(&new_result->verdicts);
 
 		doubts__add(judge->doubts, DOUBT_VERDICT,
 			    "%s returned %s and now returns %s, so it takes another path",
-			    new->name, before, after);
+			    new_result->name, before, after);
 	}
 }
 

@@ -17,7 +17,7 @@ json_t *test_runs__to_json(const struct test_runs *runs)
 {
 	return json_pack("[o o i i o o f b f f]", json__text(runs->prog),
 			 json__text(runs->scenario ?: ""), runs->id, runs->empty_id,
-			 json__u64(runs->runs), json__u64(runs->hooks), runs->cost, runs->ticked,
+			 json__u64(runs->runs), json__u64(runs->shims), runs->cost, runs->ticked,
 			 runs->figure, runs->tolerance);
 }
 
@@ -29,7 +29,7 @@ static struct test_runs from_json(const json_t *json)
 		.id = json__u64_at(json, 2),
 		.empty_id = json__u64_at(json, 3),
 		.runs = json__u64_at(json, 4),
-		.hooks = json__u64_at(json, 5),
+		.shims = json__u64_at(json, 5),
 		.cost = json__number_at(json, 6),
 		.ticked = json_is_true(json_array_get(json, 7)),
 		.figure = json__number_at(json, 8),
@@ -47,7 +47,7 @@ static const struct prog_account *find_measured(const struct prog_accounts *acco
 /* A run that has met a tick is made again. The trace has both, and then the sums cannot agree. */
 static bool adds_up(const struct test_runs *runs, const struct measured_runs *measured, u64 empty)
 {
-	double counted = runs->cost + (double)(runs->runs * empty + runs->hooks);
+	double counted = runs->cost + (double)(runs->runs * empty + runs->shims);
 	double traced = (double)measured->costs.of[EMULATED_INSTRUCTIONS];
 	double tolerance = runs->ticked ? counted * TICKED_TOLERANCE : 0.5;
 
@@ -63,13 +63,13 @@ static bool adds_up(const struct test_runs *runs, const struct measured_runs *me
 static void add_notes(struct profile *profile, const struct test_runs *runs, u64 inserted)
 {
 	/* Only line records tell the instructions that bench inserts from the program's own. */
-	double unplaced = (double)(runs->hooks - MIN(inserted, runs->hooks)) / (double)runs->runs;
+	double unplaced = (double)(runs->shims - MIN(inserted, runs->shims)) / (double)runs->runs;
 	double cost = profile__total(profile) - (double)profile->empty[0] - unplaced;
 
 	if (unplaced)
 		notes__add(
 			&profile->notes,
-			"it includes %.1f instructions a run of bench's own hooks, which only line information tells apart",
+			"it includes %.1f instructions a run of bench's own shims, which only line information tells apart",
 			unplaced);
 	if (fabs(cost - runs->figure) > MAX(runs->tolerance, VISIBLE_DIFFERENCE))
 		notes__add(

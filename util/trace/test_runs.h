@@ -13,7 +13,7 @@ struct test_runs {
 	const char *prog, *scenario;
 	u32 id, empty_id;
 	u64 runs;
-	u64 hooks;	  /* the instructions that bench has inserted, in all runs */
+	u64 shims;	  /* the instructions that bench has inserted, in all runs */
 	double cost;	  /* of all runs by the clock, beyond those and beyond empty programs */
 	bool ticked;	  /* so that is an estimate */
 	double figure;	  /* the cost of a run, from earlier ones */

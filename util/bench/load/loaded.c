@@ -273,7 +273,7 @@ static int load_object(const struct loader *loader, const struct object *object)
 		    bpf_map__reuse_fd(plan->map, bpf_map__fd(plan->original)))
 			return pr_errno("cannot share the map %s", bpf_map__name(plan->map));
 	}
-	call_hooks__prepare(loader->request->hooks, object);
+	shims__prepare(loader->request->shims, object);
 	return objects__load_one(&loader->loaded->objects, object, loader->request->quiet);
 }
 
@@ -451,8 +451,8 @@ int loaded__init(struct loaded *loaded, const struct load_request *request)
 	int err;
 
 	*loaded = (struct loaded){ .suite = suite };
-	call_hooks__forget();
-	err = first_of(call_hooks__open(&loaded->objects, &suite->objects), prepare(&loader));
+	shims__forget();
+	err = first_of(shims__open(&loaded->objects, &suite->objects), prepare(&loader));
 	vec__for_each(&loaded->objects.all, object)
 		err = err ?: load_object(&loader, object);
 	if (!request->unfilled)

@@ -3,7 +3,7 @@
 #ifndef BENCH_LOAD_LOADED_H
 #define BENCH_LOAD_LOADED_H
 
-#include "bench/load/call_hooks.h"
+#include "bench/load/shims.h"
 #include "bench/load/live_map.h"
 #include "bench/load/ringbuf.h"
 #include "results/kernels/refusals.h"
@@ -20,7 +20,7 @@ struct load_request {
 	const struct scenario *scenario; /* any of those that it is for */
 	str_list_t progs;		 /* besides those that tail calls may need */
 	refusals_t refused;		 /* these are not loaded, whatever names them */
-	enum hook_level hooks;
+	enum shim_level shims;
 	bool will_reset; /* it is started more than once, or is cold */
 	bool unfilled;	 /* nothing will be run, so the maps stay empty */
 	bool quiet;	 /* a refusal of the kernel is not reported, and gives -ENOEXEC */

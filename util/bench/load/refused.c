@@ -18,7 +18,7 @@ static int find_next(struct load_request *request, struct watcher *watcher)
 	size_t known = request->refused.nr;
 	int err;
 
-	plain.hooks = HOOKS_NONE;
+	plain.shims = SHIMS_NONE;
 	plain.unfilled = plain.quiet = true;
 	err = watcher->progress(watcher, "(loading)", 0) ?: loaded__init(&loaded, &plain);
 	if (err != -ENOEXEC)

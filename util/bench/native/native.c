@@ -354,7 +354,7 @@ int native__init(struct native *native, struct evlist *evlist, u64 duration)
 	size_t nr = evlist->evsels.nr;
 	int err = 0;
 
-	*native = (struct native){ .method = { sample, .hooks = HOOKS_FAILURES },
+	*native = (struct native){ .method = { sample, .shims = SHIMS_FAILURES },
 				   .evlist = evlist,
 				   .duration = duration };
 	native->fds = memset(xcalloc(nr, sizeof(int)), -1, nr * sizeof(int));

@@ -17,7 +17,7 @@ struct linked_prog {
 	VEC(struct linked_func) funcs;
 };
 
-/* libbpf has to have loaded @prog, or tried to, without hooks. @objects were opened from @files. */
+/* libbpf has to have loaded @prog, or tried to, without shims. @objects were opened from @files. */
 void linked_prog__init(struct linked_prog *linked, const struct bpf_program *prog,
 		       const struct objects *objects, const object_files_t *files);
 void linked_prog__exit(struct linked_prog *linked);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Loads programs as they are for the events that need no run, which hooks would add to. */
+/* Loads programs as they are for the events that need no run, which shims would add to. */
 #ifndef BENCH_VERIFIER_STATICS_H
 #define BENCH_VERIFIER_STATICS_H
 

@@ -22,7 +22,7 @@ void verification__exit(struct verification *verification);
 /* Of a program that was refused: "REASON, at FILE:LINE: SOURCE". It is untrusted text. */
 char *verification__reason(const struct verification *verification);
 
-/* The same for ->objects.rejected of a load without hooks. */
+/* The same for ->objects.rejected of a load without shims. */
 char *verifier__explain(const struct loaded *failed, const struct load_request *request,
 			struct watcher *watcher);
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "bench/load/call_hooks.h"
+#include "bench/load/shims.h"
 
 #include <bpf/bpf.h>
 #include <bpf/btf.h>
@@ -12,7 +12,7 @@
 #include "model/jit.h"
 
 #define MAX_SITES     1024 /* further ones share the last */
-#define HOOK_MAX_LEN  12
+#define SHIM_MAX_LEN  12
 #define TIME_PER_CALL 50
 #define TAI_AT_BOOT   (1577836837 * NSEC_PER_SEC)
 
@@ -27,9 +27,9 @@ enum source {
 	NR_SOURCES
 };
 
-/* What the hooks and we share. */
+/* What the shims and we share. */
 struct page {
-	u64 counts[NR_HOOK_SHAPES];
+	u64 counts[NR_SHIM_SHAPES];
 	struct generator {
 		u64 value, factor, step; /* the next value is ->value * ->factor + ->step */
 	} sources[NR_SOURCES];
@@ -38,19 +38,19 @@ struct page {
 
 static const struct helper {
 	int id;
-	enum hook_shape shape;
+	enum shim_shape shape;
 	enum source source;
 } helpers[] = {
-	{ BPF_FUNC_get_prandom_u32, HOOK_SOURCE, SOURCE_RANDOM },
-	{ BPF_FUNC_get_hash_recalc, HOOK_SOURCE, SOURCE_RANDOM },
-	{ BPF_FUNC_ktime_get_ns, HOOK_SOURCE, SOURCE_CLOCK },
-	{ BPF_FUNC_ktime_get_boot_ns, HOOK_SOURCE, SOURCE_CLOCK },
-	{ BPF_FUNC_ktime_get_coarse_ns, HOOK_SOURCE, SOURCE_CLOCK },
-	{ FUNC_KTIME_GET_TAI_NS, HOOK_SOURCE, SOURCE_TAI },
-	{ BPF_FUNC_jiffies64, HOOK_SOURCE, SOURCE_JIFFIES },
-	{ BPF_FUNC_tail_call, HOOK_FAILURE, NR_SOURCES },
-	{ BPF_FUNC_perf_event_output, HOOK_FAILURE, NR_SOURCES },
-	{ BPF_FUNC_fib_lookup, HOOK_RESULT, NR_SOURCES },
+	{ BPF_FUNC_get_prandom_u32, SHIM_SOURCE, SOURCE_RANDOM },
+	{ BPF_FUNC_get_hash_recalc, SHIM_SOURCE, SOURCE_RANDOM },
+	{ BPF_FUNC_ktime_get_ns, SHIM_SOURCE, SOURCE_CLOCK },
+	{ BPF_FUNC_ktime_get_boot_ns, SHIM_SOURCE, SOURCE_CLOCK },
+	{ BPF_FUNC_ktime_get_coarse_ns, SHIM_SOURCE, SOURCE_CLOCK },
+	{ FUNC_KTIME_GET_TAI_NS, SHIM_SOURCE, SOURCE_TAI },
+	{ BPF_FUNC_jiffies64, SHIM_SOURCE, SOURCE_JIFFIES },
+	{ BPF_FUNC_tail_call, SHIM_FAILURE, NR_SOURCES },
+	{ BPF_FUNC_perf_event_output, SHIM_FAILURE, NR_SOURCES },
+	{ BPF_FUNC_fib_lookup, SHIM_RESULT, NR_SOURCES },
 };
 
 /* A call that can fail. */
@@ -63,8 +63,8 @@ struct site {
 
 static struct {
 	int fd;
-	struct page *page; /* NULL until a hook needs it */
-	enum hook_level level;
+	struct page *page; /* NULL until a shim needs it */
+	enum shim_level level;
 	const struct object *object;
 	VEC(struct site) sites;
 	name_list_t sections; /* that have our handler */
@@ -72,7 +72,7 @@ static struct {
 	u64 seed; /* of the last run */
 	u64 tick;
 	bool has_clock; /* some program calls one */
-} hooks;
+} shims;
 
 static u64 mix(u64 value)
 {
@@ -88,9 +88,9 @@ static int make_page(void)
 	struct timespec tick;
 	struct page *page;
 
-	if (hooks.page)
+	if (shims.page)
 		return 0;
-	fd = bpf_map_create(BPF_MAP_TYPE_ARRAY, OWN_PROG_PREFIX "hooks", sizeof(u32), sizeof(*page),
+	fd = bpf_map_create(BPF_MAP_TYPE_ARRAY, OWN_PROG_PREFIX "shims", sizeof(u32), sizeof(*page),
 			    1, &opts);
 	if (fd < 0)
 		return fd;
@@ -106,13 +106,13 @@ static int make_page(void)
 	for (u32 i = 0; i < RANDOM_BLOCK; i++) {
 		u32 other = mix(i + 1) % (i + 1);
 
-		hooks.order[i] = hooks.order[other];
-		hooks.order[other] = i;
+		shims.order[i] = shims.order[other];
+		shims.order[other] = i;
 	}
 	clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
-	hooks.tick = tick.tv_nsec;
-	hooks.fd = take_fd(fd);
-	hooks.page = page;
+	shims.tick = tick.tv_nsec;
+	shims.fd = take_fd(fd);
+	shims.page = page;
 	return 0;
 }
 
@@ -124,40 +124,40 @@ static int make_page(void)
 static u32 first_random(u64 number)
 {
 	const u64 modulus = 2048ULL * 625, strata = (1ULL << 32) / modulus;
-	u64 n = number - number % RANDOM_BLOCK + hooks.order[number % RANDOM_BLOCK];
+	u64 n = number - number % RANDOM_BLOCK + shims.order[number % RANDOM_BLOCK];
 	u32 fraction = (u32)(n * 2654435769U) + (1U << 31);
 
 	return (fraction * strata >> 32) * modulus + n * 530193 % modulus;
 }
 
-void call_hooks__start_run(u64 number, u64 time)
+void shims__start_run(u64 number, u64 time)
 {
-	struct page *page = hooks.page;
+	struct page *page = shims.page;
 
 	if (!page)
 		return;
 	memset(page->counts, 0, sizeof(page->counts));
-	for (int i = 0; hooks.level == HOOKS_FIXED && i < NR_SOURCES; i++)
+	for (int i = 0; shims.level == SHIMS_FIXED && i < NR_SOURCES; i++)
 		page->sources[i] = (struct generator){ .factor = 1 };
-	hooks.seed = (u64)first_random(number) << 32 | (u32)mix(number);
-	page->sources[SOURCE_RANDOM].value = hooks.seed;
+	shims.seed = (u64)first_random(number) << 32 | (u32)mix(number);
+	page->sources[SOURCE_RANDOM].value = shims.seed;
 	page->sources[SOURCE_CLOCK].value = time;
 	page->sources[SOURCE_TAI].value = time + TAI_AT_BOOT;
 	/* The kernel starts them five minutes before 32 bits wrap. */
-	page->sources[SOURCE_JIFFIES].value = (1ULL << 32) - 300 * NSEC_PER_SEC / hooks.tick +
-					      time / hooks.tick;
+	page->sources[SOURCE_JIFFIES].value = (1ULL << 32) - 300 * NSEC_PER_SEC / shims.tick +
+					      time / shims.tick;
 }
 
-const u64 *call_hooks__counts(void)
+const u64 *shims__counts(void)
 {
-	static const u64 none[NR_HOOK_SHAPES];
+	static const u64 none[NR_SHIM_SHAPES];
 
-	return hooks.page ? hooks.page->counts : none;
+	return shims.page ? shims.page->counts : none;
 }
 
-bool call_hooks__drew_random(void)
+bool shims__drew_random(void)
 {
-	return hooks.page && hooks.page->sources[SOURCE_RANDOM].value != hooks.seed;
+	return shims.page && shims.page->sources[SOURCE_RANDOM].value != shims.seed;
 }
 
 #define INSN(...) ((struct bpf_insn){ __VA_ARGS__ })
@@ -171,18 +171,18 @@ bool call_hooks__drew_random(void)
 #define AT(member)	  ((__s16)offsetof(struct page, member))
 
 /* A call has clobbered r1 to r5. Returns the number of instructions. */
-static size_t write_hook(struct bpf_insn *start, const struct helper *helper, size_t site)
+static size_t write_shim(struct bpf_insn *start, const struct helper *helper, size_t site)
 {
 	bool random = helper->source == SOURCE_RANDOM;
 	struct bpf_insn *out = start;
 
 	*out++ = INSN(.code = BPF_LD | BPF_IMM | BPF_DW, .dst_reg = BPF_REG_1,
-		      .src_reg = BPF_PSEUDO_MAP_VALUE, .imm = hooks.fd);
+		      .src_reg = BPF_PSEUDO_MAP_VALUE, .imm = shims.fd);
 	*out++ = INSN(.imm = 0);
 	*out++ = LOAD(BPF_DW, BPF_REG_2, AT(counts[helper->shape]));
 	*out++ = INSN(.code = BPF_ALU64 | BPF_ADD | BPF_K, .dst_reg = BPF_REG_2, .imm = 1);
 	*out++ = STORE(BPF_DW, AT(counts[helper->shape]), BPF_REG_2);
-	if (helper->shape == HOOK_SOURCE) {
+	if (helper->shape == SHIM_SOURCE) {
 		*out++ = LOAD(random ? BPF_W : BPF_DW, BPF_REG_0,
 			      AT(sources[helper->source].value) + (random ? sizeof(u32) : 0));
 		*out++ = LOAD(BPF_DW, BPF_REG_2, AT(sources[helper->source].value));
@@ -191,7 +191,7 @@ static size_t write_hook(struct bpf_insn *start, const struct helper *helper, si
 		*out++ = LOAD(BPF_DW, BPF_REG_3, AT(sources[helper->source].step));
 		*out++ = ALU(BPF_ADD, BPF_REG_2, BPF_REG_3);
 		*out++ = STORE(BPF_DW, AT(sources[helper->source].value), BPF_REG_2);
-	} else if (helper->shape == HOOK_FAILURE) {
+	} else if (helper->shape == SHIM_FAILURE) {
 		*out++ = STORE(BPF_W, AT(failures[site]), BPF_REG_2);
 	} else {
 		*out++ = LOAD(BPF_W, BPF_REG_2, AT(failures[site]));
@@ -201,19 +201,19 @@ static size_t write_hook(struct bpf_insn *start, const struct helper *helper, si
 	return out - start;
 }
 
-int call_hooks__load_sample(enum hook_shape shape)
+int shims__load_sample(enum shim_shape shape)
 {
-	struct bpf_insn code[HOOK_MAX_LEN + 3] = { INSN(.code = BPF_ALU64 | BPF_MOV | BPF_K) };
+	struct bpf_insn code[SHIM_MAX_LEN + 3] = { INSN(.code = BPF_ALU64 | BPF_MOV | BPF_K) };
 	int err = make_page();
 	size_t len = 1;
 
 	if (err)
 		return err;
-	if (shape < NR_HOOK_SHAPES)
-		len += write_hook(code + len, &(struct helper){ 0, shape, SOURCE_CLOCK }, 0);
+	if (shape < NR_SHIM_SHAPES)
+		len += write_shim(code + len, &(struct helper){ 0, shape, SOURCE_CLOCK }, 0);
 	code[len++] = code[0];
 	code[len++] = INSN(.code = BPF_JMP | BPF_EXIT);
-	return bpf_prog_load(BPF_PROG_TYPE_SOCKET_FILTER, OWN_PROG_PREFIX "hook", "GPL", code, len,
+	return bpf_prog_load(BPF_PROG_TYPE_SOCKET_FILTER, OWN_PROG_PREFIX "shim", "GPL", code, len,
 			     NULL);
 }
 
@@ -221,7 +221,7 @@ int call_hooks__load_sample(enum hook_shape shape)
 static char *describe_place(const struct insn_editor *editor, size_t call)
 {
 	const struct bpf_line_info *line = insn_editor__line_at(editor, call);
-	const struct btf *btf = bpf_object__btf(hooks.object->bpf);
+	const struct btf *btf = bpf_object__btf(shims.object->bpf);
 	const char *prog = bpf_program__name(editor->prog);
 
 	for (; btf && line; line = line == editor->opts->line_info ? NULL : line - 1) {
@@ -240,11 +240,11 @@ static size_t add_site(const struct insn_editor *editor, size_t call)
 	const struct bpf_insn *map_arg = insn_editor__find_setter(editor, call, BPF_REG_2);
 	const struct bpf_insn *slot_arg = insn_editor__find_setter(editor, call, BPF_REG_3);
 	struct site site = { .helper = editor->insns[call].imm,
-			     .object = hooks.object->bpf,
+			     .object = shims.object->bpf,
 			     .map_fd = -1,
 			     .slot = -1 };
 
-	if (hooks.sites.nr == MAX_SITES)
+	if (shims.sites.nr == MAX_SITES)
 		return MAX_SITES - 1;
 	site.place = describe_place(editor, call);
 	if (map_arg && map_arg->code == (BPF_LD | BPF_IMM | BPF_DW) &&
@@ -253,16 +253,16 @@ static size_t add_site(const struct insn_editor *editor, size_t call)
 	if (slot_arg && (slot_arg->code == (BPF_ALU64 | BPF_MOV | BPF_K) ||
 			 slot_arg->code == (BPF_ALU | BPF_MOV | BPF_K)))
 		site.slot = slot_arg->imm;
-	*vec__push(&hooks.sites) = site;
-	return hooks.sites.nr - 1;
+	*vec__push(&shims.sites) = site;
+	return shims.sites.nr - 1;
 }
 
-static enum hook_level level_of(const struct helper *helper)
+static enum shim_level level_of(const struct helper *helper)
 {
 	/* Its key is new with each boot, but a measured run needs one hash for each flow. */
 	if (helper->id == BPF_FUNC_get_hash_recalc)
-		return HOOKS_FIXED;
-	return helper->shape == HOOK_SOURCE ? HOOKS_ALL : HOOKS_FAILURES;
+		return SHIMS_FIXED;
+	return helper->shape == SHIM_SOURCE ? SHIMS_ALL : SHIMS_FAILURES;
 }
 
 static const struct helper *find_helper(const struct bpf_insn *insn)
@@ -277,7 +277,7 @@ static const struct helper *find_helper(const struct bpf_insn *insn)
 }
 
 /* libbpf has linked and relocated the program, and is about to load it. */
-static int add_hooks(struct bpf_program *prog, struct bpf_prog_load_opts *opts,
+static int add_shims(struct bpf_program *prog, struct bpf_prog_load_opts *opts,
 		     long cookie __maybe_unused)
 {
 	/* libbpf reads its new function and line records after we have returned. */
@@ -294,20 +294,20 @@ static int add_hooks(struct bpf_program *prog, struct bpf_prog_load_opts *opts,
 	uses__add(&editor);
 	for (size_t i = 0; i < editor.nr; i++) {
 		const struct helper *helper = find_helper(&editor.insns[i]);
-		struct bpf_insn hook[HOOK_MAX_LEN];
+		struct bpf_insn shim[SHIM_MAX_LEN];
 		size_t site;
 		int err;
 
 		if (!helper)
 			continue;
-		hooks.has_clock |= helper->shape == HOOK_SOURCE && helper->source != SOURCE_RANDOM;
-		if (hooks.level < level_of(helper))
+		shims.has_clock |= helper->shape == SHIM_SOURCE && helper->source != SOURCE_RANDOM;
+		if (shims.level < level_of(helper))
 			continue;
 		err = make_page();
 		if (err)
 			return err;
-		site = helper->shape == HOOK_SOURCE ? 0 : add_site(&editor, i);
-		insn_editor__insert_after(&editor, i, hook, write_hook(hook, helper, site));
+		site = helper->shape == SHIM_SOURCE ? 0 : add_site(&editor, i);
+		insn_editor__insert_after(&editor, i, shim, write_shim(shim, helper, site));
 	}
 	return insn_editor__finish(&editor, INSERTED_LINE);
 }
@@ -315,22 +315,22 @@ static int add_hooks(struct bpf_program *prog, struct bpf_prog_load_opts *opts,
 /* Returns whether the handler is new. None is ever taken back, which libbpf 1.1 gets wrong. */
 static bool add_handler(const struct bpf_program *prog)
 {
-	LIBBPF_OPTS(libbpf_prog_handler_opts, opts, .prog_prepare_load_fn = add_hooks);
+	LIBBPF_OPTS(libbpf_prog_handler_opts, opts, .prog_prepare_load_fn = add_shims);
 	const char *section = bpf_program__section_name(prog);
 
 	if (!prog_type_info__find(bpf_program__type(prog)))
 		return false;
-	vec__for_each(&hooks.sections, known) {
+	vec__for_each(&shims.sections, known) {
 		if (streq(*known, section))
 			return false;
 	}
-	*vec__push(&hooks.sections) = xstrdup(section);
+	*vec__push(&shims.sections) = xstrdup(section);
 	return libbpf_register_prog_handler(section, bpf_program__type(prog),
 					    bpf_program__expected_attach_type(prog), &opts) >= 0;
 }
 
 /* A program gets its handler when it is opened, and only opening it tells its type. */
-int call_hooks__open(struct objects *objects, const object_files_t *files)
+int shims__open(struct objects *objects, const object_files_t *files)
 {
 	int err = objects__open(objects, files);
 	bool again = false;
@@ -343,26 +343,26 @@ int call_hooks__open(struct objects *objects, const object_files_t *files)
 	return objects__open(objects, files);
 }
 
-void call_hooks__prepare(enum hook_level level, const struct object *object)
+void shims__prepare(enum shim_level level, const struct object *object)
 {
-	hooks.level = level;
-	hooks.object = object;
+	shims.level = level;
+	shims.object = object;
 }
 
-void call_hooks__forget(void)
+void shims__forget(void)
 {
-	vec__for_each(&hooks.sites, site)
+	vec__for_each(&shims.sites, site)
 		free(site->place);
-	vec__free(&hooks.sites);
+	vec__free(&shims.sites);
 	uses__forget();
-	hooks.has_clock = false;
-	if (hooks.page)
-		memset(hooks.page->failures, 0, sizeof(hooks.page->failures));
+	shims.has_clock = false;
+	if (shims.page)
+		memset(shims.page->failures, 0, sizeof(shims.page->failures));
 }
 
-bool call_hooks__saw_clock(void)
+bool shims__saw_clock(void)
 {
-	return hooks.has_clock;
+	return shims.has_clock;
 }
 
 /* Then the call has failed as the 34th of its chain, as it would in use. */
@@ -410,22 +410,22 @@ static void add_doubt(const struct site *site, const char *prog, struct doubts *
 			site->place, prog);
 }
 
-void call_hooks__take_failures(const char *prog, struct doubts *doubts)
+void shims__take_failures(const char *prog, struct doubts *doubts)
 {
-	for (size_t i = 0; i < hooks.sites.nr; i++) {
-		if (hooks.page->failures[i])
-			add_doubt(&hooks.sites.items[i], prog, doubts);
-		hooks.page->failures[i] = 0;
+	for (size_t i = 0; i < shims.sites.nr; i++) {
+		if (shims.page->failures[i])
+			add_doubt(&shims.sites.items[i], prog, doubts);
+		shims.page->failures[i] = 0;
 	}
 }
 
-void call_hooks__take_setup_failures(struct doubts *doubts)
+void shims__take_setup_failures(struct doubts *doubts)
 {
-	for (size_t i = 0; i < hooks.sites.nr; i++) {
-		const struct site *site = &hooks.sites.items[i];
-		bool failed = hooks.page->failures[i];
+	for (size_t i = 0; i < shims.sites.nr; i++) {
+		const struct site *site = &shims.sites.items[i];
+		bool failed = shims.page->failures[i];
 
-		hooks.page->failures[i] = 0;
+		shims.page->failures[i] = 0;
 		if (failed && site->helper == BPF_FUNC_tail_call && !is_filled(site))
 			doubts__add(
 				doubts, DOUBT_TAIL_CALL,
