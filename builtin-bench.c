@@ -7,11 +7,11 @@
 #include "bench/guest_memory.h"
 #include "builtin.h"
 #include "event/parse.h"
+#include "model/emulated_event.h"
 #include "profile/coverage.h"
 #include "profile/print.h"
-#include "model/emulated_event.h"
 #include "results/gate.h"
-#include "results/table.h"
+#include "results/print/table.h"
 #include "session/kernels.h"
 #include "suite/suite_file.h"
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Prints the results of test runs as a table, CSV or JSON lines. */
-#ifndef RESULTS_TABLE_H
-#define RESULTS_TABLE_H
+#ifndef RESULTS_PRINT_TABLE_H
+#define RESULTS_PRINT_TABLE_H
 
 #include "report/print/printer.h"
 #include "results/results.h"

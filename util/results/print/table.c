@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "results/table.h"
+#include "results/print/table.h"
 
 #include <math.h>
 
