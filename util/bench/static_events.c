@@ -6,7 +6,6 @@
 #include "base/fs.h"
 #include "base/log.h"
 #include "kernel/prog.h"
-#include "kernel/reach.h"
 
 #define MEMLOCK "\nmemlock:"
 

@@ -27,21 +27,15 @@ struct new_code {
 
 static const struct coverage *find_coverage(const struct profiles *profiles, const char *prog)
 {
-	vec__for_each(&profiles->coverage, coverage) {
-		if (streq(coverage->prog, prog) && coverage->insns)
-			return coverage;
-	}
-	return NULL;
+	return vec__find(&profiles->coverage, coverage,
+			 streq(coverage->prog, prog) && coverage->insns);
 }
 
 static bool lacks_coverage(const struct result *result, const struct profiles *profiles,
 			   const char *prog)
 {
-	vec__for_each(&result->code, code) {
-		if (streq(code->prog, prog))
-			return !find_coverage(profiles, prog);
-	}
-	return false;
+	return vec__any(&result->code, code, streq(code->prog, prog)) &&
+	       !find_coverage(profiles, prog);
 }
 
 static void growth__add(struct growth *growth, s64 sign, s64 insns, s64 ran)

@@ -32,11 +32,7 @@ enum request {
 
 static inline json_t *costs__to_json(const struct costs *costs)
 {
-	json_t *json = json_array();
-
-	for (int event = 0; event < NR_EMULATED_EVENTS; event++)
-		json_array_append_new(json, json__u64(costs->of[event]));
-	return json;
+	return json__array(event, NR_EMULATED_EVENTS, json__u64(costs->of[event]));
 }
 
 static inline struct costs costs__from_json(const json_t *json)

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "bench/load/inventory.h"
 
-#include <stdarg.h>
-
+#include "base/text.h"
 #include "suite/object.h"
 #include "trace/object_code.h"
 #include "value/btf_type.h"
@@ -13,11 +12,8 @@ static __printf(3, 4) void set(json_t *object, const char *property, const char 
 {
 	__free char *key = text__utf8(property);
 	char value[256];
-	va_list args;
 
-	va_start(args, fmt);
-	vsnprintf(value, sizeof(value), fmt, args);
-	va_end(args);
+	text__format_args(value, fmt);
 	json_object_set_new(object, key, json__text(value));
 }
 

@@ -1,20 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "bench/load/map_doubts.h"
 
-#include <bpf/bpf.h>
-
 #include "bench/load/uses.h"
 
 static bool has_entries(const struct live_map *map)
 {
-	__free u8 *key = xcalloc(1, map->info.key_size);
-	__free u8 *value = xcalloc(1, map->value_size);
+	__cleanup(map_reader__exit) struct map_reader reader = { map->fd, .info = &map->info };
+	__cleanup(map_copy__exit) struct map_copy entries = {};
+	int err = 0;
 
-	for (u8 *before = NULL; !bpf_map_get_next_key(map->fd, before, key); before = key) {
-		if (!bpf_map_lookup_elem(map->fd, key, value))
-			return true;
-	}
-	return false;
+	while (!err && !entries.nr)
+		err = map_reader__next(&reader, &entries);
+	return entries.nr;
 }
 
 /* Returns what to do about it, or NULL if being empty means nothing for such a map. */
@@ -61,7 +58,7 @@ void map_doubts__check_live(const char *name, u32 prog_id, struct doubts *doubts
 
 	reach__add(&reach, prog_id);
 	vec__for_each(&reach.maps, map) {
-		if (map->type == BPF_MAP_TYPE_RINGBUF || map->type == BPF_MAP_TYPE_PERF_EVENT_ARRAY)
+		if (map__is_event_buffer(map))
 			doubts__add(
 				doubts, DOUBT_STATE,
 				"test runs of %s can flood its buffer %s, and a run that finds no room costs less; 'perf-bpf stat -b' measures real runs",

@@ -58,7 +58,7 @@ void uses__observe(const json_t *records)
 	for (size_t i = 0; i < json_array_size(records); i++)
 		hashmap__add(&ran, json__u64_at(records, i), 0);
 	vec__for_each(&uses, use)
-		use->missed = ran.nr && hashmap__find(&ran, use->record) == HASHMAP_NONE;
+		use->missed = ran.nr && !hashmap__has(&ran, use->record);
 }
 
 /* No instruction names an inner map, so it is not known to be missed. */

@@ -80,11 +80,7 @@ static void compare_maps(differences_t *differences, json_t *old, json_t *new)
 
 static bool is_wanted(const char *name, const str_list_t *progs)
 {
-	vec__for_each(progs, prog) {
-		if (streq(*prog, name))
-			return true;
-	}
-	return !progs->nr;
+	return !progs->nr || vec__has_text(progs, name);
 }
 
 void differences__find(differences_t *differences, json_t *old, json_t *new,
