@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What a command in the guest can send back, and the names that it is given. */
-#include "vm/host_files.h"
-#include "vm/piece.h"
+#include "vm/files/host_files.h"
+#include "vm/files/piece.h"
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size);
 

@@ -8,8 +8,8 @@
 #include "base/replace.h"
 #include "base/text.h"
 #include "os/loop.h"
-#include "vm/modules.h"
-#include "vm/piece.h"
+#include "vm/files/modules.h"
+#include "vm/files/piece.h"
 #include "vm/supervisor.h"
 
 #define DEFAULT_TIMEOUT 60

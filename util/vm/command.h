@@ -5,7 +5,7 @@
 
 #include "base/vec.h"
 #include "format/output.h"
-#include "vm/host_files.h"
+#include "vm/files/host_files.h"
 #include "vm/vm.h"
 
 #define COMMAND_MEMORY 512 /* MiB, by default */

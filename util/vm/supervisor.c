@@ -20,9 +20,9 @@
 #include "base/fs.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "vm/fetcher.h"
+#include "vm/files/fetcher.h"
+#include "vm/files/piece.h"
 #include "vm/init.h"
-#include "vm/piece.h"
 
 /*
  * Output waits in large pipes, and nobody sleeps on them. So a write costs the command no context

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What passes between the host and a command in the guest. */
 #include "tests/unit/test.h"
-#include "vm/host_files.h"
-#include "vm/piece.h"
+#include "vm/files/host_files.h"
+#include "vm/files/piece.h"
 #include "vm/supervisor.h"
 
 TEST(any_bytes_survive_the_console)

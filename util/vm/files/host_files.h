@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Gives a guest the files of this machine that its fetcher asks for, and those that --copy names. */
-#ifndef VM_HOST_FILES_H
-#define VM_HOST_FILES_H
+#ifndef VM_FILES_HOST_FILES_H
+#define VM_FILES_HOST_FILES_H
 
 #include "vm/initramfs.h"
 #include "vm/tap.h"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "vm/piece.h"
+#include "vm/files/piece.h"
 
 #include <ctype.h>
 

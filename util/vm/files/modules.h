@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The modules of a guest's kernel. A package that is only unpacked has no modules.dep to go by. */
-#ifndef VM_MODULES_H
-#define VM_MODULES_H
+#ifndef VM_FILES_MODULES_H
+#define VM_FILES_MODULES_H
 
 #include "vm/vm.h"
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Any bytes as printable text, which JSON can carry between the guest and the host, and back. */
-#ifndef VM_PIECE_H
-#define VM_PIECE_H
+#ifndef VM_FILES_PIECE_H
+#define VM_FILES_PIECE_H
 
 #include "base/blob.h"
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "vm/modules.h"
+#include "vm/files/modules.h"
 
 #include <fts.h>
 #include <libgen.h>

@@ -4,7 +4,7 @@
  * Their names are fixed, so that a command costs the same in any checkout. The guest only ever gets
  * copies, which we read with the user's own rights.
  */
-#include "vm/host_files.h"
+#include "vm/files/host_files.h"
 
 #include <fcntl.h>
 #include <fts.h>
@@ -16,8 +16,8 @@
 #include "base/hash.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "vm/fetcher.h"
-#include "vm/piece.h"
+#include "vm/files/fetcher.h"
+#include "vm/files/piece.h"
 #include "vm/supervisor.h"
 
 char *guest_path(const char *name)

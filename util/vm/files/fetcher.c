@@ -4,7 +4,7 @@
  * of it. The thread follows the path as the kernel is about to, asks the host for each name that is
  * not there, and lets the call go on. So it takes no file system, and no module.
  */
-#include "vm/fetcher.h"
+#include "vm/files/fetcher.h"
 
 #include <elf.h>
 #include <fcntl.h>
@@ -24,8 +24,8 @@
 #include "base/log.h"
 #include "base/replace.h"
 #include "base/text.h"
+#include "vm/files/piece.h"
 #include "vm/mailbox.h"
-#include "vm/piece.h"
 
 #define MAX_LINKS	 40
 #define MAX_INTERPRETERS 5

@@ -4,8 +4,8 @@
  * system calls, which tracers would see, so it is done in a rehearsal, where nothing is measured.
  * The guest that is measured then starts with those files, and has no fetcher.
  */
-#ifndef VM_FETCHER_H
-#define VM_FETCHER_H
+#ifndef VM_FILES_FETCHER_H
+#define VM_FILES_FETCHER_H
 
 #include "base/base.h"
 
