@@ -66,11 +66,7 @@ static int find_refused(struct group *group, struct load_request *request)
 
 static struct static_result *find_static(const struct group *group, const char *name)
 {
-	vec__for_each(&group->statics, result) {
-		if (streq(result->name, name))
-			return result;
-	}
-	return NULL;
+	return vec__find(&group->statics, result, streq(result->name, name));
 }
 
 static void want_statics(struct group *group, const name_list_t *names, bool demanded)

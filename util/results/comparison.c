@@ -390,10 +390,8 @@ static void compare_totals(struct judge *judge)
 
 static void require_prog(struct judge *judge, const char *name)
 {
-	vec__for_each(&judge->comparison->changes, change) {
-		if (streq(change->prog, name))
-			return;
-	}
+	if (vec__any(&judge->comparison->changes, change, streq(change->prog, name)))
+		return;
 	compare_prog(judge, NULL, name);
 }
 
@@ -448,20 +446,14 @@ void comparison__init(struct comparison *comparison, const struct results *old,
 
 void comparison__exit(struct comparison *comparison)
 {
-	vec__for_each(&comparison->warnings, warning)
-		free(*warning);
+	vec__free_all(&comparison->warnings, free);
 	vec__for_each(&comparison->doubts, doubts) {
 		doubts__exit(*doubts);
 		free(*doubts);
 	}
-	vec__for_each(&comparison->remarks, remark)
-		free(*remark);
-	vec__for_each(&comparison->parts, part)
-		comparison__exit(part);
-	vec__free(&comparison->parts);
-	vec__free(&comparison->remarks);
+	vec__free_all(&comparison->remarks, free);
+	vec__exit_all(&comparison->parts, comparison__exit);
 	profile_diff__exit(&comparison->profiles);
-	vec__free(&comparison->warnings);
 	hashmap__exit(&comparison->warned);
 	vec__free(&comparison->doubts);
 	vec__free(&comparison->changes);

@@ -39,20 +39,16 @@ static void require_judgement(struct judge *judge, const struct limit *limit)
 /* A suite has to keep a limit after -e has chosen the events. */
 static void require_chosen_limit(struct judge *judge)
 {
-	vec__for_each(&judge->comparison->changes, change) {
-		if (change->limit || change->budget)
-			return;
-	}
+	if (vec__any(&judge->comparison->changes, change, change->limit || change->budget))
+		return;
 	if (judge->left)
 		add_failure(judge, judge->left, "-e has chosen no event that has a limit");
 }
 
 static bool is_left(const struct judge *judge, const struct limit *limit)
 {
-	vec__for_each(&judge->new->progs, result) {
-		if (result__find(result, limit->event))
-			return false;
-	}
+	if (vec__any(&judge->new->progs, result, result__find(result, limit->event)))
+		return false;
 	return judge->left;
 }
 

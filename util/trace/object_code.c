@@ -13,6 +13,7 @@
 #include <gelf.h>
 
 #include "base/text.h"
+#include "kernel/insn.h"
 
 #define INSN_SIZE sizeof(struct bpf_insn)
 #define INSNS_MAX (4 * MIB)
@@ -147,26 +148,20 @@ static void read_funcs(struct reader *reader)
 		      sizeof(struct object_func), by_place);
 }
 
-static bool is_bpf_call(const struct bpf_insn *insn)
-{
-	return insn->code == (BPF_JMP | BPF_CALL) && insn->src_reg == BPF_PSEUDO_CALL;
-}
-
 static void follow_jumps(const struct reader *reader, const struct object_func *func)
 {
 	struct object_insn *insns = &reader->code->insns.items[func->first];
 
 	for (long i = 0; i < func->nr; i++) {
 		const struct bpf_insn *insn = &insns[i].insn;
-		int class = BPF_CLASS(insn->code), op = BPF_OP(insn->code);
-		long target = i + 1 + (class == BPF_JMP32 && op == BPF_JA ? insn->imm : insn->off);
+		long target = i + 1 + insn__distance(insn);
 
-		if (is_bpf_call(insn))
+		if (insn__is_bpf_call(insn))
 			insns[i].callee = callee_at(reader, func->section,
 						    func->offset + (i + 1 + insn->imm) * INSN_SIZE);
-		if (i + 1 < func->nr && insn->code == (BPF_LD | BPF_IMM | BPF_DW))
+		if (i + 1 < func->nr && insn->code == OP_WIDE_LOAD)
 			insns[++i].is_half = true;
-		if ((class != BPF_JMP && class != BPF_JMP32) || op == BPF_CALL)
+		if (!insn__ends_block(insn))
 			continue;
 		if (i + 1 < func->nr)
 			insns[i + 1].begins_block = true;
@@ -202,10 +197,10 @@ static void follow_relocations(const struct reader *reader)
 			if (!at ||
 			    !gelf_getsym(reader->symbols, (int)GELF_R_SYM(rel.r_info), &symbol))
 				continue;
-			if (is_bpf_call(&at->insn))
+			if (insn__is_bpf_call(&at->insn))
 				addend = (addend + 1) * (long)INSN_SIZE;
 			at->callee = callee_at(reader, symbol.st_shndx, symbol.st_value + addend);
-			if (is_bpf_call(&at->insn) && symbol.st_shndx == SHN_UNDEF)
+			if (insn__is_bpf_call(&at->insn) && symbol.st_shndx == SHN_UNDEF)
 				at->kfunc = keep_name(reader, &symbol);
 		}
 	}
@@ -433,12 +428,8 @@ void object_code__exit(struct object_code *code)
 {
 	vec__for_each(&code->funcs, func)
 		free(func->name);
-	vec__for_each(&code->btfs, btf)
-		btf__free(*btf);
-	vec__for_each(&code->allocations, allocation)
-		free(*allocation);
+	vec__free_all(&code->btfs, btf__free);
+	vec__free_all(&code->allocations, free);
 	vec__free(&code->insns);
 	vec__free(&code->funcs);
-	vec__free(&code->btfs);
-	vec__free(&code->allocations);
 }

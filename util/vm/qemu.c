@@ -5,6 +5,7 @@
 #include <signal.h>
 
 #include "base/clock.h"
+#include "base/fs.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "os/loop.h"
@@ -140,8 +141,7 @@ static void show_output(const struct qemu *qemu)
 {
 	char text[BUFSIZ] = "";
 
-	if (poll(&(struct pollfd){ qemu->output, POLLIN, 0 }, 1, 0) > 0 &&
-	    read(qemu->output, text, sizeof(text) - 1) > 0)
+	if (fd__is_ready(qemu->output, POLLIN) && read(qemu->output, text, sizeof(text) - 1) > 0)
 		pr_debug("qemu: %s", text__trim(text));
 }
 
@@ -163,13 +163,6 @@ int qemu__start(struct qemu *qemu, const struct qemu_guest *guest, struct tap *t
 	if (tap && tap->required)
 		return explain_refusal(guest);
 	return start(qemu, guest, (struct plugin_fds){});
-}
-
-u64 qemu__cpu_time(const struct qemu *qemu)
-{
-	clockid_t clock;
-
-	return clock_getcpuclockid(qemu->process.pid, &clock) ? 0 : clock__read(clock);
 }
 
 void qemu__stop(struct qemu *qemu)

@@ -27,7 +27,4 @@ struct qemu_guest {
 int qemu__start(struct qemu *qemu, const struct qemu_guest *guest, struct tap *tap);
 void qemu__stop(struct qemu *qemu);
 
-/* Returns nanoseconds, or 0 if the time is not known. */
-u64 qemu__cpu_time(const struct qemu *qemu);
-
 #endif

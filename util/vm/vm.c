@@ -5,6 +5,7 @@
 
 #include "base/blob.h"
 #include "base/clock.h"
+#include "base/fs.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "os/loop.h"
@@ -48,14 +49,9 @@ static const char *text_at(const json_t *message, size_t index)
 	return json_string_value(json_array_get(message, index));
 }
 
-static double number_at(const json_t *message, size_t index)
-{
-	return json_number_value(json_array_get(message, index));
-}
-
 static void pass_on_log(const json_t *message)
 {
-	enum log_level level = (int)number_at(message, 1) & LOG_DEBUG;
+	enum log_level level = (int)json__number_at(message, 1) & LOG_DEBUG;
 	const char *text = text_at(message, 2) ?: "", *hint = text_at(message, 3);
 
 	if (hint)
@@ -67,14 +63,14 @@ static void pass_on_log(const json_t *message)
 static void restart_deadline(struct listener *listener)
 {
 	listener->loop.deadline.next = clock__now() + listener->timeout * NSEC_PER_SEC;
-	listener->heard_at = listener->checked_at = qemu__cpu_time(&listener->qemu);
+	listener->heard_at = listener->checked_at = clock__cpu_time(listener->qemu.process.pid);
 }
 
 /* A busy host slows the guest down, so a guest that is working gets the timeout in CPU time. */
 static bool extend_deadline(struct listener *listener)
 {
 	u64 timeout = listener->timeout * NSEC_PER_SEC;
-	u64 now = qemu__cpu_time(&listener->qemu), used = now - listener->heard_at;
+	u64 now = clock__cpu_time(listener->qemu.process.pid), used = now - listener->heard_at;
 
 	if (used >= timeout || now < listener->checked_at + MIN_CPU_TIME)
 		return false;
@@ -94,12 +90,13 @@ static int take_message(struct listener *listener, const char *line)
 	listener->refused |= !!strstr(line, strerror(ENOMEM));
 	listener->done = streq(what, "done");
 	if (listener->done)
-		listener->client->status = (int)number_at(message, 1);
+		listener->client->status = (int)json__number_at(message, 1);
 	if (listener->trial)
 		return 0;
 	restart_deadline(listener);
 	if (streq(what, "progress") && watcher)
-		return watcher->progress(watcher, text_at(message, 1) ?: "", number_at(message, 2));
+		return watcher->progress(watcher, text_at(message, 1) ?: "",
+					 json__number_at(message, 2));
 	if (streq(what, "data"))
 		return listener->client->receive(listener->client, json_array_get(message, 1));
 	if (streq(what, "log") && !listener->client->rehearsal)
@@ -171,22 +168,17 @@ static int read_output(struct listener *listener)
 	return err;
 }
 
-static bool is_readable(int fd)
-{
-	return poll(&(struct pollfd){ fd, POLLIN, 0 }, 1, 0) > 0;
-}
-
 /* The trace is no sign of life, since a guest that hangs goes on executing too. */
 static int read_input(struct listener *listener)
 {
 	struct tap *tap = listener->qemu.tap;
-	int result = tap && is_readable(tap->fd) ? tap__read(tap) : 1;
+	int result = tap && fd__is_ready(tap->fd, POLLIN) ? tap__read(tap) : 1;
 
 	if (result < 0)
 		return result;
 	if (!result)
 		loop__forget_input(&listener->loop, take_ptr(listener->qemu.tap)->fd);
-	return is_readable(listener->qemu.output) ? read_output(listener) : 0;
+	return fd__is_ready(listener->qemu.output, POLLIN) ? read_output(listener) : 0;
 }
 
 static int listen_to(struct listener *listener)
@@ -219,9 +211,7 @@ static int listen_to(struct listener *listener)
 
 static void listener__exit(struct listener *listener)
 {
-	vec__for_each(&listener->other_lines, line)
-		free(*line);
-	vec__free(&listener->other_lines);
+	vec__free_all(&listener->other_lines, free);
 	vec__free(&listener->line);
 	loop__exit(&listener->loop);
 	qemu__stop(&listener->qemu);

@@ -9,7 +9,9 @@
 #include "base/log.h"
 #include "bench/load/insn_editor.h"
 #include "bench/load/uses.h"
+#include "kernel/insn.h"
 #include "model/jit.h"
+#include "os/ticks.h"
 
 #define MAX_SITES     1024 /* further ones share the last */
 #define SHIM_MAX_LEN  12
@@ -85,7 +87,6 @@ static int make_page(void)
 {
 	LIBBPF_OPTS(bpf_map_create_opts, opts, .map_flags = BPF_F_MMAPABLE);
 	__close int fd = -1;
-	struct timespec tick;
 	struct page *page;
 
 	if (shims.page)
@@ -109,8 +110,7 @@ static int make_page(void)
 		shims.order[i] = shims.order[other];
 		shims.order[other] = i;
 	}
-	clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
-	shims.tick = tick.tv_nsec;
+	shims.tick = ticks__period();
 	shims.fd = take_fd(fd);
 	shims.page = page;
 	return 0;
@@ -160,7 +160,6 @@ bool shims__drew_random(void)
 	return shims.page && shims.page->sources[SOURCE_RANDOM].value != shims.seed;
 }
 
-#define INSN(...) ((struct bpf_insn){ __VA_ARGS__ })
 #define LOAD(size, reg, at)                                                              \
 	INSN(.code = BPF_LDX | BPF_MEM | (size), .dst_reg = (reg), .src_reg = BPF_REG_1, \
 	     .off = (at))
@@ -247,8 +246,7 @@ static size_t add_site(const struct insn_editor *editor, size_t call)
 	if (shims.sites.nr == MAX_SITES)
 		return MAX_SITES - 1;
 	site.place = describe_place(editor, call);
-	if (map_arg && map_arg->code == (BPF_LD | BPF_IMM | BPF_DW) &&
-	    map_arg->src_reg == BPF_PSEUDO_MAP_FD)
+	if (map_arg && insn__loads(map_arg, BPF_PSEUDO_MAP_FD))
 		site.map_fd = map_arg->imm;
 	if (slot_arg && (slot_arg->code == (BPF_ALU64 | BPF_MOV | BPF_K) ||
 			 slot_arg->code == (BPF_ALU | BPF_MOV | BPF_K)))
@@ -320,10 +318,8 @@ static bool add_handler(const struct bpf_program *prog)
 
 	if (!prog_type_info__find(bpf_program__type(prog)))
 		return false;
-	vec__for_each(&shims.sections, known) {
-		if (streq(*known, section))
-			return false;
-	}
+	if (vec__has_text(&shims.sections, section))
+		return false;
 	*vec__push(&shims.sections) = xstrdup(section);
 	return libbpf_register_prog_handler(section, bpf_program__type(prog),
 					    bpf_program__expected_attach_type(prog), &opts) >= 0;

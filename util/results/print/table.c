@@ -62,11 +62,7 @@ static void print_hist(FILE *out, const struct row *row, const struct packet_cos
 
 static json_t *costliest_to_json(const struct packet_costs *packets)
 {
-	json_t *list = json_array();
-
-	for (int i = 0; i < packets->nr; i++)
-		json_array_append_new(list, json__packet_cost(&packets->costliest[i]));
-	return list;
+	return json__array(i, packets->nr, json__packet_cost(&packets->costliest[i]));
 }
 
 static void print_for_people(FILE *out, const struct count_columns *columns)
