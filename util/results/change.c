@@ -135,15 +135,17 @@ static void judge_emulated(struct change *change, struct doubts *doubts)
 	double seen = hypot(old->exact ? 0 : samples__spread(&old->samples),
 			    new->exact ? 0 : samples__spread(&new->samples));
 	double noise = MAX(MAX(old->floor, new->floor), seen), allowance;
+	bool unsure;
 
 	change->significant = fabs(change->delta) > noise + EPSILON;
 	if (!change->limit)
 		return;
 	allowance = change__allowance(change, change->limit) + EPSILON;
-	if (change->outcome == OUTCOME_REGRESSED && change->delta <= allowance + noise)
-		blame_noise(change, doubts, noise);
-	else if (change->outcome == OUTCOME_PASSED && seen > allowance &&
-		 change->delta + seen > allowance)
+	if (change->outcome == OUTCOME_REGRESSED)
+		unsure = change->delta <= allowance + noise;
+	else
+		unsure = seen > allowance && change->delta + seen > allowance;
+	if (unsure)
 		blame_noise(change, doubts, noise);
 }
 

@@ -87,5 +87,7 @@ void comparison__print_causes(FILE *out, const struct comparison *comparison, en
 		fputc('\n', out);
 		profile_diff__explain(out, diff, profile, event, EXPLAINING_ROWS, style);
 	}
-	profile_diff__print_untested(out, diff, style);
+	/* That lines lack their text matters only where they would explain a regression. */
+	if (last_profile || !diff->lacks_text)
+		profile_diff__print_untested(out, diff, style);
 }
