@@ -10,12 +10,13 @@
 #include "results/gate.h"
 #include "results/kernels/compare.h"
 #include "results/kernels/list.h"
+#include "results/kernels/shown_event.h"
 #include "results/saved.h"
 
 struct diff_opts {
 	struct gate_config gate;
 	bool json, markdown, svg;
-	const char *junit, *by;
+	const char *junit, *by, *event;
 	enum profile_key key;
 	struct rules rules;
 };
@@ -34,6 +35,8 @@ static const struct opt diff_opts[] = {
 	OPT_FLAG(0, "markdown", O, markdown, "print Markdown, for a pull request"),
 	OPT_STRING(0, "junit", O, junit, "FILE", "also write JUnit's XML to FILE"),
 	OPT_STRING(0, "by", O, by, PROFILE_KEYS, "compare the profiles, with a row for each"),
+	OPT_STRING('e', "event", O, event, "EVENT",
+		   "compare the profiles of this event (default: the first)"),
 	OPT_FLAG(0, "svg", O, svg, "compare the profiles in a flame graph"),
 	OPT_END(),
 };
@@ -52,6 +55,10 @@ static int configure(struct diff_opts *opts, int argc, char **argv)
 			      "-j, --markdown and --svg are different formats; choose one");
 	if (opts->rules.scenarios.nr && opts->gate.min_coverage)
 		return coverage__refuse_scenarios();
+	if (opts->event && !opts->by && !opts->svg)
+		return pr_err(-EINVAL,
+			      "-e chooses the event of --by or --svg" HINT
+			      "the table compares all events, and --max-increase gates one");
 	if (opts->by && profile_key__parse(opts->by, &opts->key))
 		return -EINVAL;
 	return gate_config__add_rules(&opts->gate, &opts->rules);
@@ -144,6 +151,11 @@ static int cmd_diff(int argc, char **argv)
 	if (configure(&opts, argc, argv))
 		return STATUS_USAGE;
 	if (results__load(&old, argv[0]) || results__load(&new, argv[1]))
+		return STATUS_CANNOT_JUDGE;
+
+	if (opts.event && first_of(results__show_event(&old, opts.event, argv[0]),
+				   results__show_event(&new, opts.event, argv[1]),
+				   results__check_models(&old, &new)))
 		return STATUS_CANNOT_JUDGE;
 
 	/* What record saves has no figures but its profiles. */

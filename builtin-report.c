@@ -8,6 +8,7 @@
 #include "results/diff.h"
 #include "results/kernels/list.h"
 #include "results/kernels/rows.h"
+#include "results/kernels/shown_event.h"
 #include "results/saved.h"
 
 enum form {
@@ -20,7 +21,7 @@ enum form {
 };
 
 struct report_opts {
-	const char *path, *by;
+	const char *path, *by, *event;
 	enum profile_key key;
 	bool json, forms[TABLE];
 	enum form form;
@@ -34,6 +35,7 @@ struct report_opts {
 static const struct opt report_opts[] = {
 	OPT_HEADING("What to show"),
 	OPT_STRING(0, "by", O, by, PROFILE_KEYS, "what a row is (default: line)"),
+	OPT_STRING('e', "event", O, event, "EVENT", "show this event (default: the first)"),
 	ONLY_PROG_OPT(O, progs),
 	ONLY_SCENARIO_OPT(O, scenarios),
 	OPT_FLAG(0, "coverage", O, forms[COVERAGE], "list the lines that no scenario ran"),
@@ -115,6 +117,8 @@ static int load(struct report_opts *opts)
 
 		text__append(&known, ", ", "'%s'", title);
 	}
+	if (opts->event && results__show_event(&opts->results, opts->event, opts->path))
+		return -ENODATA;
 	profiles = select_profiles(opts);
 	if (!profiles->all.nr && !(opts->form == COVERAGE && profiles->coverage.nr))
 		return pr_err(-ENODATA, "'%s' has no such profile" HINT "it has %s", opts->path,

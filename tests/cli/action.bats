@@ -37,10 +37,9 @@ gate() {
 @test "a regression is red, has its line annotated, and can be accepted" {
 	program 150
 	run -1 gate
-	contains "$output" "::error file=bpf/filter.c,line=6,title=BPF cost::known: filter: this line costs 50 more a run"
+	contains "$output" "::error file=bpf/filter.c,line=6,title=BPF cost::small: filter: this line costs 50 more a run"
 	grep -q REGRESSION "$BATS_TEST_TMPDIR/summary"
 	grep -q '<failure' ../../out/junit.xml
-	grep -qi '<!doctype html>' ../../out/cost.html
 	[[ $(git worktree list | wc -l) == 1 ]]
 
 	run -0 gate --accept

@@ -186,3 +186,20 @@ has_known_costs() {
 	run -129 perf-bpf bench --profile "$PROGS/xdp_filter.bpf.o"
 	contains "$output" "--emulate"
 }
+
+@test "a stall goes to its line and its map, which is shown with its size and how full it is" {
+	profile "$PROGS/by_map.bpf.o" -e instructions,cycles --map 'ports=[{key: 1..40, value: 1}]' --save saved
+	perf-bpf report saved -e cycles -j | jq -se '.[0] | .estimated and (.name | test("the_miss")) and .percent > 50'
+	perf-bpf report saved -e cycles --by map -j | jq -se 'map({(.name): .}) | add |
+		(.large | ."cache-lines" == 1 and ."cache-misses" > 0.5 and .bytes >= 64 * 1048576) and
+		(.ports | ."cache-misses" < 0.05 and .entries == 40 and ."max-entries" == 100) and
+		.counters."cache-lines" >= 1'
+	perf-bpf report saved --by map | grep -E '40 of 100  ports$'
+	run -0 perf-bpf diff saved saved --by map -e cycles
+	contains "$output" estimated
+	jq '.environment.model = "another"' saved >other
+	run -2 perf-bpf diff saved other --by map -e cycles
+	contains "$output" "different models"
+	run -255 perf-bpf report saved -e branch-misses
+	contains "$output" "it has instructions"
+}

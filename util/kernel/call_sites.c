@@ -8,8 +8,12 @@
 #define MAP_HEADER_MIN 128
 
 /* A look-up in a map of maps finds the address of a slot, and loads the inner map from there. */
-#define MAP_SLOT (1ULL << 34)
-#define ZERO	 (1ULL << 35)
+#define MAP_SLOT  (1ULL << 34)
+#define ZERO	  (1ULL << 35)
+#define MAP_VALUE (1ULL << 36) /* into a value of the map; global variables are such values */
+
+/* In the kernel's code, a move with this offset turns a per-CPU address into this CPU's. */
+#define PER_CPU_MOVE (-1)
 
 /* The map that each register and each 8 bytes of the stack point to, or 0 if that is not known. */
 struct pointers {
@@ -38,7 +42,7 @@ static u64 slot_in(const struct flow *flow, u64 value)
 {
 	if (vec__any(flow->maps_of_maps, id, (value & ~MAP_SLOT) == *id))
 		return value | MAP_SLOT;
-	return 0;
+	return (u32)value ? value | MAP_VALUE : 0;
 }
 
 static u64 compute(const struct flow *flow, const struct bpf_insn *insn, u64 dst, u64 src)
@@ -50,7 +54,7 @@ static u64 compute(const struct flow *flow, const struct bpf_insn *insn, u64 dst
 	case BPF_ALU | BPF_MOV | BPF_K:
 		return insn->imm ? 0 : ZERO;
 	case BPF_ALU64 | BPF_ADD | BPF_X:
-		return slot_in(flow, src);
+		return slot_in(flow, dst & MAP_VALUE ? dst : src);
 	case BPF_ALU64 | BPF_ADD:
 		return slot_in(flow, dst);
 	default:
@@ -58,7 +62,22 @@ static u64 compute(const struct flow *flow, const struct bpf_insn *insn, u64 dst
 	}
 }
 
-static void execute(const struct flow *flow, struct pointers *now, const struct bpf_insn *insn)
+static u64 load_map(const struct bpf_insn *insn)
+{
+	if (insn->src_reg == BPF_PSEUDO_MAP_VALUE)
+		return (u32)insn->imm | MAP_VALUE;
+	return insn->src_reg == BPF_PSEUDO_MAP_FD ? (u32)insn->imm : 0;
+}
+
+/* An inlined look-up in a per-CPU map loads the value's address from the entry. */
+static bool loads_per_cpu_address(const struct bpf_insn *insn, u32 left)
+{
+	return left > 1 && insn[1].code == (BPF_ALU64 | BPF_MOV | BPF_X) &&
+	       insn[1].off == PER_CPU_MOVE;
+}
+
+static void execute(const struct flow *flow, struct pointers *now, const struct bpf_insn *insn,
+		    u32 left)
 {
 	bool whole = BPF_SIZE(insn->code) == BPF_DW && BPF_MODE(insn->code) == BPF_MEM;
 	int class = BPF_CLASS(insn->code);
@@ -67,11 +86,13 @@ static void execute(const struct flow *flow, struct pointers *now, const struct 
 	u64 src = insn->src_reg < MAX_BPF_REG ? now->at[insn->src_reg] : 0;
 
 	if (insn->code == OP_WIDE_LOAD) {
-		*dst = insn->src_reg == BPF_PSEUDO_MAP_FD ? (u32)insn->imm : 0;
+		*dst = load_map(insn);
 	} else if (class == BPF_ALU || class == BPF_ALU64) {
 		*dst = compute(flow, insn, *dst, src);
 	} else if (class == BPF_LDX && src & MAP_SLOT) {
 		*dst = (u32)src | MAP_INNER;
+	} else if (class == BPF_LDX && loads_per_cpu_address(insn, left)) {
+		*dst = src;
 	} else if (class == BPF_LDX) {
 		slot = stack_slot(now, insn, insn->src_reg);
 		*dst = slot && whole ? *slot : 0;
@@ -91,7 +112,7 @@ static u64 merge(u64 a, u64 b)
 		return a;
 	if (a == ZERO)
 		return b;
-	if (!a || !b || (a | b) & MAP_SLOT)
+	if (!a || !b || (a | b) & (MAP_SLOT | MAP_VALUE))
 		return 0;
 	if (a & b & MAP_INNER && (u32)a != (u32)b)
 		return 0;
@@ -132,7 +153,21 @@ static bool is_inlined_lookup(const struct bpf_insn *insn, u32 left)
 
 static u64 map_in(const struct pointers *now, int reg)
 {
-	return now->at[reg] & (MAP_SLOT | ZERO) ? 0 : now->at[reg];
+	return now->at[reg] & (MAP_SLOT | MAP_VALUE | ZERO) ? 0 : now->at[reg];
+}
+
+static void note_access(call_sites_t *sites, const struct pointers *now,
+			const struct bpf_insn *insn, u32 index)
+{
+	int class = BPF_CLASS(insn->code), base = class == BPF_LDX ? insn->src_reg : insn->dst_reg;
+	u64 pointer;
+
+	if ((class != BPF_LDX && class != BPF_ST && class != BPF_STX) || base >= BPF_REG_10)
+		return;
+	pointer = now->at[base];
+	*vec__push(sites) = (struct call_site){ index,
+						pointer & MAP_VALUE ? pointer & ~MAP_VALUE : 0,
+						SITE_ACCESS };
 }
 
 static void note_site(call_sites_t *sites, const struct pointers *now, const struct bpf_insn *insn,
@@ -149,6 +184,8 @@ static void note_site(call_sites_t *sites, const struct pointers *now, const str
 		*vec__push(sites) = (struct call_site){ index, first ?: second, SITE_CALL };
 	else if (is_inlined_lookup(insn, left))
 		*vec__push(sites) = (struct call_site){ index, first, SITE_LOOKUP };
+	else
+		note_access(sites, now, insn, index);
 }
 
 static void jump(struct flow *flow, const struct bpf_insn *insn, u32 index, struct pointers now)
@@ -174,7 +211,7 @@ static void walk(struct flow *flow, call_sites_t *sites, const struct bpf_insn *
 			now = (struct pointers){};
 		}
 		note_site(sites, &now, insn, i, nr_insns - i);
-		execute(flow, &now, insn);
+		execute(flow, &now, insn, nr_insns - i);
 		if (!reached || !insn__ends_block(insn))
 			continue;
 		if (insn__is_jump(insn))

@@ -20,6 +20,7 @@ struct call_site {
 		SITE_CALL,
 		SITE_LOOKUP, /* code that the verifier has put in the place of a call */
 		SITE_TAIL_CALL,
+		SITE_ACCESS, /* a load or store that is not of the stack; ->map has the value */
 	} kind;
 };
 

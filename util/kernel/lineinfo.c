@@ -153,6 +153,8 @@ static void name_maps(struct dump *dump)
 		if (fd >= 0 && *info.name)
 			name = full_map_name(dump->btf, info.name) ?: info.name;
 		dump->map_names[i] = jit_prog__keep(dump->prog, name);
+		*vec__push(&dump->prog->maps) = (struct jit_map){ dump->map_ids[i],
+								  dump->map_names[i] };
 		if (info.type == BPF_MAP_TYPE_ARRAY_OF_MAPS ||
 		    info.type == BPF_MAP_TYPE_HASH_OF_MAPS)
 			*vec__push(&dump->maps_of_maps) = info.id;
@@ -224,6 +226,21 @@ static void place_calls(const struct dump *dump, struct jit_func *func, const st
 		func->calls.nr = before;
 }
 
+/* Returns the map that all loads and stores among @sites go to, or 0. */
+static u64 accessed_map(const struct call_site *sites, size_t nr)
+{
+	u64 map = 0;
+
+	for (size_t i = 0; i < nr; i++) {
+		if (sites[i].kind != SITE_ACCESS)
+			continue;
+		if (!sites[i].map || (map && map != sites[i].map))
+			return 0;
+		map = sites[i].map;
+	}
+	return map;
+}
+
 static void find_maps(const struct dump *dump, struct jit_func *func)
 {
 	const struct jit_line *last = &func->lines.items[func->lines.nr - 1];
@@ -235,10 +252,14 @@ static void find_maps(const struct dump *dump, struct jit_func *func)
 			 &dump->maps_of_maps);
 	vec__for_each(&func->lines, line) {
 		u32 end = line->insn + line->nr_insns - first;
+		size_t start = next;
+		u64 accessed;
 
 		for (calls.nr = 0; next < sites.nr && sites.items[next].insn < end; next++) {
 			const struct call_site *site = &sites.items[next];
 
+			if (site->kind == SITE_ACCESS)
+				continue;
 			line->tail_call |= site->kind == SITE_TAIL_CALL;
 			if (site->kind == SITE_CALL)
 				*vec__push(&calls) = *site;
@@ -248,6 +269,9 @@ static void find_maps(const struct dump *dump, struct jit_func *func)
 				func->prog->has_hidden_lookups |= site->kind == SITE_LOOKUP;
 		}
 		place_calls(dump, func, line, &calls);
+		accessed = next > start ? accessed_map(sites.items + start, next - start) : 0;
+		if (accessed)
+			line->accessed_map = map_name(dump, accessed);
 	}
 	vec__free(&sites);
 	vec__free(&calls);

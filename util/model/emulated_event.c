@@ -6,6 +6,7 @@
 
 const struct emulated_event_info emulated_events[NR_EMULATED_EVENTS] = {
 	[EMULATED_INSTRUCTIONS] = { "instructions", "", HARDWARE_EVENT(INSTRUCTIONS) },
+	[EMULATED_CACHE_LINES] = { "cache-lines", "", 0 },
 	[EMULATED_CYCLES] = { "cycles", "", HARDWARE_EVENT(CPU_CYCLES) },
 	[EMULATED_CACHE_MISSES] = { "cache-misses", "", HARDWARE_EVENT(CACHE_MISSES) },
 	[EMULATED_BRANCH_MISSES] = { "branch-misses", "", HARDWARE_EVENT(BRANCH_MISSES) },
@@ -14,7 +15,7 @@ const struct emulated_event_info emulated_events[NR_EMULATED_EVENTS] = {
 int emulated_event__find(const struct event_info *event)
 {
 	for (int i = 0; i < NR_EMULATED_EVENTS && !event->excluded; i++) {
-		if (emulated_events[i].id == event->id)
+		if (event->id && emulated_events[i].id == event->id)
 			return i;
 	}
 	return -1;
@@ -24,8 +25,10 @@ int emulated_event__refuse(const char *name)
 {
 	__free char *known = NULL;
 
-	for (int i = 0; i < NR_EMULATED_EVENTS; i++)
-		text__append(&known, ", ", "%s", emulated_events[i].name);
+	for (int i = 0; i < NR_EMULATED_EVENTS; i++) {
+		if (emulated_events[i].id)
+			text__append(&known, ", ", "%s", emulated_events[i].name);
+	}
 	return pr_err(-EINVAL,
 		      "--emulate cannot count %s" HINT
 		      "of the hardware events it has %s, without modifiers",

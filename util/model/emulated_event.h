@@ -7,7 +7,8 @@
 
 enum emulated_event {
 	EMULATED_INSTRUCTIONS,
-	EMULATED_CYCLES, /* this one and those below are estimates */
+	EMULATED_CACHE_LINES, /* of data that a run touches; only profiles have it */
+	EMULATED_CYCLES,      /* this one and those below are estimates */
 	EMULATED_CACHE_MISSES,
 	EMULATED_BRANCH_MISSES,
 	NR_EMULATED_EVENTS
@@ -24,7 +25,7 @@ static inline bool emulated_event__is_estimate(int event)
 struct emulated_event_info {
 	const char *name;
 	const char *unit; /* "" for a plain count */
-	u64 id;		  /* EVENT_ID() */
+	u64 id;		  /* EVENT_ID(), or 0 if -e cannot name it */
 };
 
 extern const struct emulated_event_info emulated_events[NR_EMULATED_EVENTS];

@@ -20,6 +20,7 @@ void jit_prog__free(struct jit_prog *prog)
 	}
 	vec__free_all(&prog->strings, free);
 	vec__free(&prog->funcs);
+	vec__free(&prog->maps);
 	free(prog->name);
 	free(prog);
 }

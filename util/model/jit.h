@@ -32,6 +32,8 @@ struct jit_line {
 	u32 column;
 	bool tail_call;
 	const char *inlined_map; /* the code is an operation on this map, without a call */
+	const char *
+		accessed_map; /* all its loads and stores beyond the stack are of this map's values */
 	const struct inlined_call *inlined;
 };
 
@@ -52,6 +54,11 @@ struct jit_func {
 	VEC(struct jit_call) calls;
 };
 
+struct jit_map {
+	u32 id;
+	const char *name;
+};
+
 struct jit_prog {
 	u32 id;
 	char *name;
@@ -59,6 +66,7 @@ struct jit_prog {
 	bool has_hidden_lookups;    /* inlined ones, whose cost cannot be told from their line's */
 	const char *ringbuf;	    /* the name of its ring buffer, if it has just one */
 	VEC(struct jit_func) funcs; /* the main function comes first */
+	VEC(struct jit_map) maps;   /* once it is described */
 	VEC(char *) strings;	    /* those that it owns */
 };
 

@@ -8,7 +8,7 @@
 
 #include "profile/print.h"
 
-struct costs {
+struct columns {
 	u64 per_run, all;
 };
 
@@ -18,7 +18,7 @@ struct writer {
 	const struct profile *profile;
 	struct frames files, funcs; /* the names that have been given a number */
 	double exact_sum;
-	struct costs sum;
+	struct columns sum;
 };
 
 /* A name always follows a number, so that it cannot be taken for one. */
@@ -79,12 +79,12 @@ static u32 print_place(struct writer *writer, u32 node)
 static void print_profile(struct writer *writer)
 {
 	const struct stacks *stacks = &writer->profile->stacks;
-	__free struct costs *inclusive = xcalloc(stacks->nodes.nr + 1, sizeof(*inclusive));
+	__free struct columns *inclusive = xcalloc(stacks->nodes.nr + 1, sizeof(*inclusive));
 	double scale = profile__scale(writer->profile);
 
 	for (u32 i = stacks->nodes.nr; i--;) {
 		const struct stack_node *node = &stacks->nodes.items[i];
-		struct costs self = { .all = node->self };
+		struct columns self = { .all = node->self };
 		u32 line;
 
 		writer->exact_sum += (double)node->self * scale;

@@ -23,6 +23,8 @@ void profiles__add_copy(struct profiles *to, const struct profiles *from,
 	copy->runs = profile->runs;
 	copy_values(to, copy->empty, from, profile->empty);
 	copy->unmeasured = profile->unmeasured;
+	vec__for_each(&profile->maps, size)
+		map_usages__set(&copy->maps, size);
 	vec__for_each(&profile->notes, note)
 		notes__add(&copy->notes, "%s", *note);
 	vec__for_each(&profile->stacks.nodes, node) {

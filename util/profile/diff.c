@@ -207,7 +207,7 @@ static void print_heading(FILE *out, const struct profiles *profiles, const stru
 		text__append(&text, " +- ", "%s",
 			     profile__number(change, variance__error(variance)));
 	}
-	text__append(&text, "", ")");
+	text__append(&text, "", "%s)", profiles__are_estimates(profiles) ? ", estimated" : "");
 	if (new->empty[0])
 		text__append(&text, ", ", "with the %llu of an empty program", new->empty[0]);
 	if (style == DIFF_MARKDOWN)

@@ -264,7 +264,8 @@ static void print_top(FILE *out, const struct graph *graph, const struct box *al
 	if (profiles->all.nr == 1)
 		title = profile__heading(profiles, profiles->all.items);
 	else
-		title = xasprintf("%s, for one run of each program", profiles->events[0].name);
+		title = xasprintf("%s%s, for one run of each program", profiles->events[0].name,
+				  profiles__are_estimates(profiles) ? " (estimated)" : "");
 	if (graph->differential)
 		text__append(&title, ", ", "from %s", profile__number(buf, all->old));
 	xml__put(out, "<text x=\"10\" y=\"19\" font-weight=\"bold\">", title, "</text>\n");

@@ -102,6 +102,15 @@ int profiles__find_event(const struct profiles *profiles, const char *event)
 	return -1;
 }
 
+bool profiles__are_estimates(const struct profiles *profiles)
+{
+	for (int event = 0; profiles->exact && event < NR_EMULATED_EVENTS; event++) {
+		if (profiles__find_event(profiles, emulated_events[event].name) == 0)
+			return emulated_event__is_estimate(event);
+	}
+	return false;
+}
+
 #define swap_with_first(array, position) ((array)[0] = take((array)[position], (array)[0]))
 
 void profiles__show_event(struct profiles *profiles, int position)
@@ -120,6 +129,7 @@ void profile__exit(struct profile *profile)
 	free(profile->scenario);
 	stacks__exit(&profile->stacks);
 	stacks__exit(&profile->cgroups);
+	map_usages__exit(&profile->maps);
 	notes__exit(&profile->notes);
 	*profile = (struct profile){};
 }

@@ -10,8 +10,10 @@
 #ifndef PROFILE_PROFILE_H
 #define PROFILE_PROFILE_H
 
+#include "model/emulated_event.h"
 #include "model/jit.h"
 #include "model/static_event.h"
+#include "profile/map_usage.h"
 #include "profile/stacks.h"
 
 #define PROFILE_MAX_DEPTH 512
@@ -76,6 +78,7 @@ struct profile {
 	bool unmeasured;	    /* nothing is known of its cost, and a note says why */
 	struct stacks stacks;
 	struct stacks cgroups; /* the same cost again, by cgroup */
+	map_usages_t maps;
 	notes_t notes;
 };
 
@@ -117,6 +120,9 @@ void profiles__add_event(struct profiles *profiles, const char *event, const cha
 
 /* Returns the event's position, or -1. */
 int profiles__find_event(const struct profiles *profiles, const char *event);
+
+/* Whether the event that is shown comes from the model of --emulate. */
+bool profiles__are_estimates(const struct profiles *profiles);
 
 /* Makes the event at @position the first. */
 void profiles__show_event(struct profiles *profiles, int position);

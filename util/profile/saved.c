@@ -71,12 +71,13 @@ static json_t *further_events_to_json(const struct profiles *profiles)
 static json_t *profile_to_json(const struct profiles *profiles, const struct profile *profile)
 {
 	/* clang-format off */
-	return json_pack("{so so so so so so* sb so so so}",
+	return json_pack("{so so so so so so* so* sb so so so}",
 			 "prog-name", json__text(profile->prog),
 			 "scenario", json__text(profile->scenario),
 			 "runs", json__u64(profile->runs), "samples", json__u64(profile->samples),
 			 "empty", json__u64(profile->empty[0]),
 			 "further-empty", further_empty_to_json(profiles, profile),
+			 "maps", map_usages__to_json(&profile->maps),
 			 "counted", !profile->unmeasured,
 			 "notes", notes_to_json(&profile->notes),
 			 "stacks", stacks_to_json(profiles, &profile->stacks),
@@ -205,6 +206,7 @@ static bool read_profile(struct profiles *profiles, const json_t *json)
 	for (int i = 1; i < profiles->nr_events; i++)
 		profile->empty[i] = json__u64_at(json_object_get(json, "further-empty"), i - 1);
 	profile->unmeasured = !counted;
+	map_usages__add_json(&profile->maps, json_object_get(json, "maps"));
 	return read_notes(&profile->notes, json_object_get(json, "notes")) &&
 	       read_stacks(profiles, &profile->stacks, json_object_get(json, "stacks")) &&
 	       read_stacks(profiles, &profile->cgroups, json_object_get(json, "cgroups"));

@@ -9,7 +9,7 @@
 #define STACK_NONE HASHMAP_NONE
 
 /* The most events that a profile can hold. */
-#define STACK_EVENTS_MAX 6
+#define STACK_EVENTS_MAX 8
 
 /* A stack: its innermost frame, below the stack of its callers. A parent precedes its children. */
 struct stack_node {

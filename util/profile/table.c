@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "profile/coverage.h"
+#include "profile/maps.h"
 #include "profile/print.h"
 
 #define DECIMALS 6
@@ -53,7 +54,8 @@ char *profile__heading(const struct profiles *profiles, const struct profile *pr
 	text__append(&text, " ", "%s %s (", profiles->events[0].name,
 		     profile->runs ? "a run" : "in all");
 	if (profiles->exact)
-		text__append(&text, "", "exact, with the %llu of an empty program",
+		text__append(&text, "", "%s, with the %llu of an empty program",
+			     profiles__are_estimates(profiles) ? "estimated" : "exact",
 			     profile->empty[0]);
 	else
 		text__append(&text, "", "%s sample%s",
@@ -111,6 +113,14 @@ static void print_rows(FILE *out, const struct profiles *profiles, const struct 
 			profile__number(buf, rest), rows.nr - max_rows);
 }
 
+static void print_maps(FILE *out, const struct profiles *profiles, const struct profile *profile)
+{
+	__cleanup(map_rows__exit) map_rows_t rows = {};
+
+	map_rows__init(&rows, profiles, profile);
+	map_rows__print(out, &rows, profile);
+}
+
 void profiles__print_table(FILE *out, const struct profiles *profiles, enum profile_key key,
 			   size_t max_rows)
 {
@@ -120,6 +130,8 @@ void profiles__print_table(FILE *out, const struct profiles *profiles, enum prof
 		fprintf(out, "%s%s\n", profile == profiles->all.items ? "" : "\n", heading);
 		if (!profile->unmeasured)
 			print_rows(out, profiles, profile, key, max_rows);
+		if (key == BY_MAP)
+			print_maps(out, profiles, profile);
 	}
 	if (profiles->coverage.nr && key == BY_LINE) {
 		fputc('\n', out);
@@ -138,10 +150,11 @@ json_t *profile_row__json(const struct profiles *profiles, const struct profile 
 	bool placed = frame->line && !frame->gone && (key != BY_LINE || frame->kind == FRAME_LINE);
 
 	/* clang-format off */
-	return json_pack("{so so so so ss so so so so}",
+	return json_pack("{so so so so so* ss so so so so}",
 			 "prog-name", json__text(profile->prog),
 			 "scenario", text_or_null(profile->scenario),
 			 "event", json__text(profiles->events[0].name), "unit", json__text(profiles->events[0].unit),
+			 "estimated", profiles__are_estimates(profiles) ? json_true() : NULL,
 			 "by", profile_keys[key], "name", json__text(frame->name),
 			 "function", text_or_null(frame->func), "file", text_or_null(frame->file),
 			 "line", placed ? json_integer(frame->line) : json_null());
@@ -152,9 +165,12 @@ static void print_json_rows(FILE *out, const struct profiles *profiles,
 			    const struct profile *profile, enum profile_key key)
 {
 	__cleanup(profile_rows__exit) profile_rows_t rows = {};
+	__cleanup(map_rows__exit) map_rows_t maps = {};
 	double total = profile__total(profile);
 
 	profile_rows__init(&rows, profiles, profile, NULL, key);
+	if (key == BY_MAP)
+		map_rows__init(&maps, profiles, profile);
 	vec__for_each(&rows, row) {
 		json_t *json = profile_row__json(profiles, profile, row->frame, key);
 		const struct row_cost *cost = &row->cost;
@@ -172,6 +188,7 @@ static void print_json_rows(FILE *out, const struct profiles *profiles,
 		if (profiles->exact)
 			json_object_set_new(json, "empty",
 					    json_integer((json_int_t)profile->empty[0]));
+		map_rows__add_to_json(&maps, profile, row->frame->name, json);
 		json__write(out, json, false);
 	}
 }

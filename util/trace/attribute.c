@@ -22,6 +22,9 @@ struct attribution {
 void profiles__init_emulated(struct profiles *profiles, u32 events)
 {
 	*profiles = (struct profiles){ .exact = true };
+	/* With the model running, these two come for nothing, and the table of maps needs them. */
+	if (events >> EMULATED_CYCLES)
+		events |= 1U << EMULATED_CACHE_MISSES | 1U << EMULATED_CACHE_LINES;
 	for (int event = 0; event < NR_EMULATED_EVENTS; event++) {
 		if (events & 1U << event)
 			profiles__add_event(profiles, emulated_events[event].name,
@@ -135,6 +138,18 @@ static void charge(const struct attribution *attribution, u32 stack, const struc
 	profiles__add_costs(attribution->profiles, stack_at(attribution, stack)->values, costs);
 }
 
+/* The instruction is the line's own work, but what it waits for is the map's. */
+static void charge_access(const struct attribution *attribution, u32 stack, const char *map,
+			  struct costs costs)
+{
+	const struct costs own = { .of[EMULATED_INSTRUCTIONS] = costs.of[EMULATED_INSTRUCTIONS] };
+
+	charge(attribution, stack, &own);
+	costs.of[EMULATED_INSTRUCTIONS] = 0;
+	charge(attribution, stack_builder__named(&attribution->builder, stack, FRAME_MAP, map),
+	       &costs);
+}
+
 static void add_bpf_insn(struct attribution *attribution, u32 stack, const struct jit_func *func,
 			 u64 address, const struct costs *costs)
 {
@@ -148,7 +163,10 @@ static void add_bpf_insn(struct attribution *attribution, u32 stack, const struc
 		return;
 	}
 	stack = stack_builder__own_code(&attribution->builder, stack, func, address);
-	charge(attribution, stack, costs);
+	if (line && line->accessed_map && !line->inlined_map && costs->of[EMULATED_CACHE_LINES])
+		charge_access(attribution, stack, line->accessed_map, *costs);
+	else
+		charge(attribution, stack, costs);
 	if (!line)
 		return;
 	if (line->inlined_map && address == line->start)
@@ -174,6 +192,20 @@ static void add_leaf(struct attribution *attribution, const struct call_leaf *le
 		stack_at(attribution, stack)->calls += leaf->costs[0].of[EMULATED_INSTRUCTIONS];
 }
 
+static void add_map_usages(const struct profiles *profiles, struct profile *profile,
+			   const map_usages_t *sizes)
+{
+	vec__for_each(&profile->stacks.nodes, node) {
+		const struct frame *frame = profiles__frame(profiles, node->frame);
+		const struct map_usage *size = NULL;
+
+		if (frame->kind == FRAME_MAP)
+			size = map_usages__find(sizes, frame->name);
+		if (size)
+			map_usages__set(&profile->maps, size);
+	}
+}
+
 u64 attribute_runs(struct profiles *profiles, struct profile *profile,
 		   const struct prog_account *account, struct guest_code *code)
 {
@@ -196,6 +228,8 @@ u64 attribute_runs(struct profiles *profiles, struct profile *profile,
 		if (node->entry.func)
 			guest_code__mark_removed_jumps(code, node->entry.func);
 	}
+	if (profiles__find_event(profiles, emulated_events[EMULATED_CACHE_LINES].name) >= 0)
+		add_map_usages(profiles, profile, &code->maps);
 	profile->runs += account->measured.runs;
 	return attribution.inserted;
 }

@@ -9,6 +9,7 @@
 #include "kernel/lineinfo.h"
 #include "kernel/synthetic_prog.h"
 #include "trace/code_message.h"
+#include "trace/map_census.h"
 #include "trace/tracker/landmarks.h"
 #include "vm/mailbox.h"
 
@@ -25,6 +26,7 @@ static struct {
 	struct ksyms ksyms;
 	VEC(u32) loaded; /* the ids that the host knows, in rising order */
 	u32 last_id;
+	struct map_census census;
 	u64 checked_at;
 } client;
 
@@ -150,6 +152,8 @@ static void announce(u32 id, const struct prog_tracing *tracing)
 		lineinfo__describe(jit);
 	tell(json_pack("[i i i b o]", REQUEST_LOADED, id, find_entry(jit, tracing->func),
 		       tracing->hists, jit_prog__to_json(jit, tracing->detail == DETAIL_SOURCE)));
+	if (jit->maps.nr)
+		tell(json_pack("[i o]", REQUEST_MAPS, map_census__add(&client.census, jit)));
 	*vec__push(&client.loaded) = id;
 	jit_prog__free(jit);
 }
@@ -306,4 +310,6 @@ json_t *trace__compare_functions(int before, int after)
 void trace__name_functions(void)
 {
 	name_addresses(json_pack("[i]", REQUEST_UNNAMED));
+	if (trace__setup()->estimates || client.level)
+		tell(json_pack("[i o]", REQUEST_MAPS, map_census__count(&client.census)));
 }

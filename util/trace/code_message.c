@@ -13,6 +13,7 @@ enum {
 	LINE_COLUMN,
 	LINE_TAIL_CALL,
 	LINE_MAP,
+	LINE_ACCESSED_MAP,
 	LINE_TEXT,
 	LINE_FILE, /* if it is another than that of the record before */
 };
@@ -22,7 +23,7 @@ static bool continues(const struct jit_line *line, const struct jit_line *last)
 	return line->source.number && line->source.number == last->source.number &&
 	       line->source.file == last->source.file &&
 	       line->column == ((last->column + 1) & COLUMN_MASK) && !line->inlined_map &&
-	       !line->tail_call;
+	       !line->accessed_map && !line->tail_call;
 }
 
 static json_t *line_to_json(const struct jit_line *line, const struct jit_line *last,
@@ -32,8 +33,9 @@ static json_t *line_to_json(const struct jit_line *line, const struct jit_line *
 
 	if (continues(line, last))
 		return distance;
-	record = json_pack("[o i i b o]", distance, line->source.number, line->column,
-			   line->tail_call, json__text_or_null(line->inlined_map));
+	record = json_pack("[o i i b o o]", distance, line->source.number, line->column,
+			   line->tail_call, json__text_or_null(line->inlined_map),
+			   json__text_or_null(line->accessed_map));
 	if (with_source)
 		json_array_append_new(record, json__text_or_null(line->source.text));
 	if (with_source && line->source.file != last->source.file)
@@ -77,6 +79,7 @@ static const char *keep_text(struct jit_prog *prog, const json_t *array, size_t 
 static void read_line(struct jit_prog *prog, struct jit_line *line, const json_t *record)
 {
 	line->inlined_map = keep_text(prog, record, LINE_MAP);
+	line->accessed_map = keep_text(prog, record, LINE_ACCESSED_MAP);
 	line->tail_call = json_is_true(json_array_get(record, LINE_TAIL_CALL));
 	if (json_is_integer(record)) {
 		line->start += json_integer_value(record);

@@ -237,5 +237,6 @@ void guest_code__exit(struct guest_code *code)
 		free(func->name);
 	vec__free_all(&code->ran, free);
 	vec__free(&code->kernel);
+	map_usages__exit(&code->maps);
 	object_code__exit(&code->objects);
 }

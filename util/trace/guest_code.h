@@ -18,6 +18,7 @@ struct kernel_func {
 struct guest_code {
 	struct object_code objects;	/* those that bench has sent into the guest */
 	VEC(struct kernel_func) kernel; /* by address */
+	map_usages_t maps;
 	VEC(bool *) ran; /* for the main function of each program, by instruction; may be NULL */
 };
 

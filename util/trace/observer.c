@@ -220,6 +220,12 @@ static json_t *take_names(struct observer *observer, const json_t *request)
 	return json_true();
 }
 
+static json_t *take_maps(struct observer *observer, const json_t *request)
+{
+	map_usages__add_json(&observer->code.maps, json_array_get(request, 1));
+	return json_true();
+}
+
 static json_t *compare_functions(struct observer *observer, const json_t *request)
 {
 	json_t *answer = json_object();
@@ -251,12 +257,19 @@ static json_t *add_profile(struct observer *observer, const json_t *request)
 static json_t *answer(struct tap *tap, const json_t *request)
 {
 	static json_t *(*const handlers[NR_REQUESTS])(struct observer *, const json_t *) = {
-		[REQUEST_HELLO] = hello,	 [REQUEST_LANDMARKS] = take_landmarks,
-		[REQUEST_TRACE] = set_level,	 [REQUEST_MEASURE] = set_measuring,
-		[REQUEST_LOADED] = add_prog,	 [REQUEST_UNLOADED] = unload_prog,
-		[REQUEST_RUNS] = read_progs,	 [REQUEST_NEW_GROUP] = new_group,
-		[REQUEST_GROUP] = read_group,	 [REQUEST_UNNAMED] = list_unnamed,
-		[REQUEST_NAMES] = take_names,	 [REQUEST_FUNCTIONS] = compare_functions,
+		[REQUEST_HELLO] = hello,
+		[REQUEST_LANDMARKS] = take_landmarks,
+		[REQUEST_TRACE] = set_level,
+		[REQUEST_MEASURE] = set_measuring,
+		[REQUEST_LOADED] = add_prog,
+		[REQUEST_UNLOADED] = unload_prog,
+		[REQUEST_RUNS] = read_progs,
+		[REQUEST_NEW_GROUP] = new_group,
+		[REQUEST_GROUP] = read_group,
+		[REQUEST_UNNAMED] = list_unnamed,
+		[REQUEST_NAMES] = take_names,
+		[REQUEST_MAPS] = take_maps,
+		[REQUEST_FUNCTIONS] = compare_functions,
 		[REQUEST_PROFILE] = add_profile,
 	};
 	u64 kind = json__u64_at(request, 0);

@@ -25,6 +25,7 @@ enum request {
 
 	REQUEST_UNNAMED,   /* two groups, or none for the measured runs -> [address...] */
 	REQUEST_NAMES,	   /* [SYMBOL...] */
+	REQUEST_MAPS,	   /* a list for map_usages__add_json() */
 	REQUEST_FUNCTIONS, /* two groups -> {name: COSTS}, what the second has spent more there */
 	REQUEST_PROFILE, /* what bench knows of the measured runs -> the line records that they ran */
 	NR_REQUESTS

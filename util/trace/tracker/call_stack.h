@@ -8,6 +8,7 @@
 
 #include "trace/accounts.h"
 #include "trace/tracker/landmarks.h"
+#include "trace/tracker/footprint.h"
 
 #define NOT_IN_RUN (-1)
 
@@ -30,6 +31,7 @@ struct arrival {
 struct run {
 	struct prog_account *account;
 	struct costs costs;
+	struct footprint footprint;
 	bool is_callback; /* of a timer or a work queue: a cost of the program, but no run of it */
 	bool by_jump;	  /* it stands in for the function below it, and returns for both */
 	bool ignored;	  /* perf-bpf itself has set it off */

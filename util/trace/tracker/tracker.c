@@ -314,6 +314,8 @@ static struct costs estimate(struct tracker *tracker, const struct site *site,
 		core__drain(timing__core(&tracker->timing, step->cpu));
 	for (u32 i = 0; i < step->nr_insns; i++)
 		tracker->insn_costs[i] = (struct costs){ .of[EMULATED_INSTRUCTIONS] = 1 };
+	if (run && run->measured)
+		footprint__add(&run->footprint, &tracker->lines, step, tracker->insn_costs);
 	is_cold = timing__run(&tracker->timing, site, step, tracker->insn_costs);
 	for (u32 i = 0; i < step->nr_insns; i++)
 		costs__add(&sum, &tracker->insn_costs[i]);

@@ -39,6 +39,7 @@ struct tracker {
 
 	VEC(struct block_info) blocks; /* by a block's index */
 	u32 nr_sites;
+	struct touched_lines lines;
 	VEC(struct task *) tasks;
 	struct hashmap tasks_by_key;
 	VEC(struct tracked_cpu) cpus;

@@ -1,0 +1,66 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "profile/map_usage.h"
+
+#include "base/text.h"
+
+#define MAPS_MAX 4096 /* in a list that is read */
+
+const struct map_usage *map_usages__find(const map_usages_t *sizes, const char *name)
+{
+	vec__for_each(sizes, size) {
+		if (streq(size->name, name))
+			return size;
+	}
+	return NULL;
+}
+
+void map_usages__set(map_usages_t *sizes, const struct map_usage *size)
+{
+	struct map_usage *place = (struct map_usage *)map_usages__find(sizes, size->name);
+	char *name = xstrdup(size->name);
+
+	if (!place)
+		place = vec__push(sizes);
+	free(place->name);
+	*place = *size;
+	place->name = name;
+}
+
+void map_usages__exit(map_usages_t *sizes)
+{
+	vec__for_each(sizes, size)
+		free(size->name);
+	vec__free(sizes);
+}
+
+json_t *map_usage__to_json(const struct map_usage *size)
+{
+	return json_pack("{so so so so*}", "name", json__text(size->name), "bytes",
+			 json__u64(size->bytes), "max-entries", json__u64(size->max_entries),
+			 "entries", size->counted ? json__u64(size->entries) : NULL);
+}
+
+json_t *map_usages__to_json(const map_usages_t *sizes)
+{
+	json_t *list = sizes->nr ? json_array() : NULL;
+
+	vec__for_each(sizes, size)
+		json_array_append_new(list, map_usage__to_json(size));
+	return list;
+}
+
+void map_usages__add_json(map_usages_t *sizes, const json_t *list)
+{
+	for (size_t i = 0; i < MIN(json_array_size(list), MAPS_MAX); i++) {
+		const json_t *json = json_array_get(list, i);
+		const struct map_usage size = {
+			.name = (char *)json__text_of(json, "name"),
+			.bytes = json_integer_value(json_object_get(json, "bytes")),
+			.max_entries = json_integer_value(json_object_get(json, "max-entries")),
+			.counted = json_object_get(json, "entries"),
+			.entries = json_integer_value(json_object_get(json, "entries")),
+		};
+
+		map_usages__set(sizes, &size);
+	}
+}
