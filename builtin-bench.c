@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "bench/bench.h"
 #include "bench/guest_memory.h"
+#include "bench/load/inventory.h"
 #include "builtin.h"
 #include "event/parse.h"
 #include "model/emulated_event.h"
@@ -84,6 +85,7 @@ static int check_options(const struct bench_opts *opts, int nr_operands)
 {
 	const struct vm_config *emulator = &opts->EMULATOR;
 	bool loaded = opts->loaded.nr;
+	bool has_verifier = opts->static_events & 1U << STATIC_VERIFIED_INSNS;
 	bool has_state = opts->settings.nr || opts->maps.nr || opts->sizes.nr || opts->setups.nr ||
 			 opts->cold;
 	const struct {
@@ -96,8 +98,10 @@ static int check_options(const struct bench_opts *opts, int nr_operands)
 		{ opts->bench.force && !loaded, "--force needs -b" },
 		{ opts->scenarios.nr && !opts->suite, "--scenario needs --suite" },
 		{ opts->clock && !opts->bench.emulate, "--clock needs --emulate" },
-		{ opts->bench.suite.profile && !opts->bench.emulate,
-		  "--profile needs --emulate; 'perf-bpf record' profiles a program that is in use" },
+		{ opts->bench.suite.profile && !opts->bench.emulate && (loaded || !has_verifier),
+		  "--profile needs --emulate, or an object file and -e verified_insns; 'perf-bpf record' profiles a program that is in use" },
+		{ opts->gate.min_coverage && !opts->bench.emulate,
+		  "--min-coverage needs --emulate" },
 		{ opts->gate.min_coverage && !opts->bench.emulate,
 		  "--min-coverage needs --emulate" },
 		{ opts->bench.suite.profile && !opts->gate.save && !opts->gate.baseline &&
@@ -218,7 +222,7 @@ static int configure(struct bench_opts *opts, int argc, char **argv)
 {
 	struct vm_config *emulator = &opts->EMULATOR;
 	int nr = command__parse(&bench_command, argc, argv, opts);
-	int err = nr < 0 ? nr : check_options(opts, nr);
+	int err = nr < 0 ? nr : first_of(add_events(opts), check_options(opts, nr));
 
 	opts->bench.suite.outputs = opts->gate.save || opts->gate.baseline;
 	opts->bench.suite.keep_going = emulator->kernels.nr > 1 || opts->gate.baseline;
@@ -226,7 +230,7 @@ static int configure(struct bench_opts *opts, int argc, char **argv)
 	emulator->timeout = emulator->timeout ?: DEFAULT_TIMEOUT;
 	vec__for_each(&opts->loaded, list)
 		err = err ?: selectors__parse(&opts->bench.loaded, *list);
-	return first_of(err, add_events(opts), add_keys(opts));
+	return err ?: add_keys(opts);
 }
 
 static int read_suite(struct bench_opts *opts, char **objects, const struct rules *rules)
@@ -270,18 +274,30 @@ static char *make_title(const struct bench_config *config)
 }
 
 struct profile_table {
-	const struct profiles *profiles;
+	struct profiles *profiles;
 	size_t max_rows;
 };
 
+/* The verifier's work is on other lines than the cost of a run, so it gets tables of its own. */
 static void print_profiles(FILE *out, void *ctx)
 {
 	const struct profile_table *table = ctx;
+	int work = profiles__find_event(table->profiles,
+					static_events[STATIC_VERIFIED_INSNS].info.name);
+	struct profiles uncovered;
 
 	profiles__print_table(out, table->profiles, BY_LINE, table->max_rows);
+	if (work <= 0)
+		return;
+	profiles__show_event(table->profiles, work);
+	uncovered = *table->profiles;
+	uncovered.coverage.nr = 0;
+	fputc('\n', out);
+	profiles__print_table(out, &uncovered, BY_LINE, table->max_rows);
+	profiles__show_event(table->profiles, work);
 }
 
-static int print_results(const struct bench_opts *opts, const struct results *results, u64 elapsed,
+static int print_results(const struct bench_opts *opts, struct results *results, u64 elapsed,
 			 struct printer *printer)
 {
 	bool emulate = opts->bench.emulate;
@@ -311,6 +327,12 @@ static int print_results(const struct bench_opts *opts, const struct results *re
 	return err == -EPIPE ? 0 : err;
 }
 
+static bool has_profiled_a_refusal(const struct results *results)
+{
+	return vec__any(&results->refusals, refusal,
+			profiles__find(&results->profiles, refusal->scenario, refusal->prog));
+}
+
 /* It leaves no results unless they are complete. */
 static int measure(const struct kernel_job *job, struct results *results)
 {
@@ -324,6 +346,8 @@ static int measure(const struct kernel_job *job, struct results *results)
 		text__append(&results->environment[ENV_EVENTS], ",", "%s", *text);
 	if (err)
 		results__exit(results);
+	else if (opts->gate.save || opts->gate.baseline)
+		results->inventory = inventory__take(&opts->bench.suite.objects);
 	return err || print_err ? STATUS_FAILED : STATUS_OK;
 }
 
@@ -346,6 +370,8 @@ static int run(struct bench_opts *opts, char **objects, struct printer *printer,
 	if (!results.environment[ENV_SOURCE])
 		return status;
 	err = gate__judge(gate, &results);
+	if (!opts->bench.suite.keep_going && has_profiled_a_refusal(&results))
+		return STATUS_FAILED;
 	return gate_status(gate->outcome, err || status ? -EIO : 0);
 }
 

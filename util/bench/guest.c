@@ -5,6 +5,7 @@
 #include "bench/emulated.h"
 #include "bench/load/devices.h"
 #include "bench/scenarios.h"
+#include "bench/verifier/work.h"
 #include "results/saved.h"
 #include "suite/bundle.h"
 #include "trace/attribute.h"
@@ -66,10 +67,15 @@ static int take_result(struct vm_client *client, json_t *data)
 	struct results *results = container_of(client, struct receiver, client)->results;
 	__cleanup(results__exit) struct results outputs = {};
 	bool are_outputs = json_is_null(json_array_get(data, 0));
+	struct profiles ours = take(results->profiles, (struct profiles){});
 	size_t first = results->progs.nr;
 	int err = results__from_json(are_outputs ? &outputs : results, json_array_get(data, 1),
 				     "the guest's answer");
 
+	/* The guest profiles only the verifier's work. */
+	profiles__add_work(&ours, &results->profiles, NULL);
+	profiles__exit(&results->profiles);
+	results->profiles = ours;
 	results__take_outputs(results, &outputs);
 	for (size_t i = first; i < results->progs.nr; i++)
 		results->progs.items[i].id =
@@ -133,10 +139,11 @@ int guest__run(const struct vm_config *config, const struct suite *suite, u32 es
 	if (err)
 		return err;
 	observer.estimates = estimates;
-	start_observer(&observer, suite, &receiver);
+	if (vec__any(&suite->scenarios, scenario, scenario->progs.nr))
+		start_observer(&observer, suite, &receiver);
 	err = first_of(vm__init(&vm, config), add_suite(&vm, suite),
 		       vm__run(&vm, argv, &receiver.client));
-	if (!err)
+	if (!err && receiver.client.tap)
 		finish_observer(&observer, results);
 	results__describe(results, ENV_CPU, "QEMU");
 	return err ?: receiver.client.status ? -EIO : 0;

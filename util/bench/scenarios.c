@@ -8,14 +8,7 @@
 #include "bench/output.h"
 #include "bench/load/uses.h"
 #include "bench/setup.h"
-#include "bench/static_events.h"
-
-struct static_result {
-	const char *name;
-	bool demanded; /* it is an error if it does not load */
-	struct static_values values;
-	char *failure; /* why it does not load, or NULL */
-};
+#include "bench/verifier/statics.h"
 
 /* Scenarios that can share the loaded objects. */
 struct group {
@@ -24,7 +17,7 @@ struct group {
 	struct load_request request;
 	struct loaded loaded;
 	bool without_shims; /* the programs have not loaded with shims */
-	VEC(struct static_result) statics;
+	struct statics statics;
 };
 
 #define group__for_each(group, scenario) \
@@ -45,7 +38,7 @@ static int refuse(const struct group *group, const struct scenario *scenario, co
 		  const char *reason, struct doubts *doubts)
 {
 	refusals__add(&group->bench->results->refusals, scenario->name, name, reason);
-	if (!group->bench->suite->keep_going)
+	if (!group->bench->suite->keep_going && !statics__have_profiled(&group->statics, name))
 		return prog__leave_out(name, scenario->demanded, reason, doubts);
 	pr_warn("%s does not load: %s", name, reason);
 	return 0;
@@ -64,93 +57,31 @@ static int find_refused(struct group *group, struct load_request *request)
 	return err ?: request->refused.nr > known;
 }
 
-static struct static_result *find_static(const struct group *group, const char *name)
-{
-	return vec__find(&group->statics, result, streq(result->name, name));
-}
-
-static void want_statics(struct group *group, const name_list_t *names, bool demanded)
-{
-	vec__for_each(names, name) {
-		struct static_result *result = find_static(group, *name) ?:
-									   vec__push(&group->statics);
-
-		result->name = *name;
-		result->demanded |= demanded;
-	}
-}
-
-/* Shims would add to these events, so they have a load of their own. */
-static int load_for_statics(struct group *group, struct static_result *results, size_t nr)
-{
-	const struct suite *suite = group->bench->suite;
-	struct load_request request = { suite, group->first, .refused = group->request.refused,
-					.unfilled = true,
-					.quiet = nr > 1 || !results->demanded ||
-						 suite->keep_going };
-	__cleanup(loaded__exit) struct loaded loaded = {};
-	int err, found = 0;
-
-	for (size_t i = 0; i < nr; i++)
-		*vec__push(&request.progs) = results[i].name;
-	err = tell_loading(group) ?: loaded__init(&loaded, &request);
-	if (err == -ENOEXEC && nr == 1)
-		found = find_refused(group, &request);
-	vec__free(&request.progs);
-	if (found)
-		return found < 0 ? found : load_for_statics(group, results, nr);
-	for (size_t i = 0; i < nr && !err; i++) {
-		int fd =
-			bpf_program__fd(objects__find_prog(&loaded.objects, results[i].name, NULL));
-
-		results[i].values = static_events__read(fd);
-		if (fd < 0)
-			results[i].failure = xstrdup("this kernel does not have its type");
-	}
-	if (err != -ENOEXEC || !request.quiet)
-		return err;
-	if (nr == 1) {
-		results->failure = xasprintf("it does not load (%s)", loaded.objects.cause);
-		return 0;
-	}
-	/* One program that lacks its target must not take the others with it. */
-	loaded__exit(&loaded);
-	return first_of(load_for_statics(group, results, nr / 2),
-			load_for_statics(group, results + nr / 2, nr - nr / 2));
-}
-
+/* What the verifier has refused there need not be tried again, unless that is to be an error. */
 static int read_statics(struct group *group)
 {
-	group__for_each(group, scenario) {
-		if (!scenario->static_events)
-			continue;
-		want_statics(group, &scenario->progs, true);
-		want_statics(group, &scenario->unrun, scenario->demanded);
+	struct statics *statics = &group->statics;
+	int err = statics__read(statics, group->bench, group->first, group->end);
+
+	vec__for_each(&statics->refused, refusal) {
+		if (group->bench->suite->keep_going ||
+		    statics__have_profiled(statics, refusal->prog))
+			refusals__add(&group->request.refused, NULL, refusal->prog,
+				      refusal->reason);
 	}
-	return group->statics.nr ?
-		       load_for_statics(group, group->statics.items, group->statics.nr) :
-		       0;
+	return err;
 }
 
 static int add_statics(const struct group *group, const struct scenario *scenario,
 		       const name_list_t *names, struct doubts *doubts)
 {
-	struct results *results = group->bench->results;
 	int err = 0;
 
 	for (size_t i = 0; scenario->static_events && i < names->nr && !err; i++) {
-		const struct static_result *found = find_static(group, names->items[i]);
-		const struct refusal *refusal = refusals__find(&group->request.refused, NULL,
-							       found->name);
+		const char *failure = statics__add(&group->statics, scenario, names->items[i]);
 
-		if (refusal || found->failure)
-			err = refuse(group, scenario, found->name,
-				     refusal ? refusal->reason : found->failure, doubts);
-		else
-			static_events__add(
-				first_of(results__find_in(results, scenario->name, found->name),
-					 results__add_in(results, scenario->name, found->name)),
-				scenario->static_events, found->values, group->bench->source);
+		if (failure)
+			err = refuse(group, scenario, names->items[i], failure, doubts);
 	}
 	return err;
 }
@@ -385,9 +316,7 @@ static void group__exit(struct group *group)
 	loaded__exit(&group->loaded);
 	vec__free(&group->request.progs);
 	refusals__exit(&group->request.refused);
-	vec__for_each(&group->statics, result)
-		free(result->failure);
-	vec__free(&group->statics);
+	statics__exit(&group->statics);
 }
 
 static int measure_group(struct group *group)

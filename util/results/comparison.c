@@ -453,6 +453,7 @@ void comparison__exit(struct comparison *comparison)
 	}
 	vec__free_all(&comparison->remarks, free);
 	vec__exit_all(&comparison->parts, comparison__exit);
+	vec__free(&comparison->differences);
 	profile_diff__exit(&comparison->profiles);
 	hashmap__exit(&comparison->warned);
 	vec__free(&comparison->doubts);

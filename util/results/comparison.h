@@ -12,6 +12,7 @@
 
 #include "profile/diff.h"
 #include "results/change.h"
+#include "results/inventory/inventory.h"
 
 /* A comparison points into the results and the rules, which have to outlive it. */
 struct comparison {
@@ -22,7 +23,8 @@ struct comparison {
 	size_t nr_doubted;	     /* programs */
 	size_t nr_dropped;	     /* limits that only the old results have */
 	size_t outcomes[NR_OUTCOMES];
-	VEC(char *) remarks; /* those of the changes that are not constant */
+	VEC(char *) remarks;	   /* those of the changes that are not constant */
+	differences_t differences; /* of the inventories, which are the same on every kernel */
 	struct profile_diff profiles;
 	const char *no_profiles;      /* why those cannot be compared, or NULL */
 	VEC(struct comparison) parts; /* for each of several kernels; the profiles are only there */

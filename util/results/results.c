@@ -48,6 +48,7 @@ void results__exit(struct results *results)
 	vec__free(&results->scenarios);
 	profiles__exit(&results->profiles);
 	refusals__exit(&results->refusals);
+	json_decref(take_ptr(results->inventory));
 	if (results->next)
 		results__exit(results->next);
 	free(take_ptr(results->next));

@@ -98,6 +98,7 @@ struct results {
 	struct hashmap prog_index, scenario_index;
 	struct profiles profiles;
 	refusals_t refusals;
+	json_t *inventory;    /* see inventory/inventory.h; may be NULL */
 	struct results *next; /* those of another kernel; see kernels/list.h */
 };
 

@@ -8,6 +8,7 @@
 #include "format/output.h"
 #include "profile/saved.h"
 #include "report/print/printer.h"
+#include "results/inventory/inventory.h"
 #include "results/kernels/list.h"
 #include "results/output/digest.h"
 
@@ -133,6 +134,7 @@ json_t *results__to_json(const struct results *results)
 			 scenarios ? SAVED_VERSION : 1, "environment", environment, "programs",
 			 "scenarios", scenarios, "profile", profiles__to_json(&results->profiles));
 	json_object_set_new(json, "refused", refusals__to_json(&results->refusals));
+	json_object_set(json, "inventory", results->inventory);
 	if (results->total.name)
 		json_object_set_new(json, "total", result_to_json(&results->total));
 	vec__for_each(&results->progs, result) {
@@ -418,6 +420,7 @@ int results__from_json(struct results *results, json_t *json, const char *path)
 {
 	const json_t *environment = json_object_get(json, "environment");
 	json_t *scenarios = json_object_get(json, "scenarios"), *value;
+	json_t *inventory = json_object_get(json, "inventory");
 	int err = check_version(json, path);
 	const char *name;
 
@@ -430,6 +433,9 @@ int results__from_json(struct results *results, json_t *json, const char *path)
 		results__describe(
 			results, key,
 			json_string_value(json_object_get(environment, environment_keys[key])));
+	if (inventory && !inventory__is_valid(inventory))
+		return pr_err(-EINVAL, "'%s' has no valid \"inventory\"" WAY_OUT, path);
+	results->inventory = results->inventory ?: json_incref(inventory);
 	if (!refusals__from_json(&results->refusals, json_object_get(json, "refused")))
 		return pr_err(-EINVAL, "'%s' has no valid \"refused\"" WAY_OUT, path);
 	err = read_progs(results, NULL, json, path) ?:

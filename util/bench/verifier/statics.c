@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "bench/verifier/statics.h"
 
+#include "bench/load/refused.h"
 #include "bench/verifier/stack.h"
 #include "bench/verifier/work.h"
 
@@ -48,22 +49,22 @@ static void read_values(struct static_result *result, const struct objects *obje
 		result->values.of[STATIC_STACK_BYTES] = prog__deepest_stack(fd, &log);
 }
 
-/* It takes the usual log to tell why. */
-static int explain_failure(const struct statics *statics, struct load_request request,
-			   struct static_result *result)
+/* A program that is too complex takes long to refuse, so that is not done a second time. */
+static int profile_work(struct statics *statics, struct static_result *result)
 {
-	__cleanup(loaded__exit) struct loaded loaded = {};
-	int err;
+	__cleanup(verification__exit) struct verification verification = {};
+	struct load_request like = { statics->bench->suite, .scenario = statics->first };
+	int err = verification__run(&verification, &like, result->name, statics->bench->watcher);
 
-	request.log = (struct log_request){};
-	request.quiet = !result->demanded;
-	err = load(statics, &loaded, &request);
-	if (err && (err != -ENOEXEC || result->demanded))
+	if (err || !verification.log.nr_visits)
 		return err;
-	if (streq(loaded.objects.rejected, result->name))
-		result->failure = verifier__explain(&loaded, &request, statics->bench->watcher);
-	else
-		result->failure = xstrdup(loaded.objects.cause);
+	verification__profile(&verification, &result->work, result->name);
+	if (verification.rejected && verification.log.complete) {
+		__free char *reason = verification__reason(&verification);
+
+		refusals__add(&statics->refused, NULL, result->name, reason);
+		result->values.of[STATIC_VERIFIED_INSNS] = (s64)verification.log.processed;
+	}
 	return 0;
 }
 
@@ -73,53 +74,57 @@ static void load_request__free(struct load_request *request)
 	free(request->log.buffers);
 }
 
-static int read_some(const struct statics *statics, struct static_result *results, size_t nr)
+static int read_some(struct statics *statics, struct static_result *results, size_t nr)
 {
+	const struct suite *suite = statics->bench->suite;
 	__cleanup(load_request__free) struct load_request request = {
-		statics->bench->suite, statics->first, .unfilled = true, .quiet = true,
+		suite,
+		statics->first,
+		.refused = statics->refused,
+		.unfilled = true,
+		.quiet = true,
 		.log = { VERIFIER_LOG_STATS, xcalloc(nr, STATS_LOG_SIZE), STATS_LOG_SIZE }
 	};
 	__cleanup(loaded__exit) struct loaded loaded = {};
+	const struct objects *objects = &loaded.objects;
 	int err;
 
 	for (size_t i = 0; i < nr; i++)
 		*vec__push(&request.progs) = results[i].name;
+	if (!load_request__has_progs(&request))
+		return 0;
 	err = load(statics, &loaded, &request);
 	if (err && err != -ENOEXEC)
 		return err;
-	if (err && nr > 1) {
-		/* One program that lacks its target must not take the others with it. */
-		loaded__exit(&loaded);
-		return first_of(read_some(statics, results, nr / 2),
-				read_some(statics, results + nr / 2, nr - nr / 2));
-	}
-	if (err && !(statics->profile && streq(loaded.objects.rejected, results->name))) {
-		loaded__exit(&loaded);
-		return explain_failure(statics, request, results);
-	}
 	for (size_t i = 0; i < nr; i++) {
 		const char *log = request.log.buffers + i * STATS_LOG_SIZE;
 
-		read_values(&results[i], &loaded.objects, log);
-		if (!*log)
+		if (*log && (!err || streq(objects->rejected, results[i].name)))
+			read_values(&results[i], objects, log);
+		else if (!err)
 			results[i].failure = xstrdup("this kernel does not have its type");
 	}
-	results->refused = err;
-	return 0;
-}
+	if (!err)
+		return 0;
+	if (*objects->rejected && !refusals__find(&statics->refused, NULL, objects->rejected)) {
+		__free char *reason = verifier__explain(&loaded, &request, statics->bench->watcher);
 
-static int profile_work(const struct statics *statics, struct static_result *result)
-{
-	__cleanup(verification__exit) struct verification verification = {};
-	struct load_request like = { statics->bench->suite, .scenario = statics->first };
-	int err = verification__run(&verification, &like, result->name, statics->bench->watcher);
-
-	if (err)
-		return err;
-	verification__profile(&verification, &result->work, result->name);
-	if (result->refused)
-		result->failure = verification__reason(&verification);
-	return 0;
+		refusals__add(&statics->refused, NULL, objects->rejected, reason);
+		loaded__exit(&loaded);
+		return read_some(statics, results, nr);
+	}
+	if (nr == 1)
+		results->failure = xasprintf("it does not load (%s)", objects->cause);
+	loaded__exit(&loaded);
+	/* One program that lacks its target must not take the others with it. */
+	if (nr > 1)
+		return first_of(read_some(statics, results, nr / 2),
+				read_some(statics, results + nr / 2, nr - nr / 2));
+	if (!results->demanded || suite->keep_going)
+		return 0;
+	/* This load reports the failure, with its way out. */
+	request.quiet = false;
+	return load(statics, &loaded, &request);
 }
 
 int statics__read(struct statics *statics, struct bench *bench, const struct scenario *first,
@@ -136,53 +141,42 @@ int statics__read(struct statics *statics, struct bench *bench, const struct sce
 		if (scenario->static_events & 1U << STATIC_VERIFIED_INSNS)
 			statics->profile = bench->suite->profile;
 	}
-	if (statics->all.nr)
-		err = read_some(statics, statics->all.items, statics->all.nr);
 	vec__for_each(&statics->all, result) {
-		if (!err && statics->profile && !result->failure)
+		if (statics->profile && !err)
 			err = profile_work(statics, result);
 	}
-	return err;
+	if (err || !statics->all.nr)
+		return err;
+	return read_some(statics, statics->all.items, statics->all.nr);
 }
 
-static int add_prog(const struct statics *statics, const struct scenario *scenario,
-		    const char *name, struct doubts *doubts)
+bool statics__have_profiled(const struct statics *statics, const char *name)
 {
+	const struct static_result *result = find(statics, name);
+
+	return result && result->work.nr_events;
+}
+
+const char *statics__add(const struct statics *statics, const struct scenario *scenario,
+			 const char *name)
+{
+	const struct refusal *refusal = refusals__find(&statics->refused, NULL, name);
 	const struct static_result *found = find(statics, name);
+	const char *failure = refusal ? refusal->reason : found->failure;
 	struct results *results = statics->bench->results;
 	u32 events = scenario->static_events;
 	struct result *result;
 
-	if (found->failure && !found->refused) {
-		__free char *reason = xasprintf("it does not load (%s)", found->failure);
-
-		return prog__leave_out(name, scenario->demanded, reason, doubts);
-	}
+	if (failure && !found->work.nr_events)
+		return failure;
+	if (failure)
+		events &= 1U << STATIC_VERIFIED_INSNS;
 	result = results__find_in(results, scenario->name, name) ?:
 			 results__add_in(results, scenario->name, name);
-	if (found->refused) {
-		events &= 1U << STATIC_VERIFIED_INSNS;
-		doubts__add(&result->doubts, DOUBT_OTHER, "the verifier rejects %s: %s", name,
-			    found->failure);
-	}
 	static_events__add(result, events, found->values, statics->bench->source);
 	if (events & 1U << STATIC_VERIFIED_INSNS)
 		profiles__add_work(&results->profiles, &found->work, scenario->name);
-	return 0;
-}
-
-int statics__add(const struct statics *statics, const struct scenario *scenario,
-		 struct doubts *doubts)
-{
-	int err = 0;
-
-	if (!scenario->static_events)
-		return 0;
-	vec__for_each(&scenario->progs, name)
-		err = err ?: add_prog(statics, scenario, *name, doubts);
-	vec__for_each(&scenario->unrun, name)
-		err = err ?: add_prog(statics, scenario, *name, doubts);
-	return err;
+	return failure;
 }
 
 void statics__exit(struct statics *statics)
@@ -192,4 +186,5 @@ void statics__exit(struct statics *statics)
 		profiles__exit(&result->work);
 	}
 	vec__free(&statics->all);
+	refusals__exit(&statics->refused);
 }

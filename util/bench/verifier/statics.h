@@ -11,7 +11,6 @@ struct static_result {
 	bool demanded; /* it is an error if it does not load */
 	struct static_values values;
 	char *failure;	      /* why it does not load, or NULL */
-	bool refused;	      /* by the verifier, whose work has a profile all the same */
 	struct profiles work; /* the verifier's, if that is wanted and it has seen the program */
 };
 
@@ -21,13 +20,19 @@ struct statics {
 	const struct scenario *first;
 	bool profile;
 	VEC(struct static_result) all;
+	refusals_t refused; /* by the verifier */
 };
 
 /* Both log their errors. */
 int statics__read(struct statics *statics, struct bench *bench, const struct scenario *first,
 		  const struct scenario *end);
-int statics__add(const struct statics *statics, const struct scenario *scenario,
-		 struct doubts *doubts);
 void statics__exit(struct statics *statics);
+
+/* Adds the events of the program @name to the results. Returns why it does not load, or NULL. */
+const char *statics__add(const struct statics *statics, const struct scenario *scenario,
+			 const char *name);
+
+/* Whether there is a profile of the verifier's work on it, which a refusal must not lose. */
+bool statics__have_profiled(const struct statics *statics, const char *name);
 
 #endif

@@ -120,6 +120,7 @@ int verification__run(struct verification *verification, const struct load_reque
 	err = load_and_read(&load, &verification->log, watcher);
 	if (!err)
 		link_prog(verification, &load.loaded, prog);
+	verification->rejected = *load.loaded.objects.rejected;
 	loaded__exit(&load.loaded);
 	munmap(buffer, MAPPING_SIZE);
 	return err;

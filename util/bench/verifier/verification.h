@@ -12,6 +12,7 @@
 struct verification {
 	struct verifier_log log; /* empty if the program has not got as far as the verifier */
 	struct linked_prog linked;
+	bool rejected;
 };
 
 /* Loads @prog alone, with the constants and sizes of @like, and reads all that the verifier logs. */

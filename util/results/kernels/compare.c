@@ -168,8 +168,8 @@ static void add_unpaired(struct comparison *whole, const struct results *kernel,
 	};
 }
 
-void comparison__init_all(struct comparison *comparison, const struct results *old,
-			  const struct results *new, const struct rules *rules)
+static void compare_kernels(struct comparison *comparison, const struct results *old,
+			    const struct results *new, const struct rules *rules)
 {
 	if (!new->next && !(old && old->next)) {
 		compare_kernel(comparison, &(struct sides){ old, new, new }, rules);
@@ -188,6 +188,15 @@ void comparison__init_all(struct comparison *comparison, const struct results *o
 			add_unpaired(comparison, kernel, "kernel is gone", rules);
 	}
 	count_outcomes(comparison);
+}
+
+void comparison__init_all(struct comparison *comparison, const struct results *old,
+			  const struct results *new, const struct rules *rules)
+{
+	compare_kernels(comparison, old, new, rules);
+	if (old)
+		differences__find(&comparison->differences, old->inventory, new->inventory,
+				  &rules->progs);
 }
 
 struct part_printer {

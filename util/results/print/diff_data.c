@@ -74,6 +74,7 @@ void diff__print_json(FILE *out, const struct comparison *comparison)
 {
 	vec__for_each(&comparison->changes, change)
 		json__write(out, change_to_json(change), false);
+	differences__print_json(out, &comparison->differences);
 	comparison__print_parts(out, comparison, DIFF_JSON, print_untested, NULL);
 }
 

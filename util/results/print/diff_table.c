@@ -84,6 +84,9 @@ static char *describe_result(const struct change *change)
 {
 	static const char *const words[NR_OUTCOMES] = { NULL, "ok", "CANNOT JUDGE", "REGRESSION" };
 	__free char *details = change->remark ? xstrdup(change->remark) : NULL;
+	__free char *use = is_counted(change->new) ?
+				   static_event__describe_use(change->event, change->new->value) :
+				   NULL;
 	const char *word = words[change->outcome];
 	const struct packet_cost *packet = &change->packet.packet;
 	char cost[NUMBER_MAX];
@@ -103,6 +106,8 @@ static char *describe_result(const struct change *change)
 		text__append(&details, ", ", "allowing for a machine %.0f%% %s",
 			     100 * fabs(change->drift - 1),
 			     change->drift > 1 ? "slower" : "faster");
+	if (use)
+		text__append(&details, ", ", "%s", use);
 	for (int kind = 0, nr = 0; kind < DOUBT_EXPECT; kind++) {
 		if (doubts__kinds(change->doubts) & 1U << kind)
 			text__append(&details, ", ", nr++ ? "%s" : "in doubt: %s",
@@ -321,6 +326,7 @@ void diff__print_table(FILE *out, const struct comparison *comparison)
 	}
 	for_each_doubt(comparison, out, print_doubt);
 	print_refusals(out, comparison, false);
+	differences__print_text(out, &comparison->differences);
 	comparison__print_parts(out, comparison, DIFF_TABLE, print_causes, NULL);
 }
 
@@ -399,5 +405,6 @@ void diff__print_markdown(FILE *out, const struct comparison *comparison)
 		fputc('\n', out);
 	}
 	print_refusals(out, comparison, true);
+	differences__print_markdown(out, &comparison->differences);
 	comparison__print_parts(out, comparison, DIFF_MARKDOWN, print_causes, NULL);
 }
