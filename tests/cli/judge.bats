@@ -57,6 +57,7 @@ line_of() {
 	run -1 gate one_packet
 	contains "$output" "packet 53 costs"
 	contains "$output" "$(line_of 'for one port')"
+	contains "$output" "(in inspect)"
 	run -1 --separate-stderr gate one_packet -j
 	jq -se '.[0] | .change == 0.5 and .packet.packet == 53 and .packet.cost - .packet.old == 1000' <<<"$output"
 	run -0 perf-bpf diff "$BATS_FILE_TMPDIR"/{old,new} --max-increase instructions=1000 --prog one_packet

@@ -112,13 +112,19 @@ SEC("xdp") int reworded(struct xdp_md *ctx)
 	return XDP_DROP;
 }
 
+static __noinline int inspect(void)
+{
+	SPEND(PICK(2, 1002)); /* for one port */
+	return XDP_PASS;
+}
+
 SEC("xdp") int one_packet(struct xdp_md *ctx)
 {
 	__u8 *data = (void *)(long)ctx->data;
 
 	SPEND(900);
 	if (data + 38 <= (__u8 *)(long)ctx->data_end && data[36] == 0 && data[37] == 53)
-		SPEND(PICK(2, 1002)); /* for one port */
+		return inspect();
 	return XDP_PASS;
 }
 

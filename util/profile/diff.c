@@ -232,14 +232,16 @@ static void print_json_row(FILE *out, const struct profiles *profiles, const str
 	json__write(out, json, false);
 }
 
-static void print_row(FILE *out, const struct profile_row *row, enum profile_key key,
-		      enum diff_style style)
+static void print_row(FILE *out, const char *prog, const struct profile_row *row,
+		      enum profile_key key, enum diff_style style)
 {
 	char old[NUMBER_MAX], new[NUMBER_MAX], change[NUMBER_MAX + 1], error[NUMBER_MAX];
 	double variance = row->cost.variance + row->old.variance;
 	__free char *name = profile_row__describe(row, key);
 	__free char *delta = xstrdup(signed_number(change, row->cost.total - row->old.total));
 
+	if (row->frame->kind == FRAME_LINE && *row->frame->func && !streq(row->frame->func, prog))
+		text__append(&name, "  ", "(in %s)", row->frame->func);
 	if (variance)
 		text__append(&delta, " +- ", "%s",
 			     profile__number(error, variance__error(variance)));
@@ -276,7 +278,7 @@ void profile_diff__print(FILE *out, const struct profile_diff *diff, const struc
 	else
 		fprintf(out, "\n%14s %13s %17s  %s\n", "old", "new", "change", by);
 	for (size_t i = 0; i < MIN(rows.nr, max_rows); i++)
-		print_row(out, &rows.items[i], key, style);
+		print_row(out, profile->prog, &rows.items[i], key, style);
 	if (rows.nr > max_rows)
 		fprintf(out, "\n%zu more have changed; 'perf-bpf diff --by %s' shows all.\n",
 			rows.nr - max_rows, by);
