@@ -145,7 +145,7 @@ refuses() {
 	run -0 returns hop --set constant=1 --set zeroed=0x10 --map bench_verdicts=same --baseline old
 	lacks "$output" "the state was"
 	run -0 returns hop --set constant=1 --set zeroed=16 --map bench_verdicts=other --baseline old
-	contains "$output" "the state was '2 variables ("
+	contains "$output" "the state was not the same, with other values in: 2 map entries"
 	run -0 returns hop --set constant=2 --set zeroed=16 --map bench_verdicts=ports --baseline old
 	contains "$output" "the state was"
 	run -0 returns hop --baseline old

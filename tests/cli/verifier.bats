@@ -63,6 +63,12 @@ lines() {
 	run -1 perf-bpf bench "$VERIFIER" --prog chains -e verified_insns --profile --baseline old --allow unlike \
 		--max-increase verified_insns=1 -o table
 	contains "$output" "return leaf(value) + 1;"
+
+	# Measuring one program again replaces its profile, and keeps the others.
+	perf-bpf bench "$VERIFIER" -e verified_insns --profile --save all -o table
+	cp all before
+	perf-bpf bench "$VERIFIER" --prog chains -e verified_insns --profile --baseline all --save all -o table
+	diff <(perf-bpf report before) <(perf-bpf report all)
 }
 
 @test "a program that is refused has a profile, and is still an error" {

@@ -5,7 +5,7 @@
 #include "bench/emulated.h"
 #include "bench/load/devices.h"
 #include "bench/scenarios.h"
-#include "bench/verifier/work.h"
+#include "profile/copy.h"
 #include "results/saved.h"
 #include "suite/bundle.h"
 #include "trace/attribute.h"

@@ -9,4 +9,11 @@
 void profiles__add_copy(struct profiles *to, const struct profiles *from,
 			const struct profile *profile, const char *scenario);
 
+/*
+ * Adds the verifier's @work to @profiles as one more event, under @scenario unless that is NULL.
+ * Where a program has run, each run counts all of the work, so that its figures stay the same.
+ */
+void profiles__add_work(struct profiles *profiles, const struct profiles *work,
+			const char *scenario);
+
 #endif

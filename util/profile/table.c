@@ -30,12 +30,20 @@ void print_untrusted(FILE *out, const char *before, const char *text, const char
 	fprintf(out, "%s%s%s", before, printable, after);
 }
 
+/* Some programs have only a profile of the verifier's work, and others have none of that. */
+static bool lacks_event(const struct profiles *profiles, const struct profile *profile)
+{
+	int work = profiles__find_event(profiles, static_events[STATIC_VERIFIED_INSNS].info.name);
+
+	return work > 0 ? !profile->runs : work == 0 && !profile__total(profile);
+}
+
 char *profile__heading(const struct profiles *profiles, const struct profile *profile)
 {
 	__free char *text = profile__title(profile);
 	char buf[NUMBER_MAX];
 
-	if (profile->unmeasured) {
+	if (profile->unmeasured || lacks_event(profiles, profile)) {
 		text__append(&text, ": ", "<not counted>");
 		return text__printable(text);
 	}
@@ -128,7 +136,7 @@ void profiles__print_table(FILE *out, const struct profiles *profiles, enum prof
 		__free char *heading = profile__heading(profiles, profile);
 
 		fprintf(out, "%s%s\n", profile == profiles->all.items ? "" : "\n", heading);
-		if (!profile->unmeasured)
+		if (!profile->unmeasured && !lacks_event(profiles, profile))
 			print_rows(out, profiles, profile, key, max_rows);
 		if (key == BY_MAP)
 			print_maps(out, profiles, profile);
@@ -175,7 +183,8 @@ static void print_json_rows(FILE *out, const struct profiles *profiles,
 		json_t *json = profile_row__json(profiles, profile, row->frame, key);
 		const struct row_cost *cost = &row->cost;
 
-		json_object_set_new(json, profile->runs ? "per-run" : "total",
+		json_object_set_new(json,
+				    profile__is_per_run(profiles, profile) ? "per-run" : "total",
 				    json__rounded(cost->total, DECIMALS));
 		json_object_set_new(json, "self", json__rounded(cost->self, DECIMALS));
 		json_object_set_new(json, "percent", json__rounded(percent_of(row, total), 2));

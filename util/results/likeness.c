@@ -36,6 +36,27 @@ static bool can_compare(const char *old_state, const char *new_state)
 	       streq(new_state, NO_STATE);
 }
 
+/* Returns the parts, such as "2 variables", if they differ in nothing but their checksums. */
+static char *find_other_values(const char *old_state, const char *new_state)
+{
+	__free char *old = xstrdup(old_state);
+	__free char *new = xstrdup(new_state);
+	char *old_rest = old, *new_rest = new;
+	__free char *parts = NULL;
+
+	while (old_rest && new_rest) {
+		char *before = strsep(&old_rest, ",");
+		const char *after = strsep(&new_rest, ",");
+		size_t len = strcspn(before, "(");
+
+		if (strncmp(before, after, len + 1))
+			return NULL;
+		if (!streq(before, after))
+			text__append(&parts, " and ", "%s", text__trim(strsep(&before, "(")));
+	}
+	return old_rest || new_rest ? NULL : take_ptr(parts);
+}
+
 /* A scenario has its own input and state. */
 static const char *look_up(const struct results *results, const char *scenario,
 			   enum environment_key key)
@@ -57,13 +78,21 @@ bool results__doubt_likeness(const struct results *old, const struct results *ne
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
 		const char *before = look_up(old, scenario, keys[i]);
 		const char *after = look_up(new, scenario, keys[i]);
+		__free char *parts = NULL;
 
 		if (!texts_differ(before, after))
 			continue;
 		if (keys[i] == ENV_STATE && !can_compare(before, after))
 			return false;
-		doubts__add(doubts, DOUBT_UNLIKE, DIFFERENCE, environment_keys[keys[i]], before,
-			    after);
+		if (keys[i] == ENV_STATE)
+			parts = find_other_values(before, after);
+		if (parts)
+			doubts__add(doubts, DOUBT_UNLIKE,
+				    "the state was not the same, with other values in: %.400s",
+				    parts);
+		else
+			doubts__add(doubts, DOUBT_UNLIKE, DIFFERENCE, environment_keys[keys[i]],
+				    before, after);
 	}
 	return true;
 }

@@ -12,6 +12,8 @@
 #include "results/likeness.h"
 #include "results/saved.h"
 
+#define WORK (static_events[STATIC_VERIFIED_INSNS].info.name)
+
 static bool lacks_events(const struct result *old, const struct result *new)
 {
 	return vec__any(&old->events, cost, !result__find(new, cost->event));
@@ -91,7 +93,15 @@ static void update_prog(json_t *old, json_t *new, const struct result *result, b
 	json_object_set(progs_of(old, result), result->name, after);
 }
 
-/* The profile of a program that has run again goes, also if it gets no new one. */
+static void forget_work(const struct profiles *profiles, struct profile *profile)
+{
+	int work = profiles__find_event(profiles, WORK);
+
+	for (size_t i = 0; work >= 0 && i < profile->stacks.nodes.nr; i++)
+		profile->stacks.nodes.items[i].values[work] = 0;
+}
+
+/* The profile of a program that has run or been verified again goes, also if it gets no new one. */
 static void update_profiles(struct results *merged, const struct results *new)
 {
 	struct profiles *profiles = &merged->profiles;
@@ -101,14 +111,22 @@ static void update_profiles(struct results *merged, const struct results *new)
 		const char *scenario = *profile->scenario ? profile->scenario : NULL;
 		const struct result *again = results__find_in(new, scenario, profile->prog);
 
+		if (result__find(again, WORK))
+			forget_work(profiles, profile);
 		if ((again && again->runs) || !results__find_in(merged, scenario, profile->prog))
 			profile__exit(profile);
 		else
 			profiles->all.items[kept++] = *profile;
 	}
 	profiles->all.nr = kept;
-	vec__for_each(&new->profiles.all, profile)
-		profiles__add_copy(profiles, &new->profiles, profile, profile->scenario);
+	if (profiles__find_event(&new->profiles, WORK) == 0) {
+		profiles__add_work(profiles, &new->profiles, NULL);
+		return;
+	}
+	vec__for_each(&new->profiles.all, profile) {
+		if (!profiles__find(profiles, profile->scenario, profile->prog))
+			profiles__add_copy(profiles, &new->profiles, profile, profile->scenario);
+	}
 	if (!profiles->all.nr)
 		profiles__exit(profiles);
 }
@@ -129,6 +147,7 @@ static int save_merged(const struct results *old, const struct results *new,
 			json_object_del(progs_of(json, result), result->name);
 	}
 	json_object_update_missing(json_object_get(json, "environment"), model);
+	json_object_set(json, "inventory", new->inventory);
 	update_scenarios(json, fresh);
 	vec__for_each(&new->progs, result)
 		update_prog(json, fresh, result, new->environment[ENV_EVENTS]);

@@ -4,6 +4,7 @@
 #include "bench/load/refused.h"
 #include "bench/verifier/stack.h"
 #include "bench/verifier/work.h"
+#include "profile/copy.h"
 
 #define STATS_LOG_SIZE (128 * 1024UL)
 

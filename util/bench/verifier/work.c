@@ -70,36 +70,3 @@ void verification__profile(const struct verification *verification, struct profi
 	}
 	add_notes(verification, profile);
 }
-
-static void add_profile(struct profiles *profiles, const char *scenario,
-			const struct profiles *work, const struct profile *from)
-{
-	struct profile *to = profiles__find(profiles, scenario, from->prog) ?:
-				     profiles__add(profiles, scenario, from->prog);
-	int event = profiles__find_event(profiles, EVENT);
-	__free u32 *copies = xcalloc(from->stacks.nodes.nr + 1, sizeof(*copies));
-
-	for (size_t i = 0; i < from->stacks.nodes.nr; i++) {
-		const struct stack_node *node = &from->stacks.nodes.items[i];
-		u32 frame = frames__intern(&profiles->frames, *profiles__frame(work, node->frame));
-		u32 parent = node->parent == STACK_NONE ? STACK_NONE : copies[node->parent];
-
-		copies[i] = stacks__find_or_add(&to->stacks, parent, frame);
-		to->stacks.nodes.items[copies[i]].values[event] = node->self * MAX(to->runs, 1);
-	}
-	vec__for_each(&from->notes, note)
-		notes__add(&to->notes, "%s", *note);
-}
-
-void profiles__add_work(struct profiles *profiles, const struct profiles *work,
-			const char *scenario)
-{
-	if (!work->all.nr)
-		return;
-	if (!profiles->nr_events)
-		profiles__init_like(profiles, work);
-	if (profiles__find_event(profiles, EVENT) < 0)
-		profiles__add_event(profiles, EVENT, "");
-	vec__for_each(&work->all, from)
-		add_profile(profiles, scenario ?: from->scenario, work, from);
-}

@@ -10,11 +10,4 @@
 void verification__profile(const struct verification *verification, struct profiles *work,
 			   const char *prog);
 
-/*
- * Adds those profiles to @profiles, as one more event, and as those of @scenario unless it is NULL.
- * Where a program has run, each run counts all of the work, so that its figures stay the same.
- */
-void profiles__add_work(struct profiles *profiles, const struct profiles *work,
-			const char *scenario);
-
 #endif
