@@ -16,6 +16,7 @@ static void place_callees(struct linked_prog *linked, struct linked_func caller,
 			  const struct bpf_program *prog)
 {
 	const struct bpf_insn *insns = bpf_program__insns(prog);
+	/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a callee is one of the functions */
 	size_t end = MIN(caller.start + (size_t)caller.func->nr, bpf_program__insn_cnt(prog));
 
 	for (size_t at = caller.start; at < end; at++) {
