@@ -29,7 +29,7 @@ struct bench_opts {
 	u32 static_events;
 
 	/* These are keys of a suite too. */
-	str_list_t progs, data, pcap, packets, context, settings, maps, sizes, setups;
+	str_list_t progs, data, pcap, packets, context, settings, maps, sizes, setups, types;
 	const char *expect, *clock;
 	bool cold;
 	struct document document;
@@ -44,6 +44,8 @@ static const struct opt bench_opts[] = {
 	OPT_STRING(0, "suite", O, suite, "FILE", "measure the scenarios of this YAML file"),
 	ONLY_SCENARIO_OPT(O, scenarios),
 	ONLY_PROG_OPT(O, progs),
+	OPT_LIST(0, "type", O, types, "[SECTION=]TYPE",
+		 "the type of programs in sections that libbpf does not know"),
 	PROGS_OPT(O, loaded),
 	OPT_FLAG(0, "force", O, bench.force, "with -b, let test runs change maps that are in use"),
 	OPT_LIST('e', "event", O, events, "EVENTS",
@@ -70,6 +72,9 @@ static const struct opt bench_opts[] = {
 	OPT_STRING(0, "clock", O, clock, "NS", "with --emulate, start the programs' clock here"),
 
 	GUEST_OPTS(O, bench.emulate, EMULATOR, "timeout"),
+	OPT_STRING(0, "ready", O, bench.loader.ready, "TEXT",
+		   "start when COMMAND has printed this, and not when it has ended"),
+	COMMAND_OPTS(O, bench.loader.emulate),
 	OPT_FLAG(0, "profile", O, bench.suite.profile,
 		 "charge each instruction to its line, helper and map"),
 	MIN_COVERAGE_OPT(O, gate.min_coverage),
@@ -84,17 +89,26 @@ static const struct opt bench_opts[] = {
 static int check_options(const struct bench_opts *opts, int nr_operands)
 {
 	const struct vm_config *emulator = &opts->EMULATOR;
-	bool loaded = opts->loaded.nr;
 	bool has_verifier = opts->static_events & 1U << STATIC_VERIFIED_INSNS;
+	const struct loader_config *loader = &opts->bench.loader;
+	const struct emulate_config *extras = &loader->emulate;
+	bool loaded = opts->loaded.nr && !loader->command;
 	bool has_state = opts->settings.nr || opts->maps.nr || opts->sizes.nr || opts->setups.nr ||
 			 opts->cold;
 	const struct {
 		bool broken;
 		const char *message;
 	} rules[] = {
-		{ !nr_operands == !loaded, "bench takes one object file or more, or else -b LIST" },
-		{ loaded && (opts->suite || opts->progs.nr || has_state),
-		  "--suite, --prog and the options for state need an object file, and do not go with -b" },
+		{ (nr_operands && opts->loaded.nr) || (!nr_operands && !loaded && !loader->command),
+		  "bench takes one object file or more, or else -b LIST" },
+		{ loader->command && !opts->bench.emulate, "a command after -- needs --emulate" },
+		{ loader->command && opts->loaded.nr && opts->progs.nr,
+		  "-b does not go with --prog" },
+		{ !loader->command && (loader->ready || extras->copies.nr || extras->modules.nr ||
+				       extras->variables.nr),
+		  "--ready, --env, --copy and --module need a command after --" },
+		{ loaded && (opts->suite || opts->progs.nr || opts->types.nr || has_state),
+		  "--suite, --prog, --type and the options for state need an object file, and do not go with -b" },
 		{ opts->bench.force && !loaded, "--force needs -b" },
 		{ opts->scenarios.nr && !opts->suite, "--scenario needs --suite" },
 		{ opts->clock && !opts->bench.emulate, "--clock needs --emulate" },
@@ -110,7 +124,7 @@ static int check_options(const struct bench_opts *opts, int nr_operands)
 		{ opts->bench.suite.hist && opts->output.separator,
 		  "CSV has no columns for --hist; use -j" },
 		{ loaded && opts->bench.emulate,
-		  "--emulate needs an object file, since a loaded program cannot move to a guest" },
+		  "--emulate needs an object file or a command after --, since a loaded program cannot move to a guest" },
 		{ !opts->bench.emulate &&
 			  (emulator->kernels.nr || emulator->memory || emulator->timeout),
 		  "--kernel, --memory and --guest-timeout need --emulate" },
@@ -195,12 +209,19 @@ static int add_keys(struct bench_opts *opts)
 		const str_list_t *values;
 		const char *value;
 	} keys[] = {
-		{ "prog", &opts->progs, NULL },	  { "data", &opts->data, NULL },
-		{ "pcap", &opts->pcap, NULL },	  { "packet", &opts->packets, NULL },
-		{ "ctx", &opts->context, NULL },  { "set", &opts->settings, NULL },
-		{ "map", &opts->maps, NULL },	  { "map-size", &opts->sizes, NULL },
-		{ "setup", &opts->setups, NULL }, { "expect", NULL, opts->expect },
-		{ "clock", NULL, opts->clock },	  { "cold", NULL, opts->cold ? "true" : NULL },
+		{ "prog", &opts->progs, NULL },
+		{ "data", &opts->data, NULL },
+		{ "pcap", &opts->pcap, NULL },
+		{ "packet", &opts->packets, NULL },
+		{ "ctx", &opts->context, NULL },
+		{ "set", &opts->settings, NULL },
+		{ "map", &opts->maps, NULL },
+		{ "map-size", &opts->sizes, NULL },
+		{ "setup", &opts->setups, NULL },
+		{ "type", &opts->types, NULL },
+		{ "expect", NULL, opts->expect },
+		{ "clock", NULL, opts->clock },
+		{ "cold", NULL, opts->cold ? "true" : NULL },
 	};
 	struct document *document = &opts->document;
 	int err = 0;
@@ -218,10 +239,23 @@ static int add_keys(struct bench_opts *opts)
 	return err;
 }
 
+/* Returns how many words come before the command. */
+static int cut_off_command(struct bench_opts *opts, int argc, char **argv)
+{
+	for (int i = 0; i + 1 < argc; i++) {
+		if (streq(argv[i], "--")) {
+			argv[i] = NULL;
+			opts->bench.loader.command = argv + i + 1;
+			return i;
+		}
+	}
+	return argc;
+}
+
 static int configure(struct bench_opts *opts, int argc, char **argv)
 {
 	struct vm_config *emulator = &opts->EMULATOR;
-	int nr = command__parse(&bench_command, argc, argv, opts);
+	int nr = command__parse(&bench_command, cut_off_command(opts, argc, argv), argv, opts);
 	int err = nr < 0 ? nr : first_of(add_events(opts), check_options(opts, nr));
 
 	opts->bench.suite.outputs = opts->gate.save || opts->gate.baseline;
@@ -231,6 +265,24 @@ static int configure(struct bench_opts *opts, int argc, char **argv)
 	vec__for_each(&opts->loaded, list)
 		err = err ?: selectors__parse(&opts->bench.loaded, *list);
 	return err ?: add_keys(opts);
+}
+
+/* What -b stands for in the guest is measured as if --prog had named it. */
+static int find_loaded(struct bench_opts *opts)
+{
+	struct bench_config *bench = &opts->bench;
+	struct vm_config first = bench->emulator;
+	name_list_t names = {};
+	int err;
+
+	first.kernel = first.kernels.nr ? first.kernels.items[0] : NULL;
+	err = loader__find_progs(&bench->loader, &first, &opts->loaded, &bench->suite, &names);
+	vec__for_each(&names, name) {
+		err = err ?: suite_file__add_option(&opts->document, opts->keys, "prog", *name);
+		free(*name);
+	}
+	vec__free(&names);
+	return err;
 }
 
 static int read_suite(struct bench_opts *opts, char **objects, const struct rules *rules)
@@ -247,7 +299,10 @@ static int read_suite(struct bench_opts *opts, char **objects, const struct rule
 		if (!request.file)
 			return -EINVAL;
 	}
-	return suite__read(&opts->bench.suite, &request);
+	if (opts->bench.suite.objects.nr || !opts->bench.loader.command)
+		return suite__read(&opts->bench.suite, &request);
+	return first_of(find_loaded(opts), suite__read(&opts->bench.suite, &request),
+			loader__check_suite(&opts->bench.suite));
 }
 
 /* CSV has no column for them, and nobody should measure an early exit unawares. */
@@ -346,7 +401,7 @@ static int measure(const struct kernel_job *job, struct results *results)
 		text__append(&results->environment[ENV_EVENTS], ",", "%s", *text);
 	if (err)
 		results__exit(results);
-	else if (opts->gate.save || opts->gate.baseline)
+	else if ((opts->gate.save || opts->gate.baseline) && !opts->bench.suite.is_outline)
 		results->inventory = inventory__take(&opts->bench.suite.objects);
 	return err || print_err ? STATUS_FAILED : STATUS_OK;
 }
@@ -401,7 +456,8 @@ const struct command bench_command = {
 	.name = "bench",
 	.summary = "Measure what a run of a program costs, by test runs",
 	.usage = "[--emulate] FILE.o... [--suite FILE.yaml] [OPTIONS]\n"
-		 "-b LIST [OPTIONS]",
+		 "-b LIST [OPTIONS]\n"
+		 "--emulate [FILE.o... | -b LIST] [--suite FILE.yaml] [OPTIONS] -- COMMAND",
 	.details =
 		"With -b, test runs change the program's live maps; if those are in use, that takes --force.\n"
 		"Example: perf-bpf bench --emulate filter.bpf.o --suite cost.yaml "

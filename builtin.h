@@ -118,7 +118,9 @@ extern const struct command *const all_commands[];
 
 /* For the commands that run a workload in the guest. @field is a struct emulate_config. */
 #define EMULATE_OPTS(st, field)                                                                    \
-	GUEST_OPTS(st, field.enabled, field.vm, NULL),                                             \
+	GUEST_OPTS(st, field.enabled, field.vm, NULL), COMMAND_OPTS(st, field)
+
+#define COMMAND_OPTS(st, field)                                                                    \
 	OPT_LIST(0, "copy", st, field.copies, "PATH",                                              \
 		 "copy a file, directory or program to the guest; SRC:DST moves it"),              \
 	OPT_LIST(0, "env", st, field.variables, "NAME[=VALUE]", "pass this variable to the command"), \

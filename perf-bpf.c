@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "base/log.h"
 #include "base/text.h"
+#include "bench/guest.h"
 #include "builtin.h"
 #include "vm/init.h"
 #include "vm/supervisor.h"
@@ -37,9 +38,11 @@ static int run_in_guest(int argc, char **argv)
 {
 	static const struct command *const commands[] = { &bench_guest_command, NULL };
 
-	if (streq(argv[0], SUPERVISOR_NAME))
-		return supervisor__run(run, argc, argv);
-	return command__dispatch(commands, argc, argv);
+	if (!streq(argv[0], SUPERVISOR_NAME))
+		return command__dispatch(commands, argc, argv);
+	if (streq(argv[SUPERVISOR_NR_ARGS], LOADER_NAME))
+		return guest__load_and_measure(argv);
+	return supervisor__run(run, argc, argv);
 }
 
 int main(int argc, char **argv)

@@ -382,9 +382,9 @@ scenarios: {captured: {prog: known_flow}}' >suite.yaml
 	refuses "counted for each scenario" < <(printf 'allow: [%s]\n%s' "$(printf 'drift, %.0s' $(seq 300))" "$scenarios")
 }
 
-@test "an object with legacy maps is pointed to -b" {
+@test "an object with legacy maps is pointed to its loader" {
 	run -255 perf-bpf bench "$PROGS/bench_legacy_nobtf.bpf.o"
-	contains "$output" "perf-bpf bench -b"
+	contains "$output" "perf-bpf bench --emulate -- LOADER"
 }
 
 @test "a big-endian object is called one" {

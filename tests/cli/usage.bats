@@ -32,7 +32,7 @@ commands() {
 @test "every option is in its command's manual page" {
 	while read -ra command; do
 		for option in $(perf-bpf "${command[@]}" --help | grep -oE '^  (-., |    )--[a-z-]+(, --[a-z-]+)?' | cut -c7- | tr -d ,); do
-			grep -qF -e "$option" "$TOP/Documentation/"{perf-bpf{,"-${command[0]}"},emulate,bench-input}.adoc ||
+			grep -qF -e "$option" "$TOP/Documentation/"{perf-bpf{,"-${command[0]}"},emulate,bench-input,bench-loader}.adoc ||
 				contains '' "$option of ${command[*]}"
 		done
 	done < <(commands)

@@ -13,6 +13,7 @@ void bench_config__exit(struct bench_config *config)
 {
 	suite__exit(&config->suite);
 	selectors__exit(&config->loaded);
+	loader_config__exit(&config->loader);
 	evlist__exit(&config->evlist);
 }
 
@@ -73,8 +74,8 @@ int bench__measure(struct bench_config *config, struct results *results)
 
 	progress__init(&progress);
 	if (config->emulate)
-		err = guest__run(&config->emulator, &config->suite, config->estimates,
-				 &progress.watcher, results);
+		err = guest__run(&config->emulator, &config->loader, &config->suite,
+				 config->estimates, &progress.watcher, results);
 	else
 		err = measure_here(config, &progress.watcher, results);
 	results__describe(results, ENV_SOURCE,

@@ -15,6 +15,7 @@ struct bench_config {
 	bool force;		 /* run loaded programs even if that changes maps that are in use */
 	bool emulate;
 	struct vm_config emulator;
+	struct loader_config loader;
 	u32 estimates; /* the set of those in ->evlist, as in model/emulated_event.h */
 };
 

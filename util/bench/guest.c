@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "bench/guest.h"
 
+#include "base/fs.h"
 #include "base/log.h"
 #include "bench/emulated.h"
 #include "bench/load/devices.h"
@@ -57,6 +58,14 @@ int guest__measure(void)
 	return err;
 }
 
+int guest__load_and_measure(char **argv)
+{
+	bool has_suite = fs__exists(SUITE_PATH);
+	int err = loader__run(argv, has_suite);
+
+	return err || !has_suite ? err : guest__measure();
+}
+
 struct receiver {
 	struct vm_client client;
 	struct results *results;
@@ -93,8 +102,10 @@ static void start_observer(struct observer *observer, const struct suite *suite,
 	observer->profiles = &receiver->results->profiles;
 	profiles__init_emulated(observer->profiles, events);
 	receiver->client.tap = &observer->tap;
-	vec__for_each(&suite->objects, file)
-		object_code__add(&observer->code.objects, &file->contents);
+	vec__for_each(&suite->objects, file) {
+		if (!suite->is_outline)
+			object_code__add(&observer->code.objects, &file->contents);
+	}
 }
 
 static void finish_observer(const struct observer *observer, struct results *results)
@@ -126,14 +137,26 @@ static int add_suite(struct vm *vm, const struct suite *suite)
 	return 0;
 }
 
-int guest__run(const struct vm_config *config, const struct suite *suite, u32 estimates,
-	       struct watcher *watcher, struct results *results)
+static int boot(const struct vm_config *config, struct loader_config *loader,
+		const struct suite *suite, struct vm_client *client)
 {
 	const char *const argv[] = { "perf-bpf", GUEST_COMMAND, NULL };
+	__cleanup(vm__exit) struct vm vm = {};
+
+	if (loader->command)
+		return first_of(loader__rehearse(loader, config),
+				add_suite(&loader->guest.vm, suite),
+				vm_command__perform(&loader->guest, client));
+	return first_of(vm__init(&vm, config), add_suite(&vm, suite), vm__run(&vm, argv, client));
+}
+
+int guest__run(const struct vm_config *config, struct loader_config *loader,
+	       const struct suite *suite, u32 estimates, struct watcher *watcher,
+	       struct results *results)
+{
 	struct receiver receiver = { { .watcher = watcher, .receive = take_result },
 				     .results = results };
 	__cleanup(observer__exit) struct observer observer;
-	__cleanup(vm__exit) struct vm vm = {};
 	int err = observer__init(&observer, false, config->description);
 
 	if (err)
@@ -141,8 +164,7 @@ int guest__run(const struct vm_config *config, const struct suite *suite, u32 es
 	observer.estimates = estimates;
 	if (vec__any(&suite->scenarios, scenario, scenario->progs.nr))
 		start_observer(&observer, suite, &receiver);
-	err = first_of(vm__init(&vm, config), add_suite(&vm, suite),
-		       vm__run(&vm, argv, &receiver.client));
+	err = boot(config, loader, suite, &receiver.client);
 	if (!err && receiver.client.tap)
 		finish_observer(&observer, results);
 	results__describe(results, ENV_CPU, "QEMU");

@@ -3,6 +3,7 @@
 #ifndef BENCH_GUEST_H
 #define BENCH_GUEST_H
 
+#include "bench/loader/loader.h"
 #include "results/results.h"
 #include "suite/suite.h"
 #include "vm/vm.h"
@@ -11,8 +12,12 @@
 #define GUEST_COMMAND "bench-in-guest"
 
 /* Both log their errors, but not -EINTR. */
-int guest__run(const struct vm_config *config, const struct suite *suite, u32 estimates,
-	       struct watcher *watcher, struct results *results);
+int guest__run(const struct vm_config *config, struct loader_config *loader,
+	       const struct suite *suite, u32 estimates, struct watcher *watcher,
+	       struct results *results);
 int guest__measure(void);
+
+/* The same after the loader, whose words @argv has. */
+int guest__load_and_measure(char **argv);
 
 #endif

@@ -170,13 +170,17 @@ static void check_uses(const struct trial *trial, const struct bpf_program *bpf,
 	reach__add(&reach, prog->id);
 	map_doubts__check(prog->loaded, prog->name, &reach, doubts);
 	context_doubts__check(bpf, &reach, &prog->input, doubts);
-	trial__check_device(trial, uses__members_read(&reach), doubts);
+	/* What a loader has loaded may read any member. */
+	trial__check_device(trial,
+			    trial->bench->suite->is_outline ? ~0ULL : uses__members_read(&reach),
+			    doubts);
 }
 
 static void add_doubts(const struct group *group, const struct bench_prog *prog,
 		       struct doubts *doubts)
 {
 	shims__take_failures(prog->name, doubts);
+	adopted__add_doubts(&group->loaded.adopted, prog->name, prog->id, doubts);
 	if (prog->scenario->cold && group->loaded.one_way)
 		doubts__add(doubts, DOUBT_STATE,
 			    "the map %s cannot be put back, so what runs add to it stays",
@@ -201,7 +205,7 @@ static int measure_prog(struct group *group, const struct scenario *scenario, co
 {
 	struct bpf_program *bpf = objects__find_prog(&group->loaded.objects, name, NULL);
 	struct bench_prog prog = { name,
-				   .fd = bpf_program__fd(bpf),
+				   .fd = objects__prog_fd(&group->loaded.objects, name),
 				   .type_info = prog_type_info__find(bpf_program__type(bpf)),
 				   .demanded = scenario->demanded,
 				   .scenario = scenario,

@@ -29,7 +29,7 @@ static int run_setup(struct bench_prog *measured, const struct setup *setup,
 	__cleanup(packets__exit) struct packets out = {};
 	const struct packet *packet = NULL;
 	struct input input = setup->input;
-	int fd = bpf_program__fd(prog);
+	int fd = objects__prog_fd(&measured->loaded->objects, name);
 
 	if (setup->feed && type_info->input != INPUT_FRAME)
 		return pr_err(-EINVAL, "the set-up %s has no packet to feed on", name);

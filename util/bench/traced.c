@@ -205,7 +205,10 @@ int trial__trace(struct trial *trial, struct result *result)
 	struct window window, empty;
 	int err;
 
-	trace__update_progs(&(struct prog_tracing){ .detail = DETAIL_LINES });
+	trace__update_progs(&(struct prog_tracing){
+		.detail = trial->bench->suite->is_outline ? DETAIL_SOURCE : DETAIL_LINES,
+		.joins_extensions = true,
+	});
 	trace__watch_own_runs(true);
 	err = run_traced(trial, &window, &empty);
 	trace__watch_own_runs(false);

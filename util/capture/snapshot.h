@@ -5,7 +5,7 @@
 
 #include "base/hashmap.h"
 #include "base/vec.h"
-#include "capture/definition.h"
+#include "value/map_definition.h"
 #include "capture/directory.h"
 #include "capture/entries.h"
 #include "value/value_text.h"

@@ -69,8 +69,7 @@ const struct prog_type_info *prog_type_info__find(enum bpf_prog_type type)
 char *test_run__why_unsupported(enum bpf_prog_type type)
 {
 	if (type == BPF_PROG_TYPE_UNSPEC)
-		return xstrdup(
-			"the name of its section gives no type; rename that, or load the program and use -b");
+		return xstrdup("the name of its section gives no type; give it one with --type");
 	/* For tracing programs it has a test run that succeeds, and does not run them. */
 	return xasprintf("the kernel cannot test-run %s programs",
 			 libbpf_bpf_prog_type_str(type) ?: "such");

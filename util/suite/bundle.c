@@ -185,6 +185,12 @@ static void move_suite(struct stream *stream, struct suite *suite)
 	vec__for_each(&suite->objects, file) {
 		move_text(stream, &file->path);
 		move_blob(stream, &file->contents);
+		move_length(stream, &file->types);
+		vec__for_each(&file->types, type) {
+			move_text(stream, &type->glob);
+			move(stream, type->type);
+			move(stream, type->attach_type);
+		}
 	}
 	move_length(stream, &suite->inputs);
 	vec__for_each(&suite->inputs, packets)
@@ -194,6 +200,7 @@ static void move_suite(struct stream *stream, struct suite *suite)
 	move_length(stream, &suite->scenarios);
 	vec__for_each(&suite->scenarios, scenario)
 		move_scenario(stream, scenario);
+	move(stream, suite->is_outline);
 	move(stream, suite->hist);
 	move(stream, suite->profile);
 	move(stream, suite->outputs);

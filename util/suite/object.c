@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "suite/object.h"
 
+#include <fnmatch.h>
+
 #include "base/log.h"
 #include "base/privilege.h"
 #include "kernel/test_run.h"
@@ -72,10 +74,59 @@ static const struct section {
 	{ "socket", BPF_PROG_TYPE_SOCKET_FILTER, 0 },
 };
 
-static void infer_type(struct bpf_program *prog)
+/* A type goes by the name of a section that has it, as "tc" does, or by the kernel's name. */
+static int find_type(const char *name, struct section_type *result)
 {
+	enum bpf_attach_type attach_type = 0;
+	enum bpf_prog_type type;
+
+	if (libbpf_prog_type_by_name(name, &type, &attach_type)) {
+		for (type = 1; !streq(libbpf_bpf_prog_type_str(type) ?: name, name);)
+			type++;
+	}
+	*result = (struct section_type){ NULL, type, attach_type };
+	if (libbpf_bpf_prog_type_str(type))
+		return 0;
+	return pr_err(-EINVAL,
+		      "'%.64s' is not a type of program" HINT
+		      "give TYPE or SECTION-GLOB=TYPE, with a type such as xdp, tc or socket",
+		      name);
+}
+
+int object_files__add_type(object_files_t *files, const char *text)
+{
+	const char *equals = strrchr(text, '=');
+	struct section_type type;
+
+	if (find_type(equals ? equals + 1 : text, &type))
+		return -EINVAL;
+	vec__for_each(files, file) {
+		size_t at = 0;
+
+		/* A type without a glob is for the sections that none of the others matches. */
+		while (at < file->types.nr && !streq(file->types.items[at].glob, "*"))
+			at++;
+		type.glob = equals ? xstrndup(text, equals - text) : xstrdup("*");
+		*vec__insert(&file->types, equals ? at : file->types.nr) = type;
+	}
+	return 0;
+}
+
+static void infer_type(struct bpf_program *prog, const struct object_file *file)
+{
+	const char *number = text__after(bpf_program__section_name(prog), OUTLINE_SECTION);
+
+	if (number)
+		bpf_program__set_type(prog, strtoul(number, NULL, 10));
 	if (bpf_program__type(prog) != BPF_PROG_TYPE_UNSPEC)
 		return;
+	vec__for_each(&file->types, given) {
+		if (!fnmatch(given->glob, bpf_program__section_name(prog), 0)) {
+			bpf_program__set_type(prog, given->type);
+			bpf_program__set_expected_attach_type(prog, given->attach_type);
+			return;
+		}
+	}
 	for (size_t i = 0; i < ARRAY_SIZE(sections); i++) {
 		if (text__after(bpf_program__section_name(prog), sections[i].prefix)) {
 			bpf_program__set_type(prog, sections[i].type);
@@ -85,11 +136,22 @@ static void infer_type(struct bpf_program *prog)
 	}
 }
 
+/* bpf2go takes the type of a buffer's events from its value, and the kernel allows none. */
+static void drop_event_type(struct bpf_map *map)
+{
+	if (bpf_map__type(map) == BPF_MAP_TYPE_RINGBUF)
+		bpf_map__set_value_size(map, 0);
+	if (bpf_map__type(map) == BPF_MAP_TYPE_PERF_EVENT_ARRAY) {
+		bpf_map__set_key_size(map, sizeof(u32));
+		bpf_map__set_value_size(map, sizeof(u32));
+	}
+}
+
 /* Aya and loaders from before libbpf 1.0 define their maps in a section named "maps". */
 static const char *advise_on_opening(const char *cause)
 {
 	if (strstr(cause, "legacy map definitions"))
-		return "its maps are defined in the old way, as Aya does; load it with its own loader, and measure it with 'perf-bpf bench -b NAME'";
+		return "its maps are defined in the old way, as Aya does; let its own loader load it, with 'perf-bpf bench --emulate -- LOADER'";
 	return "it may be cut short, or too old or new for this libbpf; -v shows its log";
 }
 
@@ -100,6 +162,7 @@ static int open_object(struct objects *objects, const struct object_file *file)
 		    .kernel_log_size = VERIFIER_LOG_SIZE - 1);
 	struct bpf_program *prog;
 	struct bpf_object *bpf;
+	struct bpf_map *map;
 	const char *cause;
 
 	start_listening();
@@ -111,9 +174,11 @@ static int open_object(struct objects *objects, const struct object_file *file)
 			      file->path, libbpf_version_string(), cause, advise_on_opening(cause));
 	*vec__push(&objects->all) = (struct object){ file->path, bpf };
 	bpf_object__for_each_program(prog, bpf) {
-		infer_type(prog);
+		infer_type(prog, file);
 		*vec__push(&objects->progs) = prog;
 	}
+	bpf_object__for_each_map(map, bpf)
+		drop_event_type(map);
 	return 0;
 }
 
@@ -131,6 +196,9 @@ void objects__exit(struct objects *objects)
 {
 	vec__for_each(&objects->all, object)
 		bpf_object__close(object->bpf);
+	vec__for_each(&objects->adopted_fds, fd)
+		close_fd(fd);
+	vec__free(&objects->adopted_fds);
 	vec__free(&objects->all);
 	vec__free(&objects->progs);
 	free(take_ptr(objects->verifier_log));
@@ -146,6 +214,18 @@ struct bpf_program *objects__find_prog(const struct objects *objects, const char
 	for (size_t i = 0; nearest && i < objects->progs.nr; i++)
 		nearest__offer(nearest, bpf_program__name(objects->progs.items[i]));
 	return NULL;
+}
+
+int objects__prog_fd(const struct objects *objects, const char *name)
+{
+	for (size_t i = 0; i < objects->progs.nr; i++) {
+		const struct bpf_program *prog = objects->progs.items[i];
+
+		if (streq(bpf_program__name(prog), name))
+			return objects->adopted_fds.nr ? objects->adopted_fds.items[i] :
+							 bpf_program__fd(prog);
+	}
+	return -ENOENT;
 }
 
 struct bpf_map *objects__find_map(const struct objects *objects, const char *name,

@@ -8,6 +8,9 @@
 #include "base/text.h"
 #include "suite/suite.h"
 
+/* In an outline (bench/loader/outline.h), the number of a program's type follows this. */
+#define OUTLINE_SECTION "outline/"
+
 struct object {
 	const char *path;
 	struct bpf_object *bpf;
@@ -17,11 +20,15 @@ struct object {
 struct objects {
 	VEC(struct object) all;
 	VEC(struct bpf_program *) progs; /* of all of them */
+	VEC(int) adopted_fds;		 /* of an outline: what each of those stands for */
 	char *verifier_log;
 	char cause[256];    /* of the last load that failed */
 	char rejected[256]; /* the program that the verifier has refused in it, or "" */
 	bool unsupported;   /* it has failed, and not for want of permission, memory or settings */
 };
+
+/* Gives each of the @files the type that @text has, as TYPE or SECTION-GLOB=TYPE. Reports its errors. */
+int object_files__add_type(object_files_t *files, const char *text);
 
 /* Reports its errors. Exit the list also on failure. */
 int objects__open(struct objects *objects, const object_files_t *files);
@@ -35,6 +42,9 @@ struct bpf_program *objects__find_prog(const struct objects *objects, const char
 				       struct nearest *nearest);
 struct bpf_map *objects__find_map(const struct objects *objects, const char *name,
 				  struct nearest *nearest, const struct object **owner);
+
+/* Returns the fd of a program that is loaded, or a negative number. It stays that of @objects. */
+int objects__prog_fd(const struct objects *objects, const char *name);
 
 /* Reports that there is no such @what, with the best of @nearest, and returns -ENOENT. */
 int objects__lack(const struct objects *objects, const char *what, const struct nearest *nearest);

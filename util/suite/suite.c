@@ -101,6 +101,9 @@ static void scenario__exit(struct scenario *scenario)
 void suite__exit(struct suite *suite)
 {
 	vec__for_each(&suite->objects, file) {
+		vec__for_each(&file->types, type)
+			free(type->glob);
+		vec__free(&file->types);
 		free(file->path);
 		blob__exit(&file->contents);
 	}

@@ -12,9 +12,16 @@
 
 #define OBJECT_MAX_SIZE (256 * MIB)
 
+/* The type of the programs in the sections that match, if libbpf does not know their name. */
+struct section_type {
+	char *glob;
+	int type, attach_type;
+};
+
 struct object_file {
 	char *path;
 	struct blob contents;
+	VEC(struct section_type) types;
 };
 
 typedef VEC(struct object_file) object_files_t;
@@ -82,6 +89,7 @@ struct suite {
 	VEC(struct packets *) inputs;
 	struct state common, options;	/* below and above each scenario's own */
 	VEC(struct scenario) scenarios; /* by ->load, and then by name */
+	bool is_outline;		/* its object only describes what a command loads */
 	bool hist, profile;
 	bool outputs;	 /* the results get digests of the packets that the programs leave */
 	bool keep_going; /* a program that the kernel refuses is a result, and not an error */

@@ -411,7 +411,8 @@ static int check_repeats(const struct node *file, size_t nr_scenarios)
 /* The version comes first, since a newer one may have keys that we do not know. */
 static int check_file(struct reader *reader, const struct node *file)
 {
-	static const char *const keys[] = { SCENARIO_KEYS, "version", "cpu", "scenarios", NULL };
+	static const char *const keys[] = { SCENARIO_KEYS, "version",	"cpu",
+					    "type",	   "scenarios", NULL };
 	const struct node *version = node__get(file, "version"), *cpu = node__get(file, "cpu");
 	const struct node *scenarios = node__get(file, "scenarios");
 	u64 number = SUITE_VERSION;
@@ -440,6 +441,22 @@ static int check_file(struct reader *reader, const struct node *file)
 			read_doubts(file, &reader->shared_doubts));
 }
 
+/* The first that matches counts, so those of the options come first. */
+static int read_types(struct reader *reader)
+{
+	static const enum layer order[] = { LAYER_OPTIONS, LAYER_TOP };
+
+	for (size_t i = 0; i < ARRAY_SIZE(order); i++) {
+		node__for_each(node__get(reader->layers[order[i]], "type"), node) {
+			log__at_node(node);
+			if (node__expect(node, NODE_SCALAR, "type") ||
+			    object_files__add_type(&reader->suite->objects, node->text))
+				return -EINVAL;
+		}
+	}
+	return 0;
+}
+
 static void reader__exit(struct reader *reader)
 {
 	objects__exit(&reader->objects);
@@ -455,7 +472,7 @@ int suite__read(struct suite *suite, const struct suite_request *request)
 		.layers = { [LAYER_TOP] = request->file, [LAYER_OPTIONS] = request->options }
 	};
 	int err = first_of(
-		request->file ? check_file(&reader, request->file) : 0,
+		request->file ? check_file(&reader, request->file) : 0, read_types(&reader),
 		objects__open(&reader.objects, &suite->objects),
 		read_state(&reader, LAYER_TOP, &suite->common, &reader.shared_doubts),
 		read_state(&reader, LAYER_OPTIONS, &suite->options, &reader.shared_doubts));

@@ -129,8 +129,13 @@ void trace__watch_own_runs(bool on)
 	trace__measure(false);
 }
 
-static int find_entry(const struct jit_prog *jit, const char *func_name)
+static int find_entry(const struct prog *prog, const struct jit_prog *jit,
+		      const struct prog_tracing *tracing)
 {
+	const char *func_name = tracing->func;
+
+	if (tracing->joins_extensions && prog->type == BPF_PROG_TYPE_EXT)
+		return -1;
 	vec__for_each(&jit->funcs, func) {
 		if (func_name && streq(func->name, func_name))
 			return (int)(func - jit->funcs.items);
@@ -150,7 +155,7 @@ static void announce(u32 id, const struct prog_tracing *tracing)
 		return;
 	if (tracing->detail != DETAIL_ADDRESSES || tracing->func)
 		lineinfo__describe(jit);
-	tell(json_pack("[i i i b o]", REQUEST_LOADED, id, find_entry(jit, tracing->func),
+	tell(json_pack("[i i i b o]", REQUEST_LOADED, id, find_entry(prog, jit, tracing),
 		       tracing->hists, jit_prog__to_json(jit, tracing->detail == DETAIL_SOURCE)));
 	if (jit->maps.nr)
 		tell(json_pack("[i o]", REQUEST_MAPS, map_census__add(&client.census, jit)));

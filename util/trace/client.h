@@ -41,6 +41,7 @@ struct prog_tracing {
 	enum code_detail detail;
 	const char *func; /* a run is a call of this function, in programs that have it; or NULL */
 	bool hists;
+	bool joins_extensions; /* a program that replaces a function is part of its caller's run */
 };
 
 /* Tells the host which programs have come and gone. Only runs after that are counted. */

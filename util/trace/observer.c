@@ -67,8 +67,7 @@ static json_t *add_prog(struct observer *observer, const json_t *request)
 
 	guest_code__find_source(&observer->code, jit);
 	account = prog_accounts__add(&observer->tracker.progs, json__u64_at(request, 1), jit);
-	if (entry < jit->funcs.nr)
-		account->entry = &jit->funcs.items[entry];
+	account->entry = entry < jit->funcs.nr ? &jit->funcs.items[entry] : NULL;
 	if (flag_at(request, 3))
 		account->hists = xcalloc(NR_EMULATED_EVENTS, sizeof(*account->hists));
 	return json_true();

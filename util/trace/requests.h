@@ -16,7 +16,7 @@ enum request {
 	REQUEST_TRACE,	   /* an enum trace_level, and whether our own runs count */
 	REQUEST_MEASURE,   /* whether runs are measured from now on */
 
-	REQUEST_LOADED,	  /* id, the position of its entry, whether it has histograms, its code */
+	REQUEST_LOADED,	  /* id, its entry's position or -1, whether it has histograms, its code */
 	REQUEST_UNLOADED, /* id */
 	REQUEST_RUNS,	  /* [id...] -> [[runs, COSTS, cold cycles, histograms]...] */
 

@@ -153,9 +153,12 @@ void devices__create(const struct suite *suite)
 	if (wanted.all.nr)
 		fd = socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, NETLINK_ROUTE);
 	for (size_t i = 0; i < MIN(wanted.all.nr, DEVICES_MAX); i++) {
-		if (create_device(fd, &wanted.all.items[i], INT_MAX - (int)i) == -EOPNOTSUPP)
+		int err = create_device(fd, &wanted.all.items[i], INT_MAX - (int)i);
+
+		if (err == -EOPNOTSUPP)
 			break;
-		set_address(fd, &wanted.all.items[i]);
+		if (!err)
+			set_address(fd, &wanted.all.items[i]);
 	}
 }
 

@@ -370,7 +370,7 @@ static int fill_fixed(const struct loader *loader, const struct map_entries *ent
 
 	if (!entries->refs.nr)
 		return fill_all(&live, entries, &loaded->doubts);
-	while (plan->map != map)
+	while (plan && plan->map != map)
 		plan++;
 	for (size_t i = 0; i < entries->nr && !err; i++) {
 		const struct map_ref *ref = map_entries__ref(entries, i);
@@ -382,7 +382,7 @@ static int fill_fixed(const struct loader *loader, const struct map_entries *ent
 		if (ref->entries)
 			fd = make_inner_map(loaded, plan, ref->entries);
 		else if (live.info.type == BPF_MAP_TYPE_PROG_ARRAY)
-			fd = bpf_program__fd(objects__find_prog(&loaded->objects, ref->name, NULL));
+			fd = objects__prog_fd(&loaded->objects, ref->name);
 		else
 			fd = bpf_map__fd(
 				objects__find_map(&loaded->objects, ref->name, NULL, NULL));
@@ -443,6 +443,18 @@ static int fill(const struct loader *loader)
 	return err;
 }
 
+static int adopt(const struct loader *loader)
+{
+	struct loaded *loaded = loader->loaded;
+	bool filled = !loader->request->unfilled;
+	int err = first_of(objects__open(&loaded->objects, &loaded->suite->objects),
+			   adopted__init(&loaded->adopted, &loaded->objects, filled));
+
+	vec__for_each(&loaded->adopted.maps, map)
+		err = err ?: add_map(loaded, map->map, map->live.name, dup(map->live.fd));
+	return err || !filled ? err : fill(loader);
+}
+
 int loaded__init(struct loaded *loaded, const struct load_request *request)
 {
 	const struct suite *suite = request->suite;
@@ -452,6 +464,8 @@ int loaded__init(struct loaded *loaded, const struct load_request *request)
 
 	*loaded = (struct loaded){ .suite = suite };
 	shims__forget();
+	if (suite->is_outline)
+		return adopt(&loader);
 	err = first_of(shims__open(&loaded->objects, &suite->objects), prepare(&loader));
 	vec__for_each(&loaded->objects.all, object)
 		err = err ?: load_object(&loader, object);
@@ -520,6 +534,7 @@ void loaded__exit(struct loaded *loaded)
 		map_copy__exit(&map->mark);
 	}
 	vec__free(&loaded->maps);
+	adopted__exit(&loaded->adopted);
 	doubts__exit(&loaded->doubts);
 	objects__exit(&loaded->objects);
 	*loaded = (struct loaded){};

@@ -6,6 +6,7 @@
 #include "bench/load/shims.h"
 #include "bench/load/live_map.h"
 #include "bench/load/ringbuf.h"
+#include "bench/loader/adopted.h"
 #include "results/kernels/refusals.h"
 
 /* Asks for the verifier's log of each program that a request names, in their order. */
@@ -39,6 +40,7 @@ struct loaded {
 	const struct suite *suite;
 	struct objects objects;
 	VEC(struct loaded_map) maps; /* each once, and without the constants */
+	struct adopted adopted;	     /* if the object is an outline */
 	struct ringbufs ringbufs;
 	struct doubts doubts; /* from loading and filling, for every scenario */
 	bool started;

@@ -39,14 +39,14 @@ static int load(const struct statics *statics, struct loaded *loaded,
 static void read_values(struct static_result *result, const struct objects *objects,
 			const char *text)
 {
-	int fd = bpf_program__fd(objects__find_prog(objects, result->name, NULL));
+	int fd = objects__prog_fd(objects, result->name);
 	__cleanup(verifier_log__exit) struct verifier_log log = {};
 
 	verifier_log__read(&log, text, strlen(text));
 	result->values = static_events__read(fd);
 	if (log.complete)
 		result->values.of[STATIC_VERIFIED_INSNS] = (s64)log.processed;
-	if (fd >= 0)
+	if (fd >= 0 && *text)
 		result->values.of[STATIC_STACK_BYTES] = prog__deepest_stack(fd, &log);
 }
 
@@ -100,7 +100,8 @@ static int read_some(struct statics *statics, struct static_result *results, siz
 	for (size_t i = 0; i < nr; i++) {
 		const char *log = request.log.buffers + i * STATS_LOG_SIZE;
 
-		if (*log && (!err || streq(objects->rejected, results[i].name)))
+		if (suite->is_outline ||
+		    (*log && (!err || streq(objects->rejected, results[i].name))))
 			read_values(&results[i], objects, log);
 		else if (!err)
 			results[i].failure = xstrdup("this kernel does not have its type");
@@ -140,7 +141,7 @@ int statics__read(struct statics *statics, struct bench *bench, const struct sce
 		want(statics, &scenario->progs, true);
 		want(statics, &scenario->unrun, scenario->demanded);
 		if (scenario->static_events & 1U << STATIC_VERIFIED_INSNS)
-			statics->profile = bench->suite->profile;
+			statics->profile = bench->suite->profile && !bench->suite->is_outline;
 	}
 	vec__for_each(&statics->all, result) {
 		if (statics->profile && !err)

@@ -73,7 +73,7 @@ static bool begins_run(const struct call_stack *stack, const struct arrival *to)
 /* A helper such as bpf_loop() calls back too, but within the run. */
 static bool begins_callback(const struct call_stack *stack, const struct arrival *to)
 {
-	return is_func_start(to) && jit_func__is_main(to->account->entry) &&
+	return is_func_start(to) && to->account->entry && jit_func__is_main(to->account->entry) &&
 	       !is_in_prog(stack, to->account);
 }
 

@@ -3,8 +3,8 @@
  * Finds a map's definition in the BTF of a program that uses it. The kernel keeps only 15 characters
  * of a map's name, and often none of its types.
  */
-#ifndef CAPTURE_DEFINITION_H
-#define CAPTURE_DEFINITION_H
+#ifndef VALUE_MAP_DEFINITION_H
+#define VALUE_MAP_DEFINITION_H
 
 #include <bpf/btf.h>
 #include <linux/bpf.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "capture/definition.h"
+#include "value/map_definition.h"
 
 #include "base/btf.h"
 #include "base/text.h"
@@ -64,11 +64,20 @@ static int likeness(const struct map_definition *definition, u32 btf_id,
 		    (same_btf && definition->value_type == map->btf_value_type_id));
 }
 
+/* Of the older definitions in "maps", as Aya has them, only the names can be read. */
+static const struct btf_type *find_section(const struct btf *btf)
+{
+	int id = btf__find_by_name_kind(btf, ".maps", BTF_KIND_DATASEC);
+
+	if (id < 0)
+		id = btf__find_by_name_kind(btf, "maps", BTF_KIND_DATASEC);
+	return id < 0 ? NULL : btf__type_by_id(btf, id);
+}
+
 int map_definition__find(const struct btf *btf, u32 btf_id, const struct bpf_map_info *map,
 			 struct map_definition *result)
 {
-	int id = btf ? btf__find_by_name_kind(btf, ".maps", BTF_KIND_DATASEC) : -ENOENT;
-	const struct btf_type *section = id < 0 ? NULL : btf__type_by_id(btf, id);
+	const struct btf_type *section = btf ? find_section(btf) : NULL;
 	int best = 1, nr = 0;
 
 	for (int i = 0; section && i < btf_vlen(section); i++) {
