@@ -97,11 +97,16 @@ libbpf_recipe() {
 		die "the static program needs libbpf 1.4, and $package has an older one; build it on Debian 12 or later"
 	[[ -z $cross ]] || flags=(-isystem "$(sysroot "$arch")/usr/include")
 
+	# The kernel's tools refer to this header, but lack it for arm64. The compiler has one.
+	mkdir asm
+	"${cross}gcc" -M -include asm/bpf_perf_event.h -x c /dev/null |
+		grep -o '[^ ]*/asm/bpf_perf_event\.h' | xargs cp -t asm
+
 	say "building libbpf for $arch from $package"
 	printf '%s\0' "$source"/tools/lib/bpf/*.c |
 		xargs -0 -n 1 -P "$(nproc)" "${cross}gcc" -c -O2 -w -fvisibility=hidden -ffunction-sections \
 			-ffile-prefix-map="$source/=" -D_LARGEFILE64_SOURCE -D_FILE_OFFSET_BITS=64 "${flags[@]}" \
-			-I"$source"/tools/{lib/bpf,include,include/uapi}
+			-I. -I"$source"/tools/{lib/bpf,include,include/uapi}
 	"${cross}ld" -r -o "$out/libbpf.o" ./*.o
 	"${cross}objcopy" --localize-hidden "$out/libbpf.o"
 }
