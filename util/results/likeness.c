@@ -49,7 +49,7 @@ static char *find_other_values(const char *old_state, const char *new_state)
 		const char *after = strsep(&new_rest, ",");
 		size_t len = strcspn(before, "(");
 
-		if (strncmp(before, after, len + 1))
+		if (strncmp(before, after, len + 1) != 0)
 			return NULL;
 		if (!streq(before, after))
 			text__append(&parts, " and ", "%s", text__trim(strsep(&before, "(")));
