@@ -15,8 +15,9 @@ struct measured_runs {
 
 	/* Another order of the tasks could have given so many runs more or fewer. */
 	u64 contested_runs;
-	u64 contested_period;	/* the last one that has added to those */
-	bool follows_the_clock; /* the timer or a kernel thread has set some of them off */
+	u64 contested_period; /* the last one that has added to those */
+	bool follows_the_clock; /* the timer or a kernel thread has set some off, or several tasks have */
+	const struct task *last_task;
 };
 
 struct prog_account {

@@ -71,11 +71,12 @@ enum ending block__ending(const struct block *block, enum guest_arch arch)
 
 const char *const landmark_names[] = {
 #ifdef __aarch64__
-	"vectors",     "cpu_switch_to",
+	"vectors",	   "cpu_switch_to",
 #else
-	X86_FIRST_ENTRY, "__switch_to_asm",
+	X86_FIRST_ENTRY,   "__switch_to_asm",
 #endif
-	"copy_thread", "perf_event_exec", "arch_irq_work_raise", NULL,
+	"resched_curr",	   "resched_curr_lazy",	  "copy_thread",
+	"perf_event_exec", "arch_irq_work_raise", NULL,
 };
 
 bool is_x86_entry(const char *name)
@@ -112,6 +113,8 @@ void landmarks__add(landmarks_t *landmarks, const char *name, u64 start, u64 end
 		add(landmarks, AT_IRQ_WORK, start, 1);
 	else if (streq(name, "__switch_to_asm") || streq(name, "cpu_switch_to"))
 		add(landmarks, AT_TASK_SWITCH, start, 1);
+	else if (text__after(name, "resched_curr"))
+		add(landmarks, AT_PREEMPTION, start, 1);
 	else if (streq(name, "copy_thread"))
 		add(landmarks, IN_FORK, start, end - start);
 	else if (streq(name, "perf_event_exec"))

@@ -25,6 +25,7 @@ enum landmark {
 	IN_INTERRUPT_STUB, /* the same, but the first instructions may be cut into two blocks */
 	AT_FAULT,
 	AT_IRQ_WORK, /* the CPU is about to interrupt itself, as it does to wake a buffer's reader */
+	AT_PREEMPTION, /* the running task is told to give way */
 	AT_TASK_SWITCH,
 	IN_FORK, /* where the new task's saved registers are written */
 	AT_EXEC,

@@ -99,7 +99,10 @@ static void measure_run(const struct tracker *tracker, const struct run *run)
 			measured->least.of[event] = cost;
 		measured->most.of[event] = MAX(measured->most.of[event], cost);
 	}
-	measured->follows_the_clock |= run->follows_the_clock;
+	/* Of tasks that take turns, one usually polls with a timeout. */
+	measured->follows_the_clock |= run->follows_the_clock ||
+				       (!is_first && measured->last_task != tracker->cpu->task);
+	measured->last_task = tracker->cpu->task;
 	if (tracker->cpu->contested && measured->contested_period != tracker->period) {
 		measured->contested_period = tracker->period;
 		measured->contested_runs++;
@@ -153,7 +156,6 @@ static void take_interrupt(struct tracker *tracker, struct tracked_cpu *cpu)
 	if (!left_out)
 		return;
 	tracker->period++;
-	cpu->ticked = is_of_command(tracker, cpu->task) ? cpu->task : NULL;
 	cpu->contested = false;
 }
 
@@ -205,9 +207,18 @@ static void switch_task(struct tracker *tracker, struct tracked_cpu *cpu, const 
 			continue;
 		cpu->task = task_at(tracker, task_key(tracker->arch, step->accesses[i].address));
 		cpu->switching = false;
-		if (cpu->ticked && cpu->ticked != cpu->task && is_of_command(tracker, cpu->task))
-			cpu->contested = true;
+		if (cpu->preempted && is_of_command(tracker, cpu->task)) {
+			cpu->contested |= cpu->task != cpu->preempted;
+			cpu->preempted = NULL;
+		}
 	}
+}
+
+/* Where in its work a tick finds a task is a matter of chance, and so is what overtakes it then. */
+static void note_preemption(const struct tracker *tracker, struct tracked_cpu *cpu)
+{
+	if (call_stack__is_left_out(&cpu->task->stack) && is_of_command(tracker, cpu->task))
+		cpu->preempted = cpu->task;
 }
 
 static void pass_landmark(struct tracker *tracker, struct tracked_cpu *cpu, enum landmark landmark,
@@ -217,6 +228,8 @@ static void pass_landmark(struct tracker *tracker, struct tracked_cpu *cpu, enum
 		cpu->raised_irq_work = true;
 	else if (landmark == AT_TASK_SWITCH)
 		cpu->switching = true;
+	else if (landmark == AT_PREEMPTION)
+		note_preemption(tracker, cpu);
 	else if (landmark == IN_FORK)
 		take_fork(tracker, cpu->task, step);
 	else if (landmark == AT_EXEC)

@@ -17,10 +17,10 @@ struct tracked_cpu {
 	struct departure last;
 	const struct block *modelled; /* the last block, if the model has seen it */
 	enum landmark last_landmark;
-	bool switching;	      /* the next load tells to which task */
-	bool raised_irq_work; /* so the next interrupt is the task's own doing */
-	struct task *ticked;  /* the command's task that the last tick has found running */
-	bool contested;	      /* another of its tasks has run since */
+	bool switching;		/* the next load tells to which task */
+	bool raised_irq_work;	/* so the next interrupt is the task's own doing */
+	struct task *preempted; /* a command's task that a tick has told to give way */
+	bool contested; /* another of its tasks has got the CPU instead, since the last tick */
 };
 
 /* To start, set ->arch and ->timing, and zero the rest. */
