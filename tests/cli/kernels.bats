@@ -65,3 +65,24 @@ rows() {
 		sh -c 'read -r release </proc/sys/kernel/osrelease; echo $release; case $release in 6*) exit 7; esac'
 	[[ $(jq -r .kernel json) == "$output" && $output == 5.10*6.12* ]]
 }
+
+@test "overhead keeps each kernel's results in one file" {
+	run -0 on_both overhead -e instructions -x, -o rows --save saved --copy "$PROGS/tracer.bpf.o" \
+		--agent "tracer serve tracer.bpf.o kprobe 1000" -- tracer calls 100
+	[[ $(grep -o '^[56]\.[0-9]*' rows | uniq | paste -sd,) == 5.10,6.12 ]]
+	[[ $(perf-bpf diff saved saved -j | rows '."prog-name"') == "5.10 added,6.12 added" ]]
+}
+
+@test "a refused program fails those that can tail-call it, and no others" {
+	local options=(--suite suite -e run_time --duration 1)
+
+	cat >suite <<'EOF'
+map: {stages: [{key: 0, value: stage}]}
+scenarios: {calls: {prog: entry}, apart: {prog: bystander}}
+EOF
+	run -0 perf-bpf bench "$PROGS/bench_refused.bpf.o" "${options[@]}" --save old
+	run -1 perf-bpf bench "$PROGS/bench_refused_changed.bpf.o" "${options[@]}" --baseline old
+	contains "$output" "calls: entry: REGRESSION (no longer loads): in its tail call stage, invalid access to packet"
+	contains "$output" "apart: bystander: "
+	[[ $(grep -c '^error: ' <<<"$output") == 1 ]]
+}
