@@ -92,15 +92,22 @@ static void print_graph(FILE *out, const struct results *old, const struct resul
 }
 
 static void warn_of_profiles(const struct results *old, const struct results *new,
-			     const struct comparison *comparison)
+			     const struct comparison *comparison, bool untested)
 {
-	results__for_each_kernel(old, kernel)
+	const struct comparison *part = comparison->parts.items ?: comparison;
+
+	results__for_each_kernel(new, kernel) {
+		const struct results *before = results__pair_kernel(old, new, kernel);
+		const struct profile_diff *diff = &(part++)->profiles;
+
+		if (!before)
+			continue;
+		profiles__warn(&before->profiles);
 		profiles__warn(&kernel->profiles);
-	results__for_each_kernel(new, kernel)
-		profiles__warn(&kernel->profiles);
-	if (!comparison->parts.nr)
-		profile_diff__warn_of_unpaired(&comparison->profiles, &old->profiles,
-					       &new->profiles);
+		profile_diff__warn_of_unpaired(diff, &before->profiles, &kernel->profiles);
+		if (untested)
+			profile_diff__print_untested(stderr, diff, DIFF_JSON);
+	}
 }
 
 static int print(FILE *out, const struct diff_opts *opts, const struct results *old,
@@ -111,7 +118,7 @@ static int print(FILE *out, const struct diff_opts *opts, const struct results *
 	if (opts->json)
 		style = DIFF_JSON;
 	if (opts->by || opts->svg) {
-		warn_of_profiles(old, new, comparison);
+		warn_of_profiles(old, new, comparison, opts->svg);
 		if (comparison->no_profiles)
 			return pr_err(-ENODATA, "%s" HINT PROFILE_WAY_OUT, comparison->no_profiles);
 	}

@@ -85,6 +85,7 @@ TEST(a_digest_takes_two_bytes_a_packet_at_most)
 
 TEST(any_bytes_are_a_frame_and_any_change_shows)
 {
+	static const u8 ip_types[][2] = { { 0x08, 0x00 }, { 0x86, 0xdd } };
 	static const u8 likely[] = { 0, 4, 6, 8, 17, 41, 0x45, 0x4f, 0x81, 0x86, 0xdd };
 
 	for (int round = 0; round < 3000; round++) {
@@ -95,7 +96,7 @@ TEST(any_bytes_are_a_frame_and_any_change_shows)
 		for (size_t i = 0; i < len; i++)
 			frame[i] = random_pick(likely);
 		if (len > 14 && round % 2)
-			memcpy(frame + 12, round % 4 == 1 ? "\x08\x00" : "\x86\xdd", 2);
+			memcpy(frame + 12, random_pick(ip_types), 2);
 		frame__hash_fields(frame, len, 1, before);
 		frame[random_below(len)] ^= 1 << random_below(8);
 		frame__hash_fields(frame, len, 1, after);

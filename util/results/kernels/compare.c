@@ -171,7 +171,12 @@ static void add_unpaired(struct comparison *whole, const struct results *kernel,
 static void compare_kernels(struct comparison *comparison, const struct results *old,
 			    const struct results *new, const struct rules *rules)
 {
-	if (!new->next && !(old && old->next)) {
+	/* Without a baseline, one kernel's refusals are of programs that were left out. */
+	if (!new->next && !old) {
+		comparison__init(comparison, old, new, rules);
+		return;
+	}
+	if (!new->next && !old->next) {
 		compare_kernel(comparison, &(struct sides){ old, new, new }, rules);
 		return;
 	}

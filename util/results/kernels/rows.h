@@ -13,7 +13,7 @@ struct kernel_rows {
 	const char *separator; /* of CSV */
 };
 
-/* An output_print_t. JSON lines get a key, CSV a first column, and anything else a heading. */
-void kernel_rows__print(FILE *out, void *rows);
+/* An output_print_t for a struct kernel_rows. JSON lines get a key, CSV a first column, and anything else a heading. */
+void kernel_rows__print(FILE *out, void *ctx);
 
 #endif
