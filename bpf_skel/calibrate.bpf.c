@@ -75,6 +75,11 @@ PROG(forward)
 	return REPEAT(FAST_STEPS, "r1 = *(u64 *)(%1 + 8); r1 += r2; *(u64 *)(%1 + 8) = r1");
 }
 
+PROG(spill)
+{
+	return REPEAT(FAST_STEPS, "r1 = *(u64 *)(r10 - 8); r1 += r2; *(u64 *)(r10 - 8) = r1");
+}
+
 PROG(divide)
 {
 	return REPEAT(SLOW_STEPS, "r1 /= %0; r1 |= 0x7fff0000");
@@ -97,19 +102,19 @@ PROG(clock)
 	return 0;
 }
 
-static __noinline int nothing(void)
+static __noinline __u64 work(__u64 value)
 {
-	int result = 0;
-
-	asm volatile("" : "+r"(result));
-	return result;
+	asm volatile(".rept 4\nr2 = %0; r2 += 1\n.endr" : "+r"(value)::"r2");
+	return value;
 }
 
 PROG(call)
 {
+	__u64 value = unknown;
+
 #pragma unroll
 	for (int i = 0; i < SLOW_STEPS; i++)
-		nothing();
+		value = work(value);
 	return 0;
 }
 

@@ -6,7 +6,8 @@
  *
  * An instruction is charged the cycles by which it moves the time of retirement on. That puts a stall
  * on the load that missed, and not on those that wait for it. A branch that holds up the following
- * instructions is charged that time too.
+ * instructions is charged that time too. The last cycles of waiting are free, since the kernel's work
+ * after a run goes on meanwhile.
  */
 #include "estimate/core.h"
 
@@ -37,7 +38,9 @@ static inline void delay(u64 *time, u64 until)
 
 static u64 take_cycles(struct core *core)
 {
-	u64 before = take(core->charged, core->retired / CYCLE);
+	u64 overlap = core->memory.chip->time[HW_OVERLAP];
+	u64 now = MAX(core->front + overlap, core->retired) - overlap;
+	u64 before = take(core->charged, now / CYCLE);
 
 	return core->charged - before;
 }
@@ -66,7 +69,7 @@ static inline u64 execute(struct core *core, enum op_kind kind, u64 start)
 		core->divider = start + time[HW_DIVISION] / 2;
 		return start + time[HW_DIVISION];
 	case OP_ATOMIC:
-		return MAX(start, core->retired) + time[HW_ATOMIC];
+		return core->front = MAX(start, core->retired + time[HW_ATOMIC]);
 	case OP_FENCE:
 		return core->front = MAX(start, core->retired) + CYCLE;
 	case OP_CLOCK:
@@ -92,6 +95,7 @@ static u64 run_with_memory(struct core *core, const struct op *op, const struct 
 {
 	struct memory *memory = &core->memory;
 	enum op_kind kind = kind_of(core, op, first, end);
+	u64 forwarding = memory->chip->time[op->on_stack ? HW_STACK_FORWARDING : HW_FORWARDING];
 	u64 addressed, start, done;
 
 	if (end[-1].is_store)
@@ -103,12 +107,13 @@ static u64 run_with_memory(struct core *core, const struct op *op, const struct 
 			delay(&start, memory__load(memory, access, addressed));
 	}
 	if (kind == OP_ATOMIC)
-		delay(&start, memory__is_written(memory) - memory->chip->time[HW_L1]);
+		delay(&start, memory__is_written(memory));
 
 	done = execute(core, kind, start);
 	for (const struct access *access = first; access < end; access++) {
 		if (access->is_store)
-			memory__store(memory, access, addressed, done, MAX(done, core->retired));
+			memory__store(memory, access, addressed, done + forwarding,
+				      MAX(done, core->retired));
 	}
 	return done;
 }
@@ -127,7 +132,9 @@ static inline u64 run_insn(struct core *core, const struct op *op, const struct 
 	for (u64 registers = op->writes; registers; registers &= registers - 1)
 		core->ready[__builtin_ctzll(registers)] = done;
 
-	core->front += core->memory.chip->time[HW_WIDTH];
+	/* A conditional branch is fused with its comparison. */
+	if (op->kind != OP_BRANCH)
+		core->front += core->memory.chip->time[HW_WIDTH];
 	delay(&core->retired, done);
 	*slot = core->retired;
 	return done;
@@ -169,8 +176,10 @@ static bool follow_branch(struct core *core, enum op_kind kind, u64 address)
 	if (kind < OP_BRANCH || kind == OP_LEFT_OUT ||
 	    (kind == OP_BRANCH && taken && address != branch->op.target))
 		return true;
-	if (taken)
-		core->front += time[HW_TAKEN_BRANCH] - MIN(time[HW_TAKEN_BRANCH], time[HW_WIDTH]);
+	if (taken) {
+		delay(&core->front, core->last_taken + time[HW_TAKEN_BRANCH]);
+		core->last_taken = core->front;
+	}
 
 	if (kind == OP_BRANCH)
 		return predictor__direction(&core->predictor, branch->address, taken);
@@ -190,7 +199,6 @@ struct costs core__go_to(struct core *core, u64 address)
 		delay(&core->front, core->branch.done + core->memory.chip->time[HW_BRANCH_MISS]);
 		costs.of[EMULATED_BRANCH_MISSES] = 1;
 	}
-	delay(&core->retired, core->front);
 	costs.of[EMULATED_CYCLES] = take_cycles(core);
 	return costs;
 }

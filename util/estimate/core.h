@@ -14,9 +14,10 @@
 struct core {
 	struct memory memory;
 	struct predictor predictor;
-	u64 front;   /* when the next instruction can enter the window */
-	u64 retired; /* when all so far have left it */
-	u64 charged; /* the cycles that have been given out */
+	u64 front;	/* when the next instruction can enter the window */
+	u64 retired;	/* when all so far have left it */
+	u64 charged;	/* the cycles that have been given out */
+	u64 last_taken; /* ->front after the last taken branch */
 	u64 ready[NR_REGISTERS];
 	u64 divider;		 /* when it is free */
 	u64 window[CORE_WINDOW]; /* when the last instructions have retired, in a ring */

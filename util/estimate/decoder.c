@@ -15,9 +15,12 @@
 #pragma weak cs_free
 #pragma weak cs_close
 
-#define FIND(decoder, name) ((decoder)->name = (name) ?: (typeof(&(name)))dlsym((decoder)->library, #name))
+#define FIND(decoder, name) \
+	((decoder)->name = (name) ?: (typeof(&(name)))dlsym((decoder)->library, #name))
 
 #define FLAGS	     (1ULL << 31)
+#define X86_FRAME    (1ULL << 6)
+#define ARM64_FRAMES (1ULL << 25 | 1ULL << 29) /* the JIT has its own */
 #define FIRST_VECTOR 32
 
 struct decoder {
@@ -173,6 +176,8 @@ static void refine_x86(struct op *op, const cs_insn *insn)
 	}
 	op->reads = (op->reads & ~op->address) | data;
 	op->kind = x86_kind(insn, has_memory);
+	op->on_stack = !(op->address & ~X86_FRAME) && !x86->prefix[1] &&
+		       !strstr(insn->op_str, "rip");
 	if (op->kind == OP_BRANCH)
 		op->target = operands[0].imm;
 	if (is_one_of(insn, " xor sub pxor xorps ") && operands[1].type == X86_OP_REG &&
@@ -238,6 +243,7 @@ static void refine_arm64(struct op *op, const cs_insn *insn)
 		else if (operand->type == ARM64_OP_REG)
 			op->reads |= register_bit(arm64_registers, operand->reg);
 	}
+	op->on_stack = !(op->address & ~ARM64_FRAMES);
 	if (is_one_of(insn, " movk bfi bfxil bfm "))
 		op->reads |= op->writes;
 }

@@ -28,6 +28,7 @@ struct op {
 	u64 address; /* those that its accesses need, which are not in ->reads for that */
 	u64 target;  /* of OP_BRANCH */
 	enum op_kind kind;
+	bool on_stack; /* its address is from the stack pointer or a frame pointer */
 };
 
 struct decoder;

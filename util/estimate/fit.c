@@ -10,8 +10,8 @@
 
 #define PAGE_KIB 4.0
 
-/* The instructions of a call of an empty function, other than the call and the return. */
-#define CALL_INSNS 6
+/* The instructions of a call of calibrate's function, with its call and return. */
+#define CALL_INSNS 18
 
 /* What reading the clock takes in the guest's kernel, other than the counter's instruction. */
 #define CLOCK_CALLS  3
@@ -100,12 +100,12 @@ static void fit_branches(double *of, const double *cycles)
 {
 	double insn = cycles[TIME_MIX];
 
-	of[HW_TAKEN_BRANCH] = MAX(cycles[TIME_JUMP] - 2 * insn, insn);
+	of[HW_TAKEN_BRANCH] = cycles[TIME_JUMP];
 	of[HW_BRANCH_MISS] = 2 * (cycles[TIME_RANDOM] - cycles[TIME_PREDICTED]) - 1;
-	of[HW_RETURN] = MAX(cycles[TIME_CALL] - 2 * of[HW_TAKEN_BRANCH] - CALL_INSNS * insn, 0);
+	of[HW_RETURN] = MAX(cycles[TIME_CALL] - CALL_INSNS * insn, 0);
 	of[HW_INDIRECT] = MAX(cycles[TIME_INDIRECT] - cycles[TIME_DIRECT], 0);
 	of[HW_CLOCK] = cycles[TIME_CLOCK] - CLOCK_CYCLES - of[HW_INDIRECT] -
-		       CLOCK_CALLS * (of[HW_RETURN] + 2 * of[HW_TAKEN_BRANCH]);
+		       CLOCK_CALLS * of[HW_RETURN];
 }
 
 void hardware__fit(struct hardware *hardware, const double ns[NR_TIMES])
@@ -119,9 +119,12 @@ void hardware__fit(struct hardware *hardware, const double ns[NR_TIMES])
 	of[HW_WIDTH] = 1 / cycles[TIME_MIX];
 	of[HW_L1] = cycles[TIME_LOAD] - 2;
 	of[HW_FORWARDING] = MAX(cycles[TIME_FORWARD] - 1, 0);
+	of[HW_STACK_FORWARDING] = cycles[TIME_SPILL] - 1;
 	of[HW_DIVISION] = cycles[TIME_DIVIDE] - 1;
-	of[HW_ATOMIC] = cycles[TIME_ATOMIC] - of[HW_FORWARDING];
+	of[HW_ATOMIC] = cycles[TIME_ATOMIC];
 	fit_branches(of, cycles);
+	/* Half of the kernel's work is taken to come after the run. */
+	of[HW_OVERLAP] = cycles[TIME_EMPTY] / 2;
 	fit_caches(of, cycles);
 	for (int i = 0; i < NR_PARAMETERS; i++)
 		of[i] = fmin(fmax(of[i], parameters[i].least), parameters[i].most);

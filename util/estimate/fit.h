@@ -14,19 +14,21 @@
 
 /* Each is of one step of its program. */
 enum probe_time {
-	TIME_ADD,	/* that needs the one before it, as do the next three */
+	TIME_ADD,	/* that needs the one before it, as do the next four */
 	TIME_LOAD,	/* with two such additions */
 	TIME_FORWARD,	/* a store and its load, with one */
+	TIME_SPILL,	/* the same on the stack */
 	TIME_DIVIDE,	/* with one */
 	TIME_MIX,	/* an instruction that waits for nothing */
 	TIME_ATOMIC,	/* on one word */
 	TIME_JUMP,	/* a move, a comparison and a taken branch */
-	TIME_CALL,	/* of an empty function */
+	TIME_CALL,	/* of a short function */
 	TIME_CLOCK,	/* bpf_ktime_get_ns() */
 	TIME_DIRECT,	/* a tail call */
 	TIME_INDIRECT,	/* the same with a variable key */
 	TIME_PREDICTED, /* a branch */
 	TIME_RANDOM,	/* the same, but it goes either way */
+	TIME_EMPTY,	/* a run of an empty program, in the kernel's loop */
 	TIME_PAGES,
 	TIME_TABLE, /* a look-up at random that needs the one before it, for each size */
 	NR_TIMES = TIME_TABLE + NR_TABLES

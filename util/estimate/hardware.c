@@ -26,6 +26,7 @@ const struct parameter_info parameters[NR_PARAMETERS] = {
 	[HW_MEMORY] = { "memory_cycles", 1, 10000, 350 },
 	[HW_PAGE_WALK] = { "page_walk_cycles", 0, 10000, 60 },
 	[HW_FORWARDING] = { "store_forwarding_cycles", 0, 100, 4 },
+	[HW_STACK_FORWARDING] = { "stack_forwarding_cycles", 0, 100, 2 },
 	[HW_BRANCH_MISS] = { "branch_miss_cycles", 0, 1000, 16 },
 	[HW_TAKEN_BRANCH] = { "taken_branch_cycles", 0, 100, 1 },
 	[HW_RETURN] = { "return_cycles", 0, 1000, 10 },
@@ -33,6 +34,7 @@ const struct parameter_info parameters[NR_PARAMETERS] = {
 	[HW_DIVISION] = { "division_cycles", 1, 1000, 14 },
 	[HW_ATOMIC] = { "atomic_cycles", 1, 1000, 15 },
 	[HW_CLOCK] = { "clock_cycles", 0, 100000, 30 },
+	[HW_OVERLAP] = { "overlap_cycles", 0, 1000, 30 },
 };
 
 static bool is_known_key(const char *key)

@@ -153,8 +153,7 @@ u64 memory__load(struct memory *memory, const struct access *access, u64 start)
 	if (store->address > access->address ||
 	    store->address + store->size < access->address + access->size)
 		return store->written + REPLAY_TIME + time[HW_L1];
-	return MAX(store->ready + time[HW_FORWARDING],
-		   translated + MIN(time[HW_FORWARDING], time[HW_L1]));
+	return MAX(store->ready, translated + MIN(time[HW_STACK_FORWARDING], time[HW_L1]));
 }
 
 void memory__store(struct memory *memory, const struct access *access, u64 start, u64 ready,

@@ -44,7 +44,7 @@ void memory__exit(struct memory *memory);
 /* Returns when a load has its data, if its address is known at @start. */
 u64 memory__load(struct memory *memory, const struct access *access, u64 start);
 
-/* The address is known at @start and the data at @ready. The store may be written from @retired on. */
+/* The address is known at @start and loads get the data from @ready on. The store may be written from @retired on. */
 void memory__store(struct memory *memory, const struct access *access, u64 start, u64 ready,
 		   u64 retired);
 

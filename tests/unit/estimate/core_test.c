@@ -74,6 +74,7 @@ static void start(const struct isa *isa, struct insn first, struct insn second)
 
 	stop(NULL);
 	hardware__read(&hardware, NULL);
+	hardware.of[HW_OVERLAP] = 0;
 	chip__init(&chip, &hardware, isa->arch);
 	core = core__new(&chip);
 	decoder = decoder__new(isa->arch);
@@ -85,7 +86,7 @@ static void start(const struct isa *isa, struct insn first, struct insn second)
 	block->offsets[1] = first.len;
 	block->offsets[2] = first.len + second.len;
 	ops = decoder__decode(decoder, block);
-	memory__fetch(&core->memory, CODE, block__end(block));
+	memory__fetch(&core->memory, CODE, block__insn_address(block, block->nr_insns));
 	memset(costs, 0, sizeof(costs));
 }
 
@@ -97,7 +98,7 @@ static void run(const struct access *accesses, size_t nr, u64 skip)
 	struct costs more;
 
 	core__run(core, &(struct step){ block, block->nr_insns, 0, accesses, nr }, ops, costs);
-	more = core__go_to(core, block__end(block) + skip);
+	more = core__go_to(core, block__insn_address(block, block->nr_insns) + skip);
 	costs__add(&costs[block->nr_insns - 1], &more);
 }
 
@@ -157,7 +158,7 @@ TEST(a_load_waits_for_the_store_of_its_data)
 		assert_true(repeat(other, 2, 0) < 1);
 		assert_true(repeat(wider, 2, 0) > 2 * TYPICAL(FORWARDING));
 		start(isa, isa->atomic, none);
-		assert_near(repeat(both, 2, 0), TYPICAL(ATOMIC) + TYPICAL(FORWARDING));
+		assert_near(repeat(both, 2, 0), TYPICAL(ATOMIC));
 	}
 }
 
@@ -251,10 +252,19 @@ TEST(mitigations_add_to_returns_and_indirect_calls)
 	for_each_isa(isa)
 	{
 		start(isa, isa->ret, none);
-		assert_near(repeat(NULL, 0, 100), TYPICAL(RETURN) + TYPICAL(TAKEN_BRANCH));
+		assert_near(repeat(NULL, 0, 100), TYPICAL(RETURN));
 		start(isa, isa->call_a, none);
-		assert_near(repeat(NULL, 0, 100), TYPICAL(INDIRECT) + TYPICAL(TAKEN_BRANCH));
+		assert_near(repeat(NULL, 0, 100), TYPICAL(INDIRECT));
 	}
+}
+
+TEST(the_end_of_a_run_hides_behind_the_work_after_it)
+{
+	start(isas, isas->divide, none);
+	chip.time[HW_OVERLAP] = 30 * CYCLE;
+	for (int i = 0; i < 10; i++)
+		run(NULL, 0, 0);
+	assert_int_equal(costs[0].of[EMULATED_CYCLES], 10 * TYPICAL(DIVISION) - 30);
 }
 
 TEST(an_instruction_that_is_left_out_leaves_the_caches_alone)
@@ -279,6 +289,7 @@ int main(void)
 		cmocka_unit_test(the_place_of_a_table_does_not_matter),
 		cmocka_unit_test(patterns_are_learnt_and_chance_is_charged_to_the_branch),
 		cmocka_unit_test(mitigations_add_to_returns_and_indirect_calls),
+		cmocka_unit_test(the_end_of_a_run_hides_behind_the_work_after_it),
 		cmocka_unit_test(an_instruction_that_is_left_out_leaves_the_caches_alone),
 	};
 

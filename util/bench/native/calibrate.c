@@ -49,6 +49,7 @@ static struct probe probe_for(const struct calibrate_bpf *skel, int time)
 		[TIME_ADD] = { skel->progs.perf_bpf_chain, .steps = CHAIN_STEPS },
 		[TIME_LOAD] = { skel->progs.perf_bpf_load, .steps = FAST_STEPS },
 		[TIME_FORWARD] = { skel->progs.perf_bpf_forward, .steps = FAST_STEPS },
+		[TIME_SPILL] = { skel->progs.perf_bpf_spill, .steps = FAST_STEPS },
 		[TIME_DIVIDE] = { skel->progs.perf_bpf_divide, .steps = SLOW_STEPS },
 		[TIME_MIX] = { skel->progs.perf_bpf_mix, .steps = FAST_STEPS * MIX_LENGTH },
 		[TIME_ATOMIC] = { skel->progs.perf_bpf_atomic, .steps = SLOW_STEPS },
@@ -59,6 +60,7 @@ static struct probe probe_for(const struct calibrate_bpf *skel, int time)
 		[TIME_INDIRECT] = { skel->progs.perf_bpf_indirect, .steps = TAIL_CALLS },
 		[TIME_PREDICTED] = { skel->progs.perf_bpf_branch, BRANCHES, .mask = 0 },
 		[TIME_RANDOM] = { skel->progs.perf_bpf_branch, BRANCHES, .mask = ~0U },
+		[TIME_EMPTY] = { skel->progs.perf_bpf_empty, .steps = 1 },
 		[TIME_PAGES] = { skel->progs.perf_bpf_chase, SLOW_STEPS,
 				 table_lines(PAGES_TABLE) - 1, PAGE_SPREAD },
 	};
@@ -104,7 +106,7 @@ static int sweep(struct calibrate_bpf *skel, double *ns)
 		run = time_runs(probe.prog, is_large ? TABLE_TIME : PROBE_TIME);
 		if (run < 0)
 			return (int)run;
-		ns[time] = MAX(run - empty, 1) / probe.steps;
+		ns[time] = time == TIME_EMPTY ? run : MAX(run - empty, 1) / probe.steps;
 	}
 	return (int)MIN(empty, 0);
 }
