@@ -122,12 +122,15 @@ test_a_program_that_runs_with_interrupts_off_does_not_read_as_cheap() {
 	assert_contains "$stderr" "at_switch: <not counted>"
 }
 
-# Its test runs have interrupts on, so that it does get samples.
+# Its test runs have interrupts on, so that it does get samples. They come before the sleeps and not
+# between them: a sample's timer can end a sleep, and the next sample then hits the same spot each time.
 test_no_event_hides_that_some_runs_have_interrupts_off() {
 	id=$(fixture attach /progs/profile_irq.bpf.o at_switch)
-	record -b "$id" -- testrun pace "$id" 1 200 0
+	other=$(fixture adds tc 0)
+	record -b "$id" -- sh -c "testrun run $id 150; testrun pace $other 1 200 0"
 	assert_contains "$stderr" "it runs with interrupts off"
-	run perf-bpf record -e cycles -b "$id" -- testrun pace "$id" 1 1200 0
+	refute_contains "$stderr" "<not counted>"
+	run perf-bpf record -e cycles -b "$id" -- sh -c "testrun run $id 600; testrun pace $other 1 1200 0"
 	assert_contains "$stderr" "it runs with interrupts off"
 }
 
