@@ -126,8 +126,11 @@ static __always_inline void begin_run(struct probe_state *state, struct task_str
 	state->owner = (__u64)ctx;
 	state->switches = switches(task);
 	state->stime = stime(task);
-	if (patched_on(PROBE_NESTS))
-		state->exits = exits_of(cpu)->nr;
+	if (patched_on(PROBE_NESTS)) {
+		state->exits[PAIR_READING] = exits_of(cpu)->nr[PAIR_READING];
+		if (patched_on(PROBE_SAMPLED))
+			state->exits[PAIR_PASSING] = exits_of(cpu)->nr[PAIR_PASSING];
+	}
 	base = state->base;
 
 	/* Slot 0 is read last here and first on exit, and so sees the least of the probes. */
@@ -244,21 +247,33 @@ static __always_inline bool measure_run(struct probe_state *state, struct task_s
 	return true;
 }
 
-/* If several pairs have run inside, the last stands for all. They differ by a few instructions. */
+/* If several such pairs have run inside, the last stands for all. They differ by a few instructions. */
+static __always_inline void count_nested(struct probe_state *state, const struct probe_exits *exits,
+					 enum pair_work work)
+{
+	__u64 nested = exits->nr[work] - state->exits[work], kind = exits->last_kind[work];
+
+	if (nested && kind < PROBE_KINDS)
+		state->totals.nested[kind] += nested;
+}
+
 static __always_inline void count_exit(struct probe_state *state, struct task_struct *task,
 				       __u64 where, bool measured)
 {
-	__u64 cpu = this_cpu(task), nested, kind; /* again, which saves the reads a register */
+	enum pair_work work = where == PROBE_PASSED_OVER ? PAIR_PASSING : PAIR_READING;
+	__u64 cpu = this_cpu(task); /* again, which saves the reads a register */
 	struct probe_exits *exits;
 
 	if (cpu >= patched_value(PROBE_NR_CPUS))
 		return;
 	exits = exits_of(cpu);
-	nested = exits->nr++ - state->exits;
-	kind = exits->last_kind;
-	exits->last_kind = state->kind + where;
-	if (nested && measured && kind < PROBE_KINDS)
-		state->totals.nested[kind] += nested;
+	if (measured) {
+		count_nested(state, exits, PAIR_READING);
+		if (patched_on(PROBE_SAMPLED))
+			count_nested(state, exits, PAIR_PASSING);
+	}
+	exits->nr[work]++;
+	exits->last_kind[work] = state->kind + where;
 }
 
 static __always_inline void end_run(struct probe_state *state, struct task_struct *task, void *ctx)

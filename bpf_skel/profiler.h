@@ -61,10 +61,17 @@ enum probe_setting {
 	PROBE_SETTINGS
 };
 
+/* A pair that passes a run over costs a fraction of one that reads, so the two are counted apart. */
+enum pair_work {
+	PAIR_READING,
+	PAIR_PASSING,
+	PAIR_WORKS
+};
+
 /* One for each CPU, which the probes of all programs share. */
 struct probe_exits {
-	__u64 nr;
-	__u64 last_kind;
+	__u64 nr[PAIR_WORKS];
+	__u64 last_kind[PAIR_WORKS];
 } __attribute__((aligned(128)));
 
 /* All of these only grow. A run is added once it is over. */
@@ -93,7 +100,7 @@ struct probe_state {
 	__u64 owner;
 	__u64 switches;
 	__u64 stime;
-	__u64 exits;
+	__u64 exits[PAIR_WORKS];
 	__u64 start[PROBE_SLOTS];
 	__u64 in_probe; /* with PROBE_COMPAT */
 
