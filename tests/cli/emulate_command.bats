@@ -69,6 +69,7 @@ costs() {
 		printf '\0\377%%41'
 		. ./library
 		[ -f fixture ] && ! [ -f nothing ] && greet "$ONE"
+		tar -cf /dev/zero data || exit
 		mv old new && rm removed && ! [ -e removed ] || exit
 		cat data/f* ../above new/file /elsewhere/file
 		ip link add type veth && ip link add type dummy || exit
@@ -150,6 +151,13 @@ line() {
 		.agent == 0 and ."agent-user" == 0 and .significant and (.hooks / 5000 | . > 100 and . < 1000) and
 		any(."by-function"[]; .function == "kprobe_perf_func" and .value % 5000 == 0)' rows
 	jq -e --slurpfile rows rows '.programs.added.events.instructions."per-run" == $rows[0].added' saved
+}
+
+@test "a workload that notices a file arrive does not keep the agent from being fetched" {
+	mkdir folder
+	touch folder/file
+	emulate overhead -e instructions --agent "tracer serve $OBJECT kprobe 10" -- \
+		sh -c 'size=$(stat -c %s folder) && [ -e folder/file ] && [ "$(stat -c %s folder)" = "$size" ]'
 }
 
 @test "overhead passes no gate for an agent that has lost its programs" {

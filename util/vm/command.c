@@ -13,6 +13,7 @@
 #include "vm/supervisor.h"
 
 #define DEFAULT_TIMEOUT 60
+#define MAX_RETRIES	4
 #define SILENCE_HINT \
 	"the command hangs, or works for that long and prints nothing; then raise --guest-timeout"
 
@@ -269,8 +270,9 @@ static int add_wanted_modules(struct vm *vm, char *aliases)
 }
 
 /*
- * With a module that it had lacked, the command may get further, and so it starts again. If a
- * rehearsal breaks off, the real run fails in the same way, and says why.
+ * With a module that it had lacked, the command may get further, and so it starts again. So does one
+ * that has failed while files arrived, which it may have noticed. If a rehearsal breaks off, the real
+ * run fails in the same way, and says why.
  */
 static int rehearse(struct vm_command *command)
 {
@@ -280,13 +282,17 @@ static int rehearse(struct vm_command *command)
 			    .rehearsal = true },
 		.command = command,
 	};
-	int err, added = 0;
+	int err, added, retries = 0;
 
 	do {
+		size_t given = command->host_files.nr_given;
+
 		drop_files(command);
 		err = boot(&command->vm, &receiver);
 		added = err ? 0 : add_wanted_modules(&command->vm, receiver.aliases);
 		free(take_ptr(receiver.aliases));
+		if (!err && !added && receiver.client.status && retries++ < MAX_RETRIES)
+			added = command->host_files.nr_given > given;
 	} while (added > 0);
 	command->status = receiver.client.status;
 	command->broken = err == -EIO;

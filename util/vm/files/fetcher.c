@@ -37,7 +37,8 @@ enum need {
 	NEED_CONTENTS,
 	NEED_PROGRAM, /* and its interpreter, which the kernel opens by itself */
 	NEED_LISTING,
-	NEED_TREE, /* all that is below it, which the host will not find under another name */
+	NEED_EITHER, /* a directory that is open must not be seen to change while it is read */
+	NEED_TREE,   /* all that is below it, which the host will not find under another name */
 };
 
 static const struct path_call {
@@ -45,8 +46,8 @@ static const struct path_call {
 	int directory, path; /* which arguments those are */
 	enum need need;
 } calls[] = {
-	{ SYS_openat, 0, 1, NEED_CONTENTS },
-	{ SYS_openat2, 0, 1, NEED_CONTENTS },
+	{ SYS_openat, 0, 1, NEED_EITHER },
+	{ SYS_openat2, 0, 1, NEED_EITHER },
 	{ SYS_newfstatat, 0, 1, NEED_CONTENTS },
 	{ SYS_statx, 0, 1, NEED_CONTENTS },
 	{ SYS_faccessat, 0, 1, NEED_NAME },
@@ -75,7 +76,7 @@ static const struct path_call {
 	{ SYS_mount, NONE, 1, NEED_NAME },
 	{ SYS_inotify_add_watch, NONE, 1, NEED_NAME },
 #ifdef __x86_64__
-	{ SYS_open, NONE, 0, NEED_CONTENTS },
+	{ SYS_open, NONE, 0, NEED_EITHER },
 	{ SYS_creat, NONE, 0, NEED_CONTENTS },
 	{ SYS_stat, NONE, 0, NEED_CONTENTS },
 	{ SYS_lstat, NONE, 0, NEED_CONTENTS },

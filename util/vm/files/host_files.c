@@ -148,6 +148,7 @@ static void add(struct host_files *files, const char *path, mode_t mode, u32 mti
 	initramfs__add(files->initramfs, path, mode, mtime, data.data, data.len);
 	if (!files->answer)
 		return;
+	files->nr_given++;
 	fwrite(&entry, sizeof(entry), 1, files->answer);
 	fwrite(path, 1, entry.path_size, files->answer);
 	fwrite(data.data ?: "", 1, data.len, files->answer);

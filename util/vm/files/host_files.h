@@ -14,6 +14,7 @@ struct host_files {
 	char *workdir;
 	struct hashmap directories; /* here, by the hash of their paths, that have given a file */
 	FILE *answer;
+	size_t nr_given;
 	char *too_large, *unreadable; /* lists of the files that were asked for in vain */
 };
 
