@@ -101,6 +101,7 @@ $(PLUGIN): $(PLUGIN_SRC) $(FLAGS)
 		-U_FORTIFY_SOURCE $(DEPFLAGS) -shared -nostdlib -s -o $@ $<
 
 $(addsuffix /util/vm/tap.o,$(OUT) $(OUT)/sanitized): $(PLUGIN)
+$(addsuffix /util/results/page/page.o,$(OUT) $(OUT)/sanitized): $(wildcard util/results/page/assets/*)
 
 # Other AsciiDoc files are fragments for the pages to include.
 MAN_SRCS := $(wildcard Documentation/perf-bpf*.adoc)

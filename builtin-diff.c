@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "builtin.h"
 #include "format/output.h"
+#include "results/page/page.h"
 #include "profile/coverage.h"
 #include "profile/print.h"
 #include "results/diff.h"
@@ -15,7 +16,7 @@
 
 struct diff_opts {
 	struct gate_config gate;
-	bool json, markdown, svg;
+	bool json, markdown, svg, html;
 	const char *junit, *by, *event;
 	enum profile_key key;
 	struct rules rules;
@@ -33,6 +34,7 @@ static const struct opt diff_opts[] = {
 	OPT_HEADING("Output"),
 	JSON_OPT(O, json),
 	OPT_FLAG(0, "markdown", O, markdown, "print Markdown, for a pull request"),
+	OPT_FLAG(0, "html", O, html, "print a page with the table, flame graphs and the source"),
 	OPT_STRING(0, "junit", O, junit, "FILE", "also write JUnit's XML to FILE"),
 	OPT_STRING(0, "by", O, by, PROFILE_KEYS, "compare the profiles, with a row for each"),
 	OPT_STRING('e', "event", O, event, "EVENT",
@@ -50,14 +52,17 @@ static int configure(struct diff_opts *opts, int argc, char **argv)
 	if (nr != 2)
 		return pr_err(-EINVAL, "diff takes two result files, OLD and NEW" HINT
 				       "'bench' and 'stat' write them with --save");
-	if (opts->json + opts->markdown + opts->svg > 1)
+	if (opts->json + opts->markdown + opts->svg + opts->html > 1)
 		return pr_err(-EINVAL,
-			      "-j, --markdown and --svg are different formats; choose one");
+			      "-j, --markdown, --svg and --html are different formats; choose one");
+	if (opts->by && opts->html)
+		return pr_err(-EINVAL,
+			      "--by does not go with --html, which shows all of the profiles");
 	if (opts->rules.scenarios.nr && opts->gate.min_coverage)
 		return coverage__refuse_scenarios();
-	if (opts->event && !opts->by && !opts->svg)
+	if (opts->event && !opts->by && !opts->svg && !opts->html)
 		return pr_err(-EINVAL,
-			      "-e chooses the event of --by or --svg" HINT
+			      "-e chooses the event of --by, --svg or --html" HINT
 			      "the table compares all events, and --max-increase gates one");
 	if (opts->by && profile_key__parse(opts->by, &opts->key))
 		return -EINVAL;
@@ -122,7 +127,9 @@ static int print(FILE *out, const struct diff_opts *opts, const struct results *
 		if (comparison->no_profiles)
 			return pr_err(-ENODATA, "%s" HINT PROFILE_WAY_OUT, comparison->no_profiles);
 	}
-	if (opts->svg)
+	if (opts->html)
+		page__print(out, &(struct page){ old, new, comparison, .event = opts->event });
+	else if (opts->svg)
 		print_graph(out, old, new, comparison);
 	else if (opts->by)
 		comparison__print_parts(out, comparison, style, print_profiles, opts);
@@ -166,7 +173,7 @@ static int cmd_diff(int argc, char **argv)
 		return STATUS_CANNOT_JUDGE;
 
 	/* What record saves has no figures but its profiles. */
-	if (!opts.by && is_recorded(&old) && is_recorded(&new))
+	if (!opts.by && !opts.html && is_recorded(&old) && is_recorded(&new))
 		opts.by = profile_keys[opts.key];
 	results__for_each_kernel(&old, kernel)
 		profiles__select(&kernel->profiles, &opts.rules.progs, &opts.rules.scenarios);
@@ -183,7 +190,8 @@ static int cmd_diff(int argc, char **argv)
 	if ((opts.by || opts.svg) && comparison__outcome(&comparison) == OUTCOME_UNGATED)
 		diff__warn(&comparison, true);
 	else
-		diff__explain(&comparison, opts.json || opts.markdown || opts.by || opts.svg);
+		diff__explain(&comparison,
+			      opts.json || opts.markdown || opts.by || opts.svg || opts.html);
 	return gate_status(comparison__outcome(&comparison), err);
 }
 

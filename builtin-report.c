@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "builtin.h"
 #include "format/output.h"
+#include "results/page/page.h"
 #include "profile/coverage.h"
 #include "profile/print.h"
 #include "results/diff.h"
@@ -16,6 +17,7 @@ enum form {
 	FOLDED,
 	CALLGRIND,
 	SVG,
+	HTML,
 	COVERAGE,
 	TABLE
 };
@@ -48,6 +50,7 @@ static const struct opt report_opts[] = {
 	OPT_FLAG(0, "callgrind", O, forms[CALLGRIND],
 		 "print callgrind's format, for KCachegrind and speedscope"),
 	OPT_FLAG(0, "svg", O, forms[SVG], "draw a flame graph"),
+	OPT_FLAG(0, "html", O, forms[HTML], "print a page with flame graphs and the source"),
 	OPT_END(),
 };
 
@@ -69,7 +72,7 @@ static int configure(struct report_opts *opts, int argc, char **argv)
 	if (nr_forms + (opts->json && opts->form != COVERAGE) > 1)
 		return pr_err(
 			-EINVAL,
-			"choose one of -j, --annotate, --folded, --callgrind, --svg and --coverage");
+			"choose one of -j, --annotate, --folded, --callgrind, --svg, --html and --coverage");
 	if (opts->by && nr_forms)
 		return pr_err(-EINVAL, "--by goes with the table and with -j" HINT
 				       "the other forms show all that the profile has");
@@ -167,7 +170,12 @@ static void print(FILE *out, void *ctx)
 	const struct results *results = &opts->results;
 	__cleanup(profiles__exit) struct profiles joined = {};
 
-	if (!results->next) {
+	if (opts->form == HTML) {
+		struct rules rules = { .progs = opts->progs, .scenarios = opts->scenarios };
+
+		page__print(out, &(struct page){
+					 .new = results, .rules = &rules, .event = opts->event });
+	} else if (!results->next) {
 		print_profiles(out, &(struct printing){ opts, &results->profiles });
 	} else if (opts->form == FOLDED || opts->form == CALLGRIND || opts->form == SVG) {
 		joined = results__join_profiles(results, results);
@@ -225,7 +233,7 @@ static int cmd_report(int argc, char **argv)
 const struct command report_command = {
 	.name = "report",
 	.summary = "Show a profile: cost by line, function, helper, map or tail call",
-	.usage = "[FILE] [--by KEY] [-j | --annotate | --folded | --callgrind | --svg]",
+	.usage = "[FILE] [--by KEY] [-j | --annotate | --folded | --callgrind | --svg | --html]",
 	.details = "FILE comes from 'record' or from 'bench --emulate --profile --save FILE', and\n"
 		   "is " DEFAULT_PROFILE " by default.\n"
 		   "Example: perf-bpf report --svg >flame.svg",

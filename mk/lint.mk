@@ -2,7 +2,7 @@
 #
 # The formatter and the linters.
 
-.PHONY: lint lint-format lint-includes lint-shell lint-tidy format
+.PHONY: lint lint-format lint-includes lint-page lint-shell lint-tidy format
 
 CLANG_FORMAT ?= scripts/linter clang-format
 CLANG_TIDY ?= scripts/linter clang-tidy
@@ -21,13 +21,16 @@ SHELLCHECK := scripts/linter shellcheck --external-sources --source-path=.:SCRIP
 # The linters are slow enough to deserve every core, whether or not -j was given.
 lint: $(PREPARED)
 	$(Q)$(MAKE) --no-print-directory --keep-going --output-sync \
-		$(if $(filter -j%,$(MAKEFLAGS)),,-j$$(nproc)) lint-format lint-includes lint-shell lint-tidy
+		$(if $(filter -j%,$(MAKEFLAGS)),,-j$$(nproc)) lint-format lint-includes lint-page lint-shell lint-tidy
 
 lint-includes:
 	$(Q)scripts/check-includes
 
 lint-format:
 	$(Q)$(CLANG_FORMAT) --dry-run -Werror $(C_FILES)
+
+lint-page:
+	$(Q)tsc --noEmit --allowJs --strict --target es2022 util/results/page/assets/*.js
 
 lint-shell: $(SHELL_STAMPS)
 

@@ -39,6 +39,7 @@ gate() {
 	run -1 gate
 	contains "$output" "::error file=bpf/filter.c,line=6,title=BPF cost::small: filter: this line costs 50 more a run"
 	grep -q REGRESSION "$BATS_TEST_TMPDIR/summary"
+	[[ $(head -n 1 ../../out/cost.html) == '<!DOCTYPE html>' ]]
 	grep -q '<failure' ../../out/junit.xml
 	[[ $(git worktree list | wc -l) == 1 ]]
 

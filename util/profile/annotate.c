@@ -1,17 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/*
- * A profile has the text of each line that has code. The lines between them come from the source
- * file, if it is here and still has that text.
- */
-#include <sys/stat.h>
-
-#include "base/blob.h"
-#include "base/log.h"
 #include "profile/print.h"
+#include "profile/source.h"
 
-#define SOURCE_MAX_SIZE (16 * MIB)
-#define CONTEXT		3 /* lines that are shown around those with code */
-#define TAB		8
+#define TAB 8
 
 struct annotation {
 	const struct frame *frame;
@@ -21,83 +12,6 @@ struct annotation {
 };
 
 typedef VEC(struct annotation) annotations_t;
-
-struct source {
-	struct blob blob;
-	VEC(char *) lines;
-};
-
-static void source__exit(struct source *source)
-{
-	blob__exit(&source->blob);
-	vec__free(&source->lines);
-}
-
-static bool same_text(const char *a, const char *b)
-{
-	__free char *left = text__utf8(a);
-	__free char *right = text__utf8(b);
-
-	return streq(text__trim(left), text__trim(right));
-}
-
-/* Returns -ESTALE if the file is not the one that was compiled, and 1 if nothing tells. */
-static int source__read(struct source *source, const char *path, const struct annotation *first,
-			const struct annotation *end)
-{
-	bool confirmed = false;
-	struct stat info;
-
-	source__exit(source);
-	if (stat(path, &info) || !S_ISREG(info.st_mode) || access(path, R_OK) ||
-	    (size_t)info.st_size > SOURCE_MAX_SIZE ||
-	    blob__read(&source->blob, path, "source file", SOURCE_MAX_SIZE) ||
-	    blob__to_text(&source->blob))
-		return -ENOENT;
-	for (char *rest = source->blob.data, *line;
-	     (line = strsep(&rest, "\n")) && (rest || *line);) {
-		line[strcspn(line, "\r")] = '\0';
-		*vec__push(&source->lines) = line;
-	}
-	for (const struct annotation *at = first; at < end; at++) {
-		const struct frame *frame = at->frame;
-
-		if (frame->line - 1 >= source->lines.nr ||
-		    (*frame->name && !same_text(frame->name, source->lines.items[frame->line - 1])))
-			return -ESTALE;
-		confirmed |= *frame->name;
-	}
-	return !confirmed;
-}
-
-/* Tries the path that was compiled, and then ever shorter ends of it below this directory. */
-static void source__find(struct source *source, const struct annotation *first,
-			 const struct annotation *end)
-{
-	const char *file = first->frame->file;
-	bool stale = false;
-
-	for (const char *path = file; path;
-	     path = strchr(path, '/') ? strchr(path, '/') + 1 : NULL) {
-		int err = source__read(source, path, first, end);
-
-		if (err > 0)
-			pr_note("the object has no text of '%s', so '%s' is shown unchecked", file,
-				path);
-		if (err >= 0)
-			return;
-		stale |= err == -ESTALE;
-	}
-	source__exit(source);
-	if (stale)
-		pr_note("'%s' has changed since it was compiled, so only its lines with code are shown, as they were" HINT
-			"check out the version that was profiled, or profile again",
-			file);
-	else
-		pr_note("'%s' is not here, so only its lines with code are shown" HINT
-			"run this in the directory that has the source",
-			file);
-}
 
 static void print_source_text(FILE *out, const char *text)
 {
@@ -133,21 +47,26 @@ static void print_line(FILE *out, const struct annotation *at, u32 number, const
 
 static void print_file(FILE *out, const struct annotation *first, const struct annotation *end)
 {
-	__cleanup(source__exit) struct source source = {};
+	__cleanup(source_file__exit) struct source_file source = {};
+	frame_list_t code = {};
 	u32 shown = 0;
 
-	source__find(&source, first, end);
+	for (const struct annotation *at = first; at < end; at++)
+		*vec__push(&code) = at->frame;
+	source_file__find(&source, &code);
+	vec__free(&code);
 	fprintf(out, "\n%12s %12s %6s", "cost", "callees", "");
 	print_untrusted(out, "  ", first->frame->file, "\n");
 	for (const struct annotation *at = first; at < end; at++) {
-		u32 number = at->frame->line, until = number + CONTEXT;
-		u32 from = source.lines.nr && number > CONTEXT ? number - CONTEXT : number;
+		u32 number = at->frame->line, until = number + SOURCE_CONTEXT;
+		u32 from = source.lines.nr && number > SOURCE_CONTEXT ? number - SOURCE_CONTEXT :
+									number;
 
 		if (!source.lines.nr) {
 			print_line(out, at, number, at->frame->name);
 			continue;
 		}
-		if (from <= shown + CONTEXT || number <= CONTEXT)
+		if (from <= shown + SOURCE_CONTEXT || number <= SOURCE_CONTEXT)
 			from = shown + 1;
 		else if (shown)
 			fprintf(out, "%32s\n", "...");

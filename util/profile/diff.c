@@ -7,10 +7,6 @@
 
 #define UNTESTED_SHOWN 20
 
-#define LACKS_TEXT                                                                                                 \
-	"lines cannot be compared, and new ones that never ran are not listed, since an object lacks their text; " \
-	"the compiler leaves that out with -ffile-prefix-map or -fdebug-prefix-map"
-
 /* Gives each old frame its position among the new ones, where it is added if it has no partner. */
 static void translate_frames(struct frames *new, const struct frames *old, u32 *partner, bool exact)
 {
@@ -309,9 +305,9 @@ void profile_diff__explain(FILE *out, const struct profile_diff *diff,
 void profile_diff__print_untested(FILE *out, const struct profile_diff *diff, enum diff_style style)
 {
 	if (diff->lacks_text && style == DIFF_JSON)
-		pr_warn(LACKS_TEXT);
+		pr_warn(NOTE_LACKS_TEXT);
 	else if (diff->lacks_text)
-		fputs("\nNote: " LACKS_TEXT ".\n", out);
+		fputs("\nNote: " NOTE_LACKS_TEXT ".\n", out);
 	if (diff->untested.nr && style != DIFF_JSON)
 		fputs("\nNo scenario ran these new or changed lines, so their cost is not known:\n\n",
 		      out);

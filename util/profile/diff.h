@@ -5,6 +5,10 @@
 
 #include "profile/rows.h"
 
+#define NOTE_LACKS_TEXT                                                                                            \
+	"lines cannot be compared, and new ones that never ran are not listed, since an object lacks their text; " \
+	"the compiler leaves that out with -ffile-prefix-map or -fdebug-prefix-map"
+
 /* A zeroed one has nothing to show. */
 struct profile_diff {
 	struct profiles new;	 /* with the profiles and the events that both sides have */

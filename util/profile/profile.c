@@ -7,6 +7,9 @@
 #include "base/log.h"
 #include "base/text.h"
 
+const char *const frame_kind_names[NR_FRAME_KINDS] = { "prog", "function", "inlined", "line",
+						       "map",  "helper",   "kernel",  "cgroup" };
+
 static bool frame__equals(const struct frame *a, const struct frame *b)
 {
 	return a->kind == b->kind && a->line == b->line && a->gone == b->gone &&
@@ -67,7 +70,7 @@ void notes__add(notes_t *notes, const char *fmt, ...)
 	*vec__push(notes) = xstrdup(text);
 }
 
-static void notes__exit(notes_t *notes)
+void notes__exit(notes_t *notes)
 {
 	vec__for_each(notes, note)
 		free(*note);
@@ -102,10 +105,10 @@ int profiles__find_event(const struct profiles *profiles, const char *event)
 	return -1;
 }
 
-bool profiles__are_estimates(const struct profiles *profiles)
+bool profiles__is_estimate(const struct profiles *profiles, int position)
 {
 	for (int event = 0; profiles->exact && event < NR_EMULATED_EVENTS; event++) {
-		if (profiles__find_event(profiles, emulated_events[event].name) == 0)
+		if (profiles__find_event(profiles, emulated_events[event].name) == position)
 			return emulated_event__is_estimate(event);
 	}
 	return false;

@@ -34,6 +34,8 @@ enum frame_kind {
 	NR_FRAME_KINDS
 };
 
+extern const char *const frame_kind_names[NR_FRAME_KINDS];
+
 /* In a table of frames no string is NULL. */
 struct frame {
 	enum frame_kind kind;
@@ -66,6 +68,7 @@ typedef VEC(char *) notes_t;
 
 /* Adds a sentence, unless it is there already. */
 void notes__add(notes_t *notes, const char *fmt, ...) __printf(2, 3);
+void notes__exit(notes_t *notes);
 
 /* The runs that began in one program. Costs are sums over all of them. */
 struct profile {
@@ -121,8 +124,14 @@ void profiles__add_event(struct profiles *profiles, const char *event, const cha
 /* Returns the event's position, or -1. */
 int profiles__find_event(const struct profiles *profiles, const char *event);
 
-/* Whether the event that is shown comes from the model of --emulate. */
-bool profiles__are_estimates(const struct profiles *profiles);
+/* Whether the event at @position comes from the model of --emulate. */
+bool profiles__is_estimate(const struct profiles *profiles, int position);
+
+/* The same for the event that is shown. */
+static inline bool profiles__are_estimates(const struct profiles *profiles)
+{
+	return profiles__is_estimate(profiles, 0);
+}
 
 /* Makes the event at @position the first. */
 void profiles__show_event(struct profiles *profiles, int position);

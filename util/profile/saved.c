@@ -10,9 +10,6 @@
 /* A profile of one event is written as it always was. */
 #define ONE_EVENT_VERSION 1
 
-static const char *const kind_names[NR_FRAME_KINDS] = { "prog", "function", "inlined", "line",
-							"map",	"helper",   "kernel",  "cgroup" };
-
 static json_t *notes_to_json(const notes_t *notes)
 {
 	return json__array(i, MIN(notes->nr, NOTES_MAX), json__text(notes->items[i]));
@@ -20,7 +17,7 @@ static json_t *notes_to_json(const notes_t *notes)
 
 static json_t *frame_to_json(const struct frame *frame)
 {
-	return json_pack("{ss so so* so* so*}", "kind", kind_names[frame->kind], "name",
+	return json_pack("{ss so so* so* so*}", "kind", frame_kind_names[frame->kind], "name",
 			 json__text(frame->name), "function",
 			 *frame->func ? json__text(frame->func) : NULL, "file",
 			 *frame->file ? json__text(frame->file) : NULL, "line",
@@ -151,7 +148,7 @@ static bool read_frame(struct profiles *profiles, const json_t *json)
 	if (json_unpack((json_t *)json, "{ss ss s?s s?s s?I}", "kind", &kind, "name", &frame.name,
 			"function", &frame.func, "file", &frame.file, "line", &line))
 		return false;
-	while (frame.kind < NR_FRAME_KINDS && !streq(kind, kind_names[frame.kind]))
+	while (frame.kind < NR_FRAME_KINDS && !streq(kind, frame_kind_names[frame.kind]))
 		frame.kind++;
 	frame.line = line;
 	return frame.kind < NR_FRAME_KINDS && line >= 0 && line <= INT_MAX &&

@@ -5,10 +5,15 @@
 
 #include "results/comparison.h"
 
+extern const char *const outcome_names[NR_OUTCOMES];
+
 void diff__print_table(FILE *out, const struct comparison *comparison);
 void diff__print_markdown(FILE *out, const struct comparison *comparison);
 void diff__print_json(FILE *out, const struct comparison *comparison);
 void diff__print_junit(FILE *out, void *ctx); /* an output_print_t; @ctx is the comparison */
+
+/* The verdict, the table's cells and the remarks below it, for a page. */
+json_t *diff__table_to_json(const struct comparison *comparison);
 
 /*
  * Puts the warnings on stderr, and an error for each change that keeps a gate from passing. With

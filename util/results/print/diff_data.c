@@ -9,6 +9,8 @@
 #include "results/kernels/compare.h"
 #include "results/saved.h"
 
+const char *const outcome_names[NR_OUTCOMES] = { "not-gated", "ok", "cannot-judge", "regression" };
+
 static json_t *number_if(bool known, double value)
 {
 	return known && isfinite(value) ? json__rounded(value, 6) : json_null();
@@ -38,8 +40,6 @@ static json_t *packet_of(const struct change *change)
 
 static json_t *change_to_json(const struct change *change)
 {
-	static const char *const outcomes[NR_OUTCOMES] = { "not-gated", "ok", "cannot-judge",
-							   "regression" };
 	__free char *limit = change->limit ? limit__describe(change->limit) : NULL;
 	const struct event_result *either = change->new ?: change->old;
 
@@ -55,7 +55,7 @@ static json_t *change_to_json(const struct change *change)
 			 "p-value", number_if(change->tested, change->p_value),
 			 "significant", change->significant,
 			 "estimated", change__is_estimate(change), "limit", limit,
-			 "result", outcomes[change->outcome], "remark", change->remark,
+			 "result", outcome_names[change->outcome], "remark", change->remark,
 			 "scenario", change->scenario,
 			 "max", number_if(change->budget, change->budget ? change->budget->amount : 0),
 			 "packet", packet_of(change),

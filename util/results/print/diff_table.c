@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A comparison for people: the same cells in a terminal and in Markdown. */
+/* A comparison for people: the same cells in a terminal, in Markdown and on a page. */
 #include <ctype.h>
 #include <math.h>
 
@@ -206,8 +206,8 @@ static void print_refusals(FILE *out, const struct comparison *comparison, bool 
 }
 
 /* Calls @show with each doubt once, in printable form. Programs of one scenario can share some. */
-static void for_each_doubt(const struct comparison *comparison, FILE *out,
-			   void (*show)(FILE *out, const char *text))
+static void for_each_doubt(const struct comparison *comparison, void *out,
+			   void (*show)(void *out, const char *text))
 {
 	__cleanup(hashmap__exit) struct hashmap shown = {};
 
@@ -224,7 +224,7 @@ static void for_each_doubt(const struct comparison *comparison, FILE *out,
 	}
 }
 
-static void warn_of_doubt(FILE *out __maybe_unused, const char *text)
+static void warn_of_doubt(void *out __maybe_unused, const char *text)
 {
 	pr_warn("%s", text);
 }
@@ -300,7 +300,7 @@ static void print_line(FILE *out, const char *const *cells, const int *widths, u
 	fprintf(out, "%s%s\n", *cells[COL_RESULT] ? "  " : "", cells[COL_RESULT]);
 }
 
-static void print_doubt(FILE *out, const char *text)
+static void print_doubt(void *out, const char *text)
 {
 	fprintf(out, "doubt: %s\n", text);
 }
@@ -366,7 +366,22 @@ static const char *headline(const struct comparison *comparison)
 	return comparison->outcomes[OUTCOME_PASSED] ? "within the limits" : "no limits set";
 }
 
-static void print_markdown_doubt(FILE *out, const char *text)
+static char *describe_verdict(const struct comparison *comparison)
+{
+	size_t doubted = comparison->nr_doubted;
+	size_t dropped = comparison->nr_dropped;
+	char *text = xstrdup(headline(comparison));
+
+	if (doubted)
+		text__append(&text, ", ", "with doubts about %zu result%s", doubted,
+			     doubted == 1 ? "" : "s");
+	if (dropped)
+		text__append(&text, "; ", "%zu limit%s dropped", dropped,
+			     dropped == 1 ? " is" : "s are");
+	return text;
+}
+
+static void print_markdown_doubt(void *out, const char *text)
 {
 	fputs("- **Doubt:** ", out);
 	markdown__code(out, text, false);
@@ -375,16 +390,10 @@ static void print_markdown_doubt(FILE *out, const char *text)
 
 void diff__print_markdown(FILE *out, const struct comparison *comparison)
 {
-	size_t doubted = comparison->nr_doubted;
-	size_t dropped = comparison->nr_dropped;
+	__free char *verdict = describe_verdict(comparison);
 	u32 unused = unused_columns(comparison);
 
-	fprintf(out, "### BPF cost per run: %s", headline(comparison));
-	if (doubted)
-		fprintf(out, ", with doubts about %zu result%s", doubted, doubted == 1 ? "" : "s");
-	if (dropped)
-		fprintf(out, "; %zu limit%s dropped", dropped, dropped == 1 ? " is" : "s are");
-	fputs("\n\n", out);
+	fprintf(out, "### BPF cost per run: %s\n\n", verdict);
 	for_each_column(i, NR_COLUMNS, unused)
 		fprintf(out, "| %s ", titles[i]);
 	fputs("|\n", out);
@@ -394,7 +403,7 @@ void diff__print_markdown(FILE *out, const struct comparison *comparison)
 	vec__for_each(&comparison->changes, change)
 		print_markdown_row(out, change, unused);
 
-	if (doubted || comparison->warnings.nr)
+	if (comparison->nr_doubted || comparison->warnings.nr)
 		fputc('\n', out);
 	for_each_doubt(comparison, out, print_markdown_doubt);
 	vec__for_each(&comparison->warnings, warning) {
@@ -407,4 +416,61 @@ void diff__print_markdown(FILE *out, const struct comparison *comparison)
 	print_refusals(out, comparison, true);
 	differences__print_markdown(out, &comparison->differences);
 	comparison__print_parts(out, comparison, DIFF_MARKDOWN, print_causes, NULL);
+}
+
+static json_t *row_to_json(const struct change *change)
+{
+	__cleanup(cells__exit) struct cells cells = cells_of(change);
+
+	/* clang-format off */
+	return json_pack("{so so so so ss so}",
+			 "kernel", json__text_or_null(change->kernel),
+			 "scenario", json__text_or_null(change->scenario),
+			 "prog", json__text(change->prog), "event", json__text(change->event),
+			 "outcome", outcome_names[change->outcome],
+			 "cells", json__array(i, NR_COLUMNS, json__text(cells.at[i])));
+	/* clang-format on */
+}
+
+static void add_note(void *notes, const char *text)
+{
+	json_array_append_new(notes, json__text(text));
+}
+
+static json_t *notes_to_json(const struct comparison *comparison)
+{
+	json_t *notes = json_array();
+
+	vec__for_each(&comparison->changes, change) {
+		__free char *text = change->refusal ? change__describe(change) : NULL;
+
+		if (text)
+			add_note(notes, text);
+	}
+	for_each_doubt(comparison, notes, add_note);
+	vec__for_each(&comparison->warnings, warning)
+		add_note(notes, *warning);
+	return notes;
+}
+
+static json_t *difference_to_text(const struct difference *difference)
+{
+	__free char *text = difference__describe(difference);
+
+	return json__text(text);
+}
+
+json_t *diff__table_to_json(const struct comparison *comparison)
+{
+	__free char *verdict = describe_verdict(comparison);
+
+	/* clang-format off */
+	return json_pack("{ss ss so so so so}",
+		"verdict", verdict, "outcome", outcome_names[comparison__outcome(comparison)],
+		"columns", json__array(i, NR_COLUMNS, json_pack("{ss sb}", "title", titles[i],
+								"numeric", is_numeric((int)i))),
+		"rows", json__array_of(&comparison->changes, change, row_to_json(change)),
+		"notes", notes_to_json(comparison),
+		"differences", json__array_of(&comparison->differences, one, difference_to_text(one)));
+	/* clang-format on */
 }
