@@ -41,12 +41,17 @@ judge() {
 	run "-$1" --separate-stderr perf-bpf diff "$OLD" "$NEW" --scenario "${@:2}"
 }
 
+# figures_hold FILTER: it holds for the rows of figures in $output, which also lists what else has changed.
+figures_hold() {
+	jq -se "map(select(has(\"changed\") | not)) | length > 0 and ($1)" <<<"$output"
+}
+
 @test "work on a flow's first packet is a doubt when warm, and is counted when cold" {
 	judge 1 cold -j
-	jq -e '.change == 10000 and .scenario == "cold" and .doubts == []' <<<"$output"
+	figures_hold 'all(.change == 10000 and .scenario == "cold" and .doubts == [])'
 	judge 0 known
 	judge 2 warm --allow warm-up -j
-	jq -e '.change == 0 and .result == "cannot-judge" and (.doubts | any(endswith("[first-pass]")))' <<<"$output"
+	figures_hold 'all(.change == 0 and .result == "cannot-judge" and (.doubts | any(endswith("[first-pass]"))))'
 	jq -se 'map(.scenarios.warm.programs.conntrack.events.instructions."first-pass") |
 		(.[1] - .[0] - 10000 | fabs) < 0.001' "$OLD" "$NEW"
 }
@@ -69,13 +74,13 @@ judge() {
 
 @test "work once in 2,048 runs is seen" {
 	judge 1 rare -j
-	jq -e '.change == 10' <<<"$output"
+	figures_hold 'all(.change == 10)'
 }
 
 @test "random numbers and the clock do not depend on the object, and their rare paths count" {
 	judge 0 sampling -j
-	jq -se 'all(.change == 0 and .doubts == []) and (map({(."prog-name"): .new}) | add |
-		(.random_10002 - .random_2 - 10 | fabs) < 1e-5 and (.clock_10002 - .clock_2 - 10 | fabs) < 1e-5)' <<<"$output"
+	figures_hold 'all(.change == 0 and .doubts == []) and (map({(."prog-name"): .new}) | add |
+		(.random_10002 - .random_2 - 10 | fabs) < 1e-5 and (.clock_10002 - .clock_2 - 10 | fabs) < 1e-5)'
 	jq -e '.scenarios | map_values(.programs.expiring.verdicts // {} | keys) |
 		.before == ["XDP_TX"] and .after == ["XDP_DROP"]' "$OLD"
 }
