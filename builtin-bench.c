@@ -6,6 +6,7 @@
 #include "bench/bench.h"
 #include "bench/guest_memory.h"
 #include "bench/load/inventory.h"
+#include "bench/native/parallel.h"
 #include "builtin.h"
 #include "event/parse.h"
 #include "model/emulated_event.h"
@@ -14,6 +15,7 @@
 #include "results/gate.h"
 #include "results/print/table.h"
 #include "session/kernels.h"
+#include "suite/placement.h"
 #include "suite/suite_file.h"
 
 #define DEFAULT_DURATION 500
@@ -52,6 +54,8 @@ static const struct opt bench_opts[] = {
 		 "count these events, or sizes such as verified_insns"),
 	OPT_NUMBER(0, "duration", O, bench.duration_ms, "MS", 1, 600000,
 		   "measure each program for at least so long (default: 500)"),
+	OPT_NUMBER(0, "cpus", O, EMULATOR.cpus, "N", 1, PLACEMENT_CPUS_MAX,
+		   "spread the packets over so many CPUs, by flow"),
 	OPT_FLAG(0, "hist", O, bench.suite.hist, "show how the cost varies over the packets"),
 
 	OPT_HEADING("Input"),
@@ -163,9 +167,10 @@ static int emulate_event(struct bench_config *config, struct event_info *event)
 		config->estimates |= ESTIMATED_TIME;
 	else if (found < 0 || !streq(event->name, emulated_events[found].name))
 		return emulated_event__refuse(event->name);
-	else if (emulated_event__is_estimate(found))
+	else if (found != EMULATED_INSTRUCTIONS)
 		config->estimates |= 1U << found;
-	event->estimated = found != EMULATED_INSTRUCTIONS;
+	event->estimated = found < 0 || emulated_event__is_estimate(found);
+	event->unsupported = false;
 	return 0;
 }
 
@@ -194,6 +199,8 @@ static int add_events(struct bench_opts *opts)
 	if (!opts->events.nr)
 		err = evlist__add_defaults(evlist, emulate ? "instructions,cycles" :
 							     "run_time,cycles,instructions");
+	if (!err && !opts->events.nr && emulate && opts->EMULATOR.cpus > 1)
+		err = evlist__parse(evlist, emulated_events[EMULATED_CACHE_TRANSFERS].name);
 	vec__for_each(&opts->events, text)
 		err = err ?: parse_events(opts, *text);
 	evlist__for_each(evlist, evsel)
@@ -367,6 +374,7 @@ static int print_results(const struct bench_opts *opts, struct results *results,
 		note_verdicts(results);
 	evlist__for_each(&opts->bench.evlist, evsel)
 		*vec__push(&table.events) = &evsel->info;
+	*vec__push(&table.events) = &one_cpu_time;
 	for (int i = 0; i < NR_STATIC_EVENTS; i++)
 		*vec__push(&table.events) = &static_events[i].info;
 	err = results_table__print(&table, printer);
@@ -417,6 +425,8 @@ static int run(struct bench_opts *opts, char **objects, struct printer *printer,
 	vec__for_each(&opts->scenarios, glob)
 		*vec__push(&gate->rules.scenarios) = *glob;
 	if (read_suite(opts, objects, &gate->rules))
+		return STATUS_FAILED;
+	if (suite__place(&opts->bench.suite, job.vm->cpus))
 		return STATUS_FAILED;
 	if (opts->bench.emulate && !job.vm->memory &&
 	    guest_memory__estimate(&opts->bench.suite, &job.vm->memory))

@@ -118,7 +118,10 @@ extern const struct command *const all_commands[];
 
 /* For the commands that run a workload in the guest. @field is a struct emulate_config. */
 #define EMULATE_OPTS(st, field)                                                                    \
-	GUEST_OPTS(st, field.enabled, field.vm, NULL), COMMAND_OPTS(st, field)
+	GUEST_OPTS(st, field.enabled, field.vm, NULL),                                             \
+	OPT_NUMBER(0, "cpus", st, field.vm.cpus, "N", 1, GUEST_CPUS_MAX,                           \
+		   "give the guest so many CPUs"),                                                 \
+	COMMAND_OPTS(st, field)
 
 #define COMMAND_OPTS(st, field)                                                                    \
 	OPT_LIST(0, "copy", st, field.copies, "PATH",                                              \

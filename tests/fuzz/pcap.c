@@ -2,7 +2,7 @@
 /* Captures: their blocks, link headers and comments. */
 #include <sys/mman.h>
 
-#include "packet/packets.h"
+#include "packet/spread.h"
 #include "quiet.h"
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
@@ -15,6 +15,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	be_quiet();
 	if (write(fd, data, size) != (ssize_t)size || packets__read_capture(&packets, path))
 		return 0;
+	packets__spread(&packets, 2, true);
 	for (size_t i = 0; i < packets.nr; i++) {
 		packet = packets__next(&packets, packet);
 		if (packet->len < ETH_HLEN || packet->len > PACKET_MAX_LEN)

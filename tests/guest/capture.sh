@@ -179,7 +179,6 @@ test_what_a_replay_would_get_wrong_is_a_doubt() {
 	run perf-bpf capture -b "$id" -o out -- sh -c "testrun run $id 1 0; testrun run $id 2 1"
 	assert_contains "$(cat out/suite.yaml)" "cpu: 1"
 	assert_eq "$(cat out/seen_on_cpu.map)" "0 @ 1 = 1"
-	assert_contains "$stderr" "a replay sees one CPU's values of seen_on_cpu"
 	assert_contains "$stderr" "the timers, lists or kernel pointers in timers cannot be saved"
 	assert_eq "$(grep -c "replace with_a_long_nam-[0-9]* in the suite" out/suite.yaml)" 2
 }

@@ -4,10 +4,12 @@
 #include "base/hash.h"
 #include "base/log.h"
 #include "base/privilege.h"
+#include "bench/contention.h"
 #include "bench/live_progs.h"
 #include "bench/native/core_kind.h"
 #include "bench/native/native.h"
 #include "bench/scenarios.h"
+#include "suite/placement.h"
 
 void bench_config__exit(struct bench_config *config)
 {
@@ -15,6 +17,23 @@ void bench_config__exit(struct bench_config *config)
 	selectors__exit(&config->loaded);
 	loader_config__exit(&config->loader);
 	evlist__exit(&config->evlist);
+}
+
+static int find_cpus(struct suite *suite)
+{
+	u64 available = affinity__first_cpus();
+
+	if (suite->placement.spread > 1 && suite->placement.cpus & ~available)
+		return pr_err(-EINVAL,
+			      "--cpus needs CPU %d, which this process may not use" HINT
+			      "give a lower number, or add --emulate",
+			      __builtin_ctzll(suite->placement.cpus & ~available));
+	if (!available)
+		suite->placement.cpus = 0;
+	if (suite->placement.cpus)
+		suite__move_from(suite, available,
+				 "this process may not use their CPUs; --emulate has them");
+	return 0;
 }
 
 static int measure_here(struct bench_config *config, struct watcher *watcher,
@@ -28,7 +47,9 @@ static int measure_here(struct bench_config *config, struct watcher *watcher,
 	int err;
 
 	privilege__raise_fd_limit();
-	err = first_of(native__init(&native, &config->evlist, config->duration_ms * NSEC_PER_MSEC),
+	err = first_of(find_cpus(&config->suite),
+		       native__init(&native, &config->evlist, &config->suite.placement,
+				    config->duration_ms * NSEC_PER_MSEC),
 		       config->suite.objects.nr ?
 			       scenarios__measure(&bench) :
 			       live_progs__measure(&bench, &config->loaded, config->force));
@@ -58,6 +79,8 @@ static void describe(const struct suite *suite, struct results *results)
 		char *input = describe_input(&scenario->input);
 		char *state = xstrdup(scenario->state_description);
 
+		if (suite->placement.spread > 1)
+			text__append(&input, ", ", "on %u CPUs", suite->placement.spread);
 		if (scenario->cold)
 			text__append(&state, ", ", "cold");
 		*(record ? &record->input : &results->environment[ENV_INPUT]) = input;
@@ -78,6 +101,9 @@ int bench__measure(struct bench_config *config, struct results *results)
 				 config->estimates, &progress.watcher, results);
 	else
 		err = measure_here(config, &progress.watcher, results);
+	if (!err && config->emulate && config->suite.outputs && !config->loader.command)
+		err = contention__measure(&config->emulator, &config->suite, &progress.watcher,
+					  results);
 	results__describe(results, ENV_SOURCE,
 			  source__name(config->emulate ? SOURCE_EMULATED : SOURCE_TEST_RUN));
 	results__describe(results, ENV_COUNTS, "net");

@@ -211,7 +211,8 @@ static int time_shim(enum shim_shape shape, u64 *time)
 		struct run_result run;
 
 		err = test_run__once(prog_type_info__find(BPF_PROG_TYPE_SOCKET_FILTER), fd,
-				     &(struct run_input){ frame, sizeof(frame), NULL }, &run);
+				     &(struct run_input){ frame, sizeof(frame), NULL, ANY_CPU },
+				     &run);
 		*time = MIN(*time, run.time);
 	}
 	return err ? pr_err(-EIO,

@@ -6,11 +6,16 @@
 #include "bench/emulated.h"
 #include "bench/load/devices.h"
 #include "bench/scenarios.h"
+#include "bench/traced.h"
+#include "bench/verifier/work.h"
+#include "os/affinity.h"
+#include "os/on_cpu.h"
 #include "profile/copy.h"
 #include "results/saved.h"
 #include "suite/bundle.h"
 #include "trace/attribute.h"
 #include "trace/observer.h"
+#include "vm/hotplug.h"
 #include "vm/init.h"
 
 #define SUITE_PATH     "/suite"
@@ -38,6 +43,20 @@ static int read_suite(struct suite *suite)
 	return 0;
 }
 
+static int start_cpus(const struct placement *placement)
+{
+	static struct affinity affinity;
+
+	if (placement__nr_cpus(placement) == 1)
+		return 0;
+	if (hotplug__start_cpus(placement->cpus))
+		return -EIO;
+	on_cpu__enable(placement->home, true);
+	if (affinity__pin(&affinity, (int)placement->home))
+		return pr_errno("the guest cannot move to CPU %u", placement->home);
+	return 0;
+}
+
 /* Little is freed: the guest ends here, and nobody should have to wait for that. */
 int guest__measure(void)
 {
@@ -46,11 +65,16 @@ int guest__measure(void)
 	static struct results results;
 	struct bench bench = { &suite,	      &emulated.method, SOURCE_EMULATED,
 			       &init_watcher, &results,		.scenario_done = send_results };
-	int err = read_suite(&suite);
+	int err = read_suite(&suite) ?: start_cpus(&suite.placement);
 
 	if (!err)
 		devices__create(&suite);
-	err = first_of(err, emulated__init(&emulated), scenarios__measure(&bench));
+	err = err ?: emulated__init(&emulated);
+	if (suite.contention) {
+		emulated.method.sample = trial__count_contention;
+		emulated.method.trace = NULL;
+	}
+	err = err ?: scenarios__measure(&bench);
 	results__describe_machine(&results);
 	err = first_of(err, send_results(&bench), scenarios__record_outputs(&bench, &results));
 	if (!err && results.progs.nr)
@@ -156,15 +180,17 @@ int guest__run(const struct vm_config *config, struct loader_config *loader,
 {
 	struct receiver receiver = { { .watcher = watcher, .receive = take_result },
 				     .results = results };
+	struct vm_config sized = *config;
 	__cleanup(observer__exit) struct observer observer;
 	int err = observer__init(&observer, false, config->description);
 
 	if (err)
 		return err;
+	sized.cpus = placement__nr_cpus(&suite->placement);
 	observer.estimates = estimates;
 	if (vec__any(&suite->scenarios, scenario, scenario->progs.nr))
 		start_observer(&observer, suite, &receiver);
-	err = boot(config, loader, suite, &receiver.client);
+	err = boot(&sized, loader, suite, &receiver.client);
 	if (!err && receiver.client.tap)
 		finish_observer(&observer, results);
 	results__describe(results, ENV_CPU, "QEMU");

@@ -17,9 +17,10 @@
 #define COPIES 3
 
 /* @given is how many entries the suite has for it. */
-static double map_bytes(const struct bpf_map *map, u32 max_entries, u64 given)
+static double map_bytes(const struct bpf_map *map, u32 max_entries, u64 given, u32 nr_cpus)
 {
-	double value = (double)roundup((u64)bpf_map__value_size(map), sizeof(u64));
+	u32 copies = map_type__is_per_cpu(bpf_map__type(map)) ? nr_cpus : 1;
+	double value = (double)roundup((u64)bpf_map__value_size(map), sizeof(u64)) * copies;
 	double entry = HASH_OVERHEAD + bpf_map__key_size(map) + value;
 
 	switch (bpf_map__type(map)) {
@@ -46,7 +47,7 @@ static double map_bytes(const struct bpf_map *map, u32 max_entries, u64 given)
 	}
 }
 
-static double with_inner_maps(struct bpf_map *map, const struct layers *layers)
+static double with_inner_maps(struct bpf_map *map, const struct layers *layers, u32 nr_cpus)
 {
 	const struct bpf_map *inner = bpf_map__inner_map(map);
 	double bytes = 0;
@@ -61,21 +62,21 @@ static double with_inner_maps(struct bpf_map *map, const struct layers *layers)
 				if (inner && ref->entries)
 					bytes += map_bytes(inner,
 							   layers__max_entries(layers, inner),
-							   ref->entries->nr);
+							   ref->entries->nr, nr_cpus);
 			}
 		}
 	}
-	return bytes + map_bytes(map, layers__max_entries(layers, map), given);
+	return bytes + map_bytes(map, layers__max_entries(layers, map), given, nr_cpus);
 }
 
-static double scenario_bytes(const struct objects *objects, struct layers layers)
+static double scenario_bytes(const struct objects *objects, struct layers layers, u32 nr_cpus)
 {
 	struct bpf_map *map;
 	double bytes = 0;
 
 	vec__for_each(&objects->all, object) {
 		bpf_object__for_each_map(map, object->bpf)
-			bytes += with_inner_maps(map, &layers);
+			bytes += with_inner_maps(map, &layers, nr_cpus);
 	}
 	return bytes;
 }
@@ -89,7 +90,8 @@ int guest_memory__estimate(const struct suite *suite, long *mib)
 	if (err)
 		return err;
 	vec__for_each(&suite->scenarios, scenario)
-		maps = MAX(maps, scenario_bytes(&objects, suite__layers(suite, scenario)));
+		maps = MAX(maps, scenario_bytes(&objects, suite__layers(suite, scenario),
+						MAX(placement__nr_cpus(&suite->placement), 2)));
 	if (maps > host)
 		return pr_err(-ENOMEM,
 			      "the maps take about %.0f MiB, and this machine has %.0f" HINT

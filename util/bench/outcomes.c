@@ -61,8 +61,7 @@ static void check(struct mismatches *mismatches, u64 number, u32 got, u32 wanted
 void outcomes__add(struct outcomes *outcomes, const struct packet *packet, u64 position,
 		   const struct run_result *run, bool first_pass)
 {
-	/* Only where there are several captures is a packet's own number less than its position. */
-	u64 number = MAX(packet->number, position + 1);
+	u64 number = packet->number;
 	struct packet_times *times = &outcomes->times[position];
 
 	if (outcomes->has_expected)

@@ -52,7 +52,6 @@ int output__record(struct bench *bench, const struct bench_prog *prog)
 	const struct packets *packets = prog->input.packets;
 	struct output_digest digest = { .key = make_key(packets) };
 	const struct packet *packet = NULL;
-	size_t number = 0;
 	int err = 0;
 
 	for (size_t i = 0; i < packets->nr && !err; i++) {
@@ -62,11 +61,10 @@ int output__record(struct bench *bench, const struct bench_prog *prog)
 		u32 len = sizeof(frame);
 
 		packet = packets__next(packets, packet);
-		number = MAX(packet->number, number + 1);
 		run = input__for_run(&prog->input, packet, &context);
 		shims__start_run(i, time_of(prog, packet, i));
 		if (!test_run__output(prog->type_info, prog->fd, &run, frame, &len, &result))
-			output_digest__add(&digest, number, result.verdict,
+			output_digest__add(&digest, packet->number, result.verdict,
 					   (struct frame_bytes){ run.frame, run.len },
 					   (struct frame_bytes){ frame, len });
 		ringbufs__drain(&prog->loaded->ringbufs);

@@ -15,9 +15,10 @@ static int run_and_keep(const struct prog_type_info *type_info, int fd, const st
 		return -ENODATA;
 	if (!err && out->all.len > PACKETS_MAX_SIZE)
 		return -EFBIG;
-	if (!err)
-		memcpy(packets__add(out, len), frame, len);
-	return err;
+	if (err)
+		return err;
+	packet__of(memcpy(packets__add(out, len), frame, len))->cpu = run->cpu;
+	return 0;
 }
 
 static int run_setup(struct bench_prog *measured, const struct setup *setup,

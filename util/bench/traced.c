@@ -26,6 +26,9 @@
 /* No window of the warm-up starts after so many of the guest's instructions, ours included. */
 #define WARM_UP_TIME 600000000
 
+/* Among so many, the one move of a line to its only user is no share to speak of. */
+#define CONTENTION_RUNS 128
+
 /* These are fractions of a figure. */
 #define SETTLED	    0.02
 #define PATH_CHANGE 0.05
@@ -130,16 +133,27 @@ static void add_estimate(struct result *result, const char *event, const char *u
 	cost->unsettled = !settled;
 }
 
+static void add_transfers(struct result *result, double transfers)
+{
+	struct event_result *cost = result__add(
+		result, emulated_events[EMULATED_CACHE_TRANSFERS].name, "", SOURCE_EMULATED);
+
+	samples__add(&cost->samples, transfers);
+	event_result__settle(cost, HARDWARE_EVENT(INSTRUCTIONS));
+}
+
 static void add_estimates(struct result *result, const struct window *window,
 			  const struct window *empty, bool settled)
 {
 	const struct trace_setup *setup = trace__setup();
 
 	for (int event = 0; event < NR_EMULATED_EVENTS; event++) {
-		if (setup->estimates & 1U << event)
+		if (setup->estimates & 1U << event && emulated_event__is_estimate(event))
 			add_estimate(result, emulated_events[event].name, "",
 				     per_run(window, event), per_run(empty, event), settled);
 	}
+	if (setup->estimates & 1U << EMULATED_CACHE_TRANSFERS)
+		add_transfers(result, per_run(window, EMULATED_CACHE_TRANSFERS));
 	if (setup->estimates & ESTIMATED_TIME)
 		add_estimate(result, "run_time", "ns",
 			     per_run(window, EMULATED_CYCLES) / setup->ghz,
@@ -189,6 +203,16 @@ static double tolerance(const struct trial *trial, const struct event_result *co
 	return trial->bench_prog->scenario->cold && !trial->drew_random ? cost->value / 1000 : 0;
 }
 
+/* Where the runs were on one CPU and have written to a shared map, it is left to bench/contention.h. */
+static void note_contention(const struct suite *suite, const struct window *window,
+			    struct result *result)
+{
+	bool is_spread = suite->placement.spread > 1;
+
+	result->has_contention = suite->outputs && (is_spread || !uses__wrote_shared_map());
+	result->contention = is_spread ? per_run(window, EMULATED_CACHE_TRANSFERS) : 0;
+}
+
 int trial__trace(struct trial *trial, struct result *result)
 {
 	const struct event_result *cost = result__find(result,
@@ -224,5 +248,24 @@ int trial__trace(struct trial *trial, struct result *result)
 	trace__name_functions();
 	records = mailbox__ask(json_pack("[i o]", REQUEST_PROFILE, test_runs__to_json(&runs)));
 	uses__observe(records);
+	note_contention(trial->bench->suite, &window, result);
 	return 0;
+}
+
+int trial__count_contention(struct method *method __maybe_unused, struct trial *trial,
+		       struct result *result)
+{
+	u64 runs = roundup(CONTENTION_RUNS, runner__pass(&trial->prog));
+	json_auto_t *transfers = NULL;
+	struct batch batch = {};
+	int err;
+
+	trace__update_progs(&(struct prog_tracing){ .detail = DETAIL_LINES });
+	trace__watch_own_runs(true);
+	err = trial__run(trial, &trial->prog, runs, &batch, 1);
+	trace__watch_own_runs(false);
+	transfers = mailbox__ask(json_pack("[i o]", REQUEST_CONTENTION, json__u64(batch.runs)));
+	result->has_contention = transfers;
+	result->contention = json_number_value(transfers) / (double)MAX(batch.runs, 1);
+	return err;
 }

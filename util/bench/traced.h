@@ -8,4 +8,7 @@
 /* Adds the estimates to @result, which has the instructions. It needs QEMU's plugin. */
 int trial__trace(struct trial *trial, struct result *result);
 
+/* Takes the place of a method's ->sample in the guest of bench/contention.h. */
+int trial__count_contention(struct method *method, struct trial *trial, struct result *result);
+
 #endif

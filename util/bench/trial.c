@@ -24,6 +24,9 @@
 #define SETUP_TIME (200 * NSEC_PER_USEC)
 #define MAX_TRIES  3
 
+/* What it takes the guest to hand a run to another CPU. Fewer runs make up for it. */
+#define HANDOVER_TIME (30 * NSEC_PER_USEC)
+
 #ifndef ENOTSUPP
 #define ENOTSUPP 524 /* the kernel's own, which BPF lets out */
 #endif
@@ -269,6 +272,8 @@ static int warm_up(struct trial *trial)
 	if (err)
 		return err;
 	trial->run_time = batch.time / batch.runs + 1;
+	if (trial->prog.ticks && __builtin_popcountll(trial->bench->suite->placement.cpus) > 1)
+		trial->run_time += HANDOVER_TIME;
 	runner__take_verdicts(&trial->prog, &trial->first_verdicts);
 	outcomes__forget_times(&trial->outcomes);
 	trial->prog.number = 0;

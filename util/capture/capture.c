@@ -287,46 +287,6 @@ static void doubt_packets(struct capture *capture)
 			recording->without_ethernet);
 }
 
-struct slot_count {
-	const struct recording *recording;
-	u64 packets; /* on the CPUs whose numbers are keys of the map */
-};
-
-static int count_slot(const struct saved_map *map __maybe_unused, const u8 *key,
-		      const u8 *value __maybe_unused, void *ctx)
-{
-	struct slot_count *count = ctx;
-	u32 cpu;
-
-	memcpy(&cpu, key, sizeof(cpu));
-	if (cpu < count->recording->by_cpu.nr)
-		count->packets += count->recording->by_cpu.items[cpu];
-	return 0;
-}
-
-/* Per-CPU arrays are nearly always counters or scratch space, and raise no doubt. */
-static void doubt_cpus(struct capture *capture, const struct saved_map *map)
-{
-	const struct recording *recording = &capture->recording;
-	u64 on_busiest = recording->by_cpu.items[recording__busiest_cpu(recording)];
-	struct slot_count count = { .recording = recording };
-	enum bpf_map_type type = map->info.type;
-
-	if ((type == BPF_MAP_TYPE_PERCPU_HASH || type == BPF_MAP_TYPE_LRU_PERCPU_HASH) &&
-	    on_busiest < recording->nr)
-		snapshot__doubt(
-			&capture->snapshot,
-			"the packets came on several CPUs, and a replay sees one CPU's values of %s",
-			map->name);
-	if (type == BPF_MAP_TYPE_ARRAY_OF_MAPS && map->nr > 1 &&
-	    recording->by_cpu.items[0] < recording->nr &&
-	    !snapshot__for_each_entry(&capture->snapshot, map, count_slot, &count) &&
-	    count.packets == recording->nr)
-		snapshot__doubt(&capture->snapshot,
-				"if %s has a map for each CPU, a replay sees only that of CPU 0",
-				map->name);
-}
-
 static int save(struct capture *capture, struct capture_result *result)
 {
 	const struct recording *recording = &capture->recording;
@@ -344,10 +304,6 @@ static int save(struct capture *capture, struct capture_result *result)
 			&capture->snapshot,
 			"the command failed with status %d, so its traffic may not be whole",
 			result->status);
-	vec__for_each(&capture->snapshot.maps, map) {
-		if (recording->by_cpu.nr && map->copied && map->nr)
-			doubt_cpus(capture, map);
-	}
 	err = suite_writer__write(&writer);
 	capture->directory.kept = !err;
 	result->nr_packets = recording->nr;

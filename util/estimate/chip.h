@@ -1,18 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What the modelled CPUs have in common: the machine's numbers, and the last level of cache. */
+/* What the modelled CPUs have in common: the machine's numbers, the last cache, and who has a line. */
 #ifndef ESTIMATE_CHIP_H
 #define ESTIMATE_CHIP_H
 
 #include <math.h>
 
 #include "estimate/cache.h"
+#include "estimate/directory.h"
 #include "estimate/hardware.h"
 #include "model/block.h"
 
 /* The model's times are whole numbers, so that every host gets the same. This is one cycle. */
 #define CYCLE 256ULL
 
-#define LINE_SHIFT    6
 #define LINES_PER_KIB (1024 >> LINE_SHIFT)
 
 struct chip {
@@ -20,6 +20,8 @@ struct chip {
 	struct hardware hardware;
 	u64 time[NR_PARAMETERS]; /* for those in cycles; for HW_WIDTH, that of one instruction */
 	struct cache l3;
+	u32 nr_cpus;
+	struct directory directory; /* it starts with the second CPU */
 };
 
 static inline u32 chip__lines(const struct chip *chip, enum parameter size)
@@ -40,6 +42,7 @@ static inline void chip__init(struct chip *chip, const struct hardware *hardware
 static inline void chip__exit(struct chip *chip)
 {
 	cache__exit(&chip->l3);
+	directory__exit(&chip->directory);
 }
 
 #endif

@@ -152,7 +152,8 @@ void core__run(struct core *core, const struct step *step, const struct op *ops,
 				     block__insn_address(block, step->nr_insns));
 	for (u32 i = 0; i <= last; i++) {
 		const struct access *first = access;
-		u64 misses = core->memory.misses;
+		u64 misses = core->memory.misses, transfers = core->memory.transfers;
+		u64 false_transfers = core->memory.false_transfers;
 
 		while (access < end && access->insn == i)
 			access++;
@@ -161,6 +162,9 @@ void core__run(struct core *core, const struct step *step, const struct op *ops,
 		done = run_insn(core, &ops[i], first, access);
 		costs[i].of[EMULATED_CYCLES] += take_cycles(core);
 		costs[i].of[EMULATED_CACHE_MISSES] += core->memory.misses - misses;
+		costs[i].of[EMULATED_CACHE_TRANSFERS] += core->memory.transfers - transfers;
+		costs[i].of[EMULATED_FALSE_SHARING] += core->memory.false_transfers -
+						       false_transfers;
 	}
 	core->branch = (struct open_branch){ ops[last], block__insn_address(block, last),
 					     block__insn_address(block, last + 1), done };

@@ -24,6 +24,7 @@ const struct parameter_info parameters[NR_PARAMETERS] = {
 	[HW_L2] = { "l2_cycles", 1, 1000, 14 },
 	[HW_L3] = { "l3_cycles", 1, 10000, 50 },
 	[HW_MEMORY] = { "memory_cycles", 1, 10000, 350 },
+	[HW_TRANSFER] = { "transfer_cycles", 1, 10000, 100 },
 	[HW_PAGE_WALK] = { "page_walk_cycles", 0, 10000, 60 },
 	[HW_FORWARDING] = { "store_forwarding_cycles", 0, 100, 4 },
 	[HW_STACK_FORWARDING] = { "stack_forwarding_cycles", 0, 100, 2 },

@@ -24,6 +24,7 @@ void memory__init(struct memory *memory, struct chip *chip)
 {
 	*memory = (struct memory){
 		.chip = chip,
+		.cpu = chip->nr_cpus++,
 		.stores = xcalloc(GRANULES_PER_LINE << STORE_LINES_BITS, sizeof(struct store)),
 	};
 	cache__init(&memory->l1, chip__lines(chip, HW_L1_KIB));
@@ -94,11 +95,29 @@ static u64 fill(struct memory *memory, u64 line, u64 start)
 	return arrival;
 }
 
-/* Returns when the line is in the first level, which may be long ago. */
-static u64 get_line(struct memory *memory, u64 line, u64 start)
+/* Takes the line from the CPU that has written it. */
+static u64 transfer(struct memory *memory, u64 line, u64 start)
 {
-	const struct cache_entry *entry = cache__find(&memory->l1, line);
+	struct cache_entry *entry = cache__find(&memory->l1, line) ?: cache__add(&memory->l1, line);
 
+	memory->transfers++;
+	cache__touch(&memory->l2, line);
+	return entry->value = start + memory->chip->time[HW_TRANSFER];
+}
+
+/* Returns when the line is in the first level, which may be long ago. */
+static u64 get_line(struct memory *memory, u64 line, const struct access *access, u64 start)
+{
+	struct chip *chip = memory->chip;
+	enum transfer kind = NO_TRANSFER;
+	const struct cache_entry *entry;
+
+	if (chip->nr_cpus > 1)
+		kind = directory__access(&chip->directory, line, access, memory->cpu);
+	memory->false_transfers += kind == FALSE_SHARING;
+	if (kind != NO_TRANSFER)
+		return transfer(memory, line, start);
+	entry = cache__find(&memory->l1, line);
 	return entry ? entry->value : fill(memory, line, start);
 }
 
@@ -106,10 +125,10 @@ static u64 get_lines(struct memory *memory, const struct access *access, u64 sta
 {
 	u64 first = access->address >> LINE_SHIFT;
 	u64 last = (access->address + access->size - 1) >> LINE_SHIFT;
-	u64 arrival = get_line(memory, first, start);
+	u64 arrival = get_line(memory, first, access, start);
 
 	if (last != first) {
-		u64 second = get_line(memory, last, start);
+		u64 second = get_line(memory, last, access, start);
 
 		arrival = MAX(arrival, second);
 	}

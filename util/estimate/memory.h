@@ -22,10 +22,12 @@ struct store {
 
 struct memory {
 	struct chip *chip;
+	u32 cpu;	       /* its place on the chip */
 	struct cache l1, tlb1; /* an entry's value is the time at which it arrives */
 	struct cache l1_code, l2, tlb2;
 	u64 misses;	 /* loads and stores that have reached memory */
 	u64 cold_misses; /* those of them that have found room in the last level of cache */
+	u64 transfers, false_transfers;
 
 	struct store *stores;
 	u64 written[STORE_BUFFER]; /* of the last stores, in a ring */

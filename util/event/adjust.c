@@ -162,6 +162,8 @@ void evsel__count_run_time(struct evsel *evsel)
 int evlist__emulate(struct evlist *evlist)
 {
 	evlist__for_each(evlist, evsel) {
+		if (evsel->info.id == CACHE_TRANSFERS_EVENT)
+			evsel->info.unsupported = false;
 		if (evsel->class != EVSEL_CORE && evsel->class != EVSEL_UNCORE)
 			continue;
 		if (emulated_event__find(&evsel->info) < 0)

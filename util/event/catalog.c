@@ -48,7 +48,7 @@ bool event_catalog__can_count(const char *name)
 		if (opens(evsel, part))
 			return true;
 	}
-	return evsel && evsel->class == EVSEL_TOOL;
+	return evsel && evsel->class == EVSEL_TOOL && !evsel->info.unsupported;
 }
 
 static void offer(const struct walk *walk, const struct catalog_entry *entry)
@@ -61,7 +61,7 @@ static void visit_generic(const struct generic_event *event, void *walk)
 {
 	const char *kind = "tool";
 
-	if (event->type == PERF_TYPE_HARDWARE)
+	if (event->type == PERF_TYPE_HARDWARE || event->type == EVENT_TYPE_EMULATED)
 		kind = "hardware";
 	else if (event->type == PERF_TYPE_HW_CACHE)
 		kind = "cache";

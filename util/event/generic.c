@@ -34,6 +34,7 @@ static const struct generic_event events[] = {
 	{ "emulation-faults", NULL, SOFTWARE(EMULATION_FAULTS) },
 	{ "dummy", NULL, SOFTWARE(DUMMY) },
 	{ "cgroup-switches", NULL, SOFTWARE(CGROUP_SWITCHES) },
+	{ "cache-transfers", NULL, EVENT_TYPE_EMULATED, 0 },
 	{ "run_cnt", NULL, TOOL(RUN_CNT) },
 	{ "run_time", NULL, TOOL(RUN_TIME) },
 	{ "duration_time", NULL, TOOL(DURATION_TIME) },
@@ -141,6 +142,11 @@ void generic_event__configure(const struct generic_event *event, struct evsel *e
 	if (event->type != PERF_TYPE_RAW)
 		evsel->info.id = EVENT_ID(event->type, event->config);
 
+	if (event->type == EVENT_TYPE_EMULATED) {
+		evsel->class = EVSEL_TOOL;
+		evsel->info.unsupported = true;
+		return;
+	}
 	if (event->type == EVENT_TYPE_TOOL) {
 		evsel->class = EVSEL_TOOL;
 		if (event->config != TOOL_RUN_CNT)

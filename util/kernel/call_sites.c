@@ -186,6 +186,10 @@ static void note_site(call_sites_t *sites, const struct pointers *now, const str
 		*vec__push(sites) = (struct call_site){ index, first, SITE_LOOKUP };
 	else
 		note_access(sites, now, insn, index);
+	/* That may be the value's lock. */
+	if (insn->code == OP_CALL && now->at[BPF_REG_1] & MAP_VALUE)
+		*vec__push(sites) = (struct call_site){ index, now->at[BPF_REG_1] & ~MAP_VALUE,
+							SITE_ACCESS };
 }
 
 static void jump(struct flow *flow, const struct bpf_insn *insn, u32 index, struct pointers now)

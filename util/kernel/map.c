@@ -35,21 +35,21 @@ void maps__for_each(void (*visit)(int fd, const struct bpf_map_info *info, void 
 	}
 }
 
-static bool is_per_cpu(const struct bpf_map_info *info)
+bool map_type__is_per_cpu(u32 type)
 {
-	return info->type == BPF_MAP_TYPE_PERCPU_ARRAY || info->type == BPF_MAP_TYPE_PERCPU_HASH ||
-	       info->type == BPF_MAP_TYPE_LRU_PERCPU_HASH;
+	return type == BPF_MAP_TYPE_PERCPU_ARRAY || type == BPF_MAP_TYPE_PERCPU_HASH ||
+	       type == BPF_MAP_TYPE_LRU_PERCPU_HASH;
 }
 
 bool map__is_plain(const struct bpf_map_info *info)
 {
 	return info->type == BPF_MAP_TYPE_HASH || info->type == BPF_MAP_TYPE_LRU_HASH ||
-	       info->type == BPF_MAP_TYPE_ARRAY || is_per_cpu(info);
+	       info->type == BPF_MAP_TYPE_ARRAY || map_type__is_per_cpu(info->type);
 }
 
 struct entry_layout entry_layout__of(const struct bpf_map_info *map)
 {
-	if (is_per_cpu(map))
+	if (map_type__is_per_cpu(map->type))
 		return (struct entry_layout){ map->key_size, roundup(map->value_size, sizeof(u64)),
 					      libbpf_num_possible_cpus() };
 	return (struct entry_layout){ map->key_size, map->value_size, 1 };

@@ -32,6 +32,8 @@ static inline bool map__is_event_buffer(const struct bpf_map_info *info)
 /* Whether it is an array or a hash map of plain data. */
 bool map__is_plain(const struct bpf_map_info *info);
 
+bool map_type__is_per_cpu(u32 type);
+
 /* Of a key's values, each CPU has one in a per-CPU map, and they are ->stride bytes apart. */
 struct entry_layout {
 	size_t key_size, stride;

@@ -273,25 +273,40 @@ static int run_on_packet(const struct prog_type_info *type_info, int fd,
 	return err;
 }
 
+struct run_request {
+	const struct prog_type_info *type_info;
+	int fd;
+	const struct run_input *input;
+	struct bpf_test_run_opts *opts;
+	struct run_result *result;
+};
+
+static int make_run(void *ctx)
+{
+	const struct run_request *run = ctx;
+
+	*run->result = (struct run_result){};
+	if (run->type_info->input == INPUT_ZEROES)
+		return run_on_args(run->type_info, run->fd, run->input->context, run->result);
+	return run_on_packet(run->type_info, run->fd, run->input, run->opts, run->result);
+}
+
 int test_run__once(const struct prog_type_info *type_info, int fd, const struct run_input *input,
 		   struct run_result *result)
 {
 	LIBBPF_OPTS(bpf_test_run_opts, opts, .repeat = 1);
 
-	*result = (struct run_result){};
-	if (type_info->input == INPUT_ZEROES)
-		return run_on_args(type_info, fd, input->context, result);
-	return run_on_packet(type_info, fd, input, &opts, result);
+	return on_cpu__call(input->cpu, make_run,
+			    &(struct run_request){ type_info, fd, input, &opts, result });
 }
 
 int test_run__output(const struct prog_type_info *type_info, int fd, const struct run_input *input,
 		     u8 *out, u32 *len, struct run_result *result)
 {
 	LIBBPF_OPTS(bpf_test_run_opts, opts, .repeat = 1, .data_out = out, .data_size_out = *len);
-	int err;
+	int err = on_cpu__call(input->cpu, make_run,
+			       &(struct run_request){ type_info, fd, input, &opts, result });
 
-	*result = (struct run_result){};
-	err = run_on_packet(type_info, fd, input, &opts, result);
 	*len = opts.data_size_out;
 	return err;
 }

@@ -8,6 +8,7 @@
 
 #include "kernel/synthetic_prog.h"
 #include "model/retvals.h"
+#include "os/on_cpu.h"
 
 enum test_run_input {
 	INPUT_FRAME,
@@ -64,6 +65,7 @@ struct run_input {
 	const u8 *frame;
 	u32 len;
 	const struct run_context *context; /* NULL leaves it to the kernel */
+	u32 cpu;			   /* see os/on_cpu.h */
 };
 
 struct run_result {

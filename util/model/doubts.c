@@ -15,7 +15,7 @@ const char *const doubt_kind_names[NR_DOUBT_KINDS] = {
 	[DOUBT_STATE] = "state",	   [DOUBT_OTHER] = "other",
 	[DOUBT_UNLIKE] = "unlike",	   [DOUBT_NOT_RUN] = "not-run",
 	[DOUBT_CYCLES] = "cycles",	   [DOUBT_OUTPUT] = "output",
-	[DOUBT_EXPECT] = "expect",
+	[DOUBT_EXPECT] = "expect",	   [DOUBT_CONTENTION] = "contention",
 };
 
 struct raised_doubt {

@@ -24,6 +24,7 @@ enum doubt_kind {
 	DOUBT_NOT_RUN,
 	DOUBT_CYCLES,
 	DOUBT_OUTPUT,
+	DOUBT_CONTENTION,
 	DOUBT_OTHER,
 	DOUBT_EXPECT, /* a missed expectation, which fails every gate and cannot be allowed */
 	NR_DOUBT_KINDS

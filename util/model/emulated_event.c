@@ -10,6 +10,8 @@ const struct emulated_event_info emulated_events[NR_EMULATED_EVENTS] = {
 	[EMULATED_CYCLES] = { "cycles", "", HARDWARE_EVENT(CPU_CYCLES) },
 	[EMULATED_CACHE_MISSES] = { "cache-misses", "", HARDWARE_EVENT(CACHE_MISSES) },
 	[EMULATED_BRANCH_MISSES] = { "branch-misses", "", HARDWARE_EVENT(BRANCH_MISSES) },
+	[EMULATED_CACHE_TRANSFERS] = { "cache-transfers", "", CACHE_TRANSFERS_EVENT },
+	[EMULATED_FALSE_SHARING] = { "false-sharing", "", 0 },
 };
 
 int emulated_event__find(const struct event_info *event)

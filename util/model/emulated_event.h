@@ -8,18 +8,20 @@
 enum emulated_event {
 	EMULATED_INSTRUCTIONS,
 	EMULATED_CACHE_LINES, /* of data that a run touches; only profiles have it */
-	EMULATED_CYCLES,      /* this one and those below are estimates */
+	EMULATED_CYCLES,      /* this one and the misses are estimates */
 	EMULATED_CACHE_MISSES,
 	EMULATED_BRANCH_MISSES,
+	EMULATED_CACHE_TRANSFERS,
+	EMULATED_FALSE_SHARING, /* those of them that padding would save; only profiles have it */
 	NR_EMULATED_EVENTS
 };
 
-/* A set of estimates has a bit for each event, and this one for bench's run_time. */
+/* A set of estimates has a bit for each event of the model, and this one for bench's run_time. */
 #define ESTIMATED_TIME (1U << NR_EMULATED_EVENTS)
 
 static inline bool emulated_event__is_estimate(int event)
 {
-	return event >= EMULATED_CYCLES;
+	return event >= EMULATED_CYCLES && event <= EMULATED_BRANCH_MISSES;
 }
 
 struct emulated_event_info {

@@ -10,6 +10,9 @@
 /* Events that we count ourselves have this type, which no PMU has. */
 #define EVENT_TYPE_TOOL 0xffffU
 
+/* No PMU has this one either. It is for what only the emulator counts. */
+#define EVENT_TYPE_EMULATED 0xfffeU
+
 enum tool_event {
 	TOOL_RUN_CNT,
 	TOOL_RUN_TIME,
@@ -23,6 +26,7 @@ enum tool_event {
 #define HARDWARE_EVENT(name)   EVENT_ID(PERF_TYPE_HARDWARE, PERF_COUNT_HW_##name)
 #define SOFTWARE_EVENT(name)   EVENT_ID(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_##name)
 #define TOOL_EVENT(name)       EVENT_ID(EVENT_TYPE_TOOL, TOOL_##name)
+#define CACHE_TRANSFERS_EVENT  EVENT_ID(EVENT_TYPE_EMULATED, 0)
 
 #define CACHE_CONFIG(cache, op, result) ((cache) | (op) << 8 | (result) << 16)
 #define CACHE_EVENT(cache, op, result)                                                  \

@@ -133,7 +133,10 @@ u64 jit_func__call_target(const struct jit_func *func, u64 end)
 const char *jit_func__map(const struct jit_func *func, u64 address, const char *helper)
 {
 	size_t at = vec__bisect(&func->calls, call, call->end <= address);
+	const struct jit_line *line = jit_func__line(func, address);
 
+	if (line && text__after(helper, "bpf_spin_"))
+		return line->accessed_map;
 	/* These are given a record, and not the buffer that it is in. */
 	if (text__after(helper, "bpf_ringbuf_submit") || text__after(helper, "bpf_ringbuf_discard"))
 		return func->prog->ringbuf ?: JIT_UNKNOWN_MAP;

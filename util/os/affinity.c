@@ -16,6 +16,14 @@ int affinity__pin(struct affinity *affinity, int cpu)
 	return sched_setaffinity(0, SET_SIZE, set) ? -errno : 0;
 }
 
+u64 affinity__first_cpus(void)
+{
+	__free u64 *set = xcalloc(1, SET_SIZE);
+
+	sched_getaffinity(0, SET_SIZE, (cpu_set_t *)set);
+	return *set;
+}
+
 void affinity__restore(struct affinity *affinity)
 {
 	if (affinity->saved)

@@ -14,6 +14,10 @@ struct affinity {
 
 /* The first call saves the CPUs that the thread may use. It logs no error. */
 int affinity__pin(struct affinity *affinity, int cpu);
+
+/* A bit for each of the first 64 CPUs that this thread may use. */
+u64 affinity__first_cpus(void);
+
 void affinity__restore(struct affinity *affinity);
 
 #endif

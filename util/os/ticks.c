@@ -4,6 +4,7 @@
 #define EARLY_MAX	(50 * NSEC_PER_USEC)
 #define SPINS		20000
 #define TICKS_TO_SAMPLE 5
+#define MAX_TURNS	1000
 
 static void spin(int times)
 {
@@ -48,6 +49,31 @@ void ticks__make_room(struct ticks *ticks, u64 duration)
 		spin(SPINS / 20);
 	/* The other half is a margin for whatever has run between the tick and us. */
 	ticks->clear_until = woke + ticks->period / 2;
+}
+
+static void pass_turn(void)
+{
+#ifdef __aarch64__
+	asm volatile("yield");
+#else
+	asm volatile("pause");
+#endif
+}
+
+/* A round in which only we have run is as short as any, and as long as the one before. */
+void ticks__wait_for_other_cpus(void)
+{
+	u64 last = clock__now(), round = 0;
+
+	for (int turn = 0; turn < MAX_TURNS; turn++) {
+		u64 now;
+
+		pass_turn();
+		now = clock__now();
+		if (take(round, now - last) == now - last)
+			return;
+		last = now;
+	}
 }
 
 /* Measures by how much a fixed piece of work takes longer when a tick falls into it. */

@@ -33,6 +33,12 @@ u64 time_away__take(struct time_away *away);
 /* Returns once there is time for a run of @duration before the next tick, or as much as can be. */
 void ticks__make_room(struct ticks *ticks, u64 duration);
 
+/*
+ * The emulator's CPUs take turns, and the clock counts the instructions of all. This passes our turn
+ * on until no other CPU has anything to do.
+ */
+void ticks__wait_for_other_cpus(void);
+
 /* Estimates how long the ticks took in a @span between two values of ticks__last(). */
 u64 ticks__cost(struct ticks *ticks, u64 span);
 

@@ -19,7 +19,7 @@ u8 *packets__add(struct packets *packets, u32 len)
 	packet = memset(all->data + all->len, 0, size);
 	packet->len = len;
 	all->len += size;
-	packets->nr++;
+	packet->number = ++packets->nr;
 	return packet->data;
 }
 

@@ -20,8 +20,10 @@ struct packet {
 	u32 for_other_host : 1; /* it says that the type was PACKET_OTHERHOST */
 	u32 had_vlan_tag : 1; /* it says that the kernel had moved a tag from the frame to the skb */
 	u32 verdict;
-	u32 number; /* in its capture, from 1, as Wireshark counts; 0 if it is not from one */
+	u32 number; /* in its input, from 1; in a lone capture, as Wireshark counts */
 	u64 time;   /* when it was captured, in nanoseconds; 0 if that is not known */
+	u32 cpu;    /* that is to run it */
+	u32 unused;
 	u8 data[];
 };
 
@@ -33,6 +35,7 @@ struct packets {
 	VEC(struct run_context) contexts;
 
 	/* These stay on the host. */
+	bool has_cpus;	      /* a capture says which have run them */
 	size_t nr_cut;	      /* those that were captured only in part */
 	struct doubts doubts; /* about their files */
 	u32 checksum;	      /* from packets__finish() */
@@ -84,7 +87,8 @@ static inline struct run_input packets__input(const struct packets *packets,
 {
 	return (struct run_input){ packet->data, packet->len,
 				   packet->context ? &packets->contexts.items[packet->context - 1] :
-						     NULL };
+						     NULL,
+				   packet->cpu };
 }
 
 #endif

@@ -18,7 +18,7 @@ struct packet_import {
 	char *comment;
 	struct run_context context;
 	bool has_context, has_verdict, for_other_host, had_vlan_tag;
-	u32 verdict;
+	u32 verdict, cpu;
 };
 
 /* Words that name nothing that we know are somebody's notes. */
@@ -34,6 +34,10 @@ static int parse_word(struct packet_import *import, const char *name, const char
 	}
 	import->for_other_host |= streq(name, "pkt_type") && streq(text, "PACKET_OTHERHOST");
 	import->had_vlan_tag |= streq(name, "vlan_present") && streq(text, "1");
+	if (streq(name, "cpu") && !text__to_u64(text, 10, &value)) {
+		import->packets->has_cpus = true;
+		import->cpu = MIN(value, ~0U);
+	}
 	if (!member)
 		return 0;
 	if (text__to_u64(text, 0, &value) || (size < sizeof(value) && value >> 8 * size))
@@ -72,7 +76,7 @@ static int parse_comment(struct packet_import *import, const struct pcap_packet 
 	memset(&import->context, 0, sizeof(import->context));
 	import->has_context = import->has_verdict = false;
 	import->for_other_host = import->had_vlan_tag = false;
-	import->verdict = 0;
+	import->verdict = import->cpu = 0;
 
 	rest = words = xstrdup(packet->comment);
 	for (char *name, *start; next_pair(&rest, &name, &start);) {
@@ -96,8 +100,9 @@ static int add_packet(const struct pcap_packet *from, void *ctx)
 		return -EINVAL;
 	packet = packet__of(packets__add(import->packets, from->len));
 	memcpy(packet->data, from->frame, from->len);
-	packet->number = from->number;
+	packet->number = MAX(packet->number, from->number);
 	packet->time = from->time;
+	packet->cpu = import->cpu;
 	packet->has_verdict = import->has_verdict;
 	packet->verdict = import->verdict;
 	packet->for_other_host = import->for_other_host;

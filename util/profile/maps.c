@@ -3,7 +3,8 @@
 
 #include "profile/print.h"
 
-#define DECIMALS 6
+#define DECIMALS	6
+#define LEAST_TRANSFERS 0.05
 
 static struct map_row *find_row(const map_rows_t *rows, const char *name)
 {
@@ -28,11 +29,25 @@ static const char *map_of(const struct profiles *profiles, const struct stacks *
 	}
 }
 
+static bool is_in_lru(const struct profiles *profiles, const struct stacks *stacks,
+		      const struct stack_node *node)
+{
+	for (; node->parent != STACK_NONE; node = &stacks->nodes.items[node->parent]) {
+		const struct frame *frame = profiles__frame(profiles, node->frame);
+
+		if (frame->kind == FRAME_KERNEL && strstr(frame->name, "bpf_lru_"))
+			return true;
+	}
+	return false;
+}
+
 static int most_misses_first(const void *left, const void *right)
 {
 	const struct map_row *a = left, *b = right;
 
 	return first_of(
+		compare(b->costs.of[EMULATED_CACHE_TRANSFERS],
+			a->costs.of[EMULATED_CACHE_TRANSFERS]),
 		compare(b->costs.of[EMULATED_CACHE_MISSES], a->costs.of[EMULATED_CACHE_MISSES]),
 		compare(b->costs.of[EMULATED_CACHE_LINES], a->costs.of[EMULATED_CACHE_LINES]),
 		strcmp(a->name, b->name));
@@ -58,6 +73,9 @@ void map_rows__init(map_rows_t *rows, const struct profiles *profiles,
 			row->name = name;
 			row->size = map_usages__find(&profile->maps, name);
 		}
+		if (row && positions[EMULATED_CACHE_TRANSFERS] >= 0 &&
+		    node->values[positions[EMULATED_CACHE_TRANSFERS]])
+			row->in_lru |= is_in_lru(profiles, &profile->stacks, node);
 		for (int event = 0; row && event < NR_EMULATED_EVENTS; event++) {
 			if (positions[event] >= 0)
 				row->costs.of[event] += node->values[positions[event]];
@@ -82,6 +100,29 @@ static char *describe_fill(const struct map_usage *size)
 			 text__number(most, (double)size->max_entries, 0, true));
 }
 
+static void print_sharing(FILE *out, const struct map_row *row, const struct profile *profile)
+{
+	double all = per_run(row, profile, EMULATED_CACHE_TRANSFERS);
+	double apart = per_run(row, profile, EMULATED_FALSE_SHARING);
+
+	if (all - apart >= LEAST_TRANSFERS) {
+		print_untrusted(out, "\n  True sharing in ", row->name, "");
+		fprintf(out,
+			": %.2f transfers a run are of lines in which CPUs write the same bytes.\n  %s\n",
+			all - apart,
+			row->in_lru ?
+				"They include the lists of its LRU; BPF_F_NO_COMMON_LRU gives each CPU its own." :
+				"A per-CPU map avoids them.");
+	}
+	if (apart >= LEAST_TRANSFERS) {
+		print_untrusted(out, "\n  False sharing in ", row->name, "");
+		fprintf(out,
+			": %.2f transfers a run are of lines in which each CPU has its own bytes.\n"
+			"  Padding to 64 bytes avoids them, as does a per-CPU map.\n",
+			apart);
+	}
+}
+
 void map_rows__print(FILE *out, const map_rows_t *rows, const struct profile *profile)
 {
 	char buf[NUMBER_MAX];
@@ -101,6 +142,8 @@ void map_rows__print(FILE *out, const map_rows_t *rows, const struct profile *pr
 			fill);
 		print_untrusted(out, "  ", row->name, "\n");
 	}
+	vec__for_each(rows, row)
+		print_sharing(out, row, profile);
 }
 
 void map_rows__add_to_json(const map_rows_t *rows, const struct profile *profile, const char *name,
@@ -114,6 +157,14 @@ void map_rows__add_to_json(const map_rows_t *rows, const struct profile *profile
 			    json__rounded(per_run(row, profile, EMULATED_CACHE_MISSES), DECIMALS));
 	json_object_set_new(json, "cache-lines",
 			    json__rounded(per_run(row, profile, EMULATED_CACHE_LINES), DECIMALS));
+	if (row->costs.of[EMULATED_CACHE_TRANSFERS]) {
+		json_object_set_new(
+			json, "cache-transfers",
+			json__rounded(per_run(row, profile, EMULATED_CACHE_TRANSFERS), DECIMALS));
+		json_object_set_new(
+			json, "false-sharing",
+			json__rounded(per_run(row, profile, EMULATED_FALSE_SHARING), DECIMALS));
+	}
 	if (!row->size)
 		return;
 	json_object_set_new(json, "bytes", json__u64(row->size->bytes));

@@ -9,12 +9,13 @@
 struct map_row {
 	const char *name;
 	struct costs costs;	      /* of all runs; 0 for an event that the profile lacks */
+	bool in_lru;		      /* it has transfers in the kernel's code for an LRU's lists */
 	const struct map_usage *size; /* NULL if it is not known */
 };
 
 typedef VEC(struct map_row) map_rows_t;
 
-/* There are rows only if the profile has the model's events. The most misses come first. */
+/* There are rows only if the profile has the model's events. The most transfers and misses come first. */
 void map_rows__init(map_rows_t *rows, const struct profiles *profiles,
 		    const struct profile *profile);
 

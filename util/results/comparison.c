@@ -241,6 +241,18 @@ static void gather_rules(struct judge *judge, const struct change *prog)
 	}
 }
 
+static void doubt_contention(const struct result *old, const struct result *new,
+			     struct doubts *doubts)
+{
+	const double least_growth = 0.1, least_factor = 1.2;
+
+	if (old->has_contention && new->contention >= least_factor * old->contention + least_growth)
+		doubts__add(
+			doubts, DOUBT_CONTENTION,
+			"%s now writes cache lines that every CPU would write: on several CPUs, a run takes %.2f of them from another, and took %.2f; 'bench --emulate --cpus 2 --profile' shows where",
+			new->name, new->contention, old->contention);
+}
+
 static void gather_doubts(struct judge *judge, const struct result *old_result,
 			  const struct result *new_result)
 {
@@ -261,6 +273,7 @@ static void gather_doubts(struct judge *judge, const struct result *old_result,
 				     judge->doubts))
 		warn(judge,
 		     xstrdup("the maps and variables are not compared, since an older perf-bpf has saved one of the results"));
+	doubt_contention(old_result, new_result, judge->doubts);
 	if (!(doubts__kinds(judge->doubts) & 1U << DOUBT_UNLIKE))
 		output_digest__compare(old_result->output, new_result->output, new_result->name,
 				       judge->doubts);

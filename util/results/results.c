@@ -162,7 +162,7 @@ struct event_result *result__add(struct result *result, const char *event, const
 void result__take_estimates(struct result *result, struct result *from)
 {
 	vec__for_each(&from->events, cost) {
-		if (result && cost->estimated)
+		if (result && !result__find(result, cost->event))
 			*vec__push(&result->events) = take(*cost, (struct event_result){});
 	}
 }

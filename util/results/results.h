@@ -60,8 +60,10 @@ struct result {
 	VEC(struct event_result) events;
 	struct doubts doubts;
 	struct packet_costs packets; /* in the unit of the first event */
-	json_t *output;		     /* see output/digest.h; may be NULL */
-	VEC(struct code_size) code;  /* bench --emulate: with its tail calls */
+	bool has_contention;
+	double contention; /* the transfers in a run, on two CPUs, of lines that all CPUs would write */
+	json_t *output;		    /* see output/digest.h; may be NULL */
+	VEC(struct code_size) code; /* bench --emulate: with its tail calls */
 };
 
 static inline const char *result__scenario_name(const struct result *result)
@@ -125,7 +127,7 @@ static inline struct result *results__add(struct results *results, const char *n
 struct event_result *result__add(struct result *result, const char *event, const char *unit,
 				 enum source source);
 
-/* Moves the estimated events of @from to @result, which may be NULL. */
+/* Moves the events of @from that @result lacks. That may be NULL. */
 void result__take_estimates(struct result *result, struct result *from);
 
 /* Moves each ->output of @from to the result of the same program. */

@@ -80,11 +80,12 @@ static json_t *result_to_json(const struct result *result)
 
 	vec__for_each(&result->events, cost)
 		json_object_set_new(events, cost->event, cost_to_json(cost));
-	return json_pack("{sI so* so so* so* sO* so*}", "runs", (json_int_t)result->runs,
+	return json_pack("{sI so* so so* so* sO* so* so*}", "runs", (json_int_t)result->runs,
 			 "verdicts", json__retvals(&result->verdicts), "events", events, "doubts",
 			 result->doubts.all.nr ? json__doubts(&result->doubts) : NULL, "packets",
 			 packet_costs__to_json(&result->packets), "output", result->output, "code",
-			 code_to_json(result));
+			 code_to_json(result), "contention",
+			 result->has_contention ? json__rounded(result->contention, 6) : NULL);
 }
 
 static json_t *limits_to_json(const struct rules *rules, bool budgets)
@@ -308,6 +309,9 @@ static const char *read_result(struct result *result, const json_t *json)
 	if (read_number(json, "runs", true, &runs))
 		return "runs";
 	result->runs = (u64)runs;
+	result->has_contention = json_object_get(json, "contention");
+	if (read_number(json, "contention", false, &result->contention))
+		return "contention";
 	result->output = json_incref(json_object_get(json, "output"));
 	if (result->output && !output_digest__is_valid(result->output))
 		return "output";

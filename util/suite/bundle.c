@@ -92,6 +92,7 @@ static void move_entries(struct stream *stream, struct map_entries **pointer)
 		entries->origins = move_array(stream, entries->origins,
 					      entries->nr * sizeof(*entries->origins));
 	}
+	move_entries(stream, &entries->by_cpu);
 	move_length(stream, &entries->refs);
 	vec__for_each(&entries->refs, ref) {
 		move_text(stream, &ref->name);
@@ -201,6 +202,8 @@ static void move_suite(struct stream *stream, struct suite *suite)
 	vec__for_each(&suite->scenarios, scenario)
 		move_scenario(stream, scenario);
 	move(stream, suite->is_outline);
+	move(stream, suite->placement);
+	move(stream, suite->contention);
 	move(stream, suite->hist);
 	move(stream, suite->profile);
 	move(stream, suite->outputs);

@@ -98,6 +98,14 @@ static void scenario__exit(struct scenario *scenario)
 	free(scenario->state_description);
 }
 
+void suite__drop_scenario(struct suite *suite, struct scenario *scenario)
+{
+	const struct scenario *last = &suite->scenarios.items[--suite->scenarios.nr];
+
+	scenario__exit(scenario);
+	memmove(scenario, scenario + 1, (last - scenario) * sizeof(*scenario));
+}
+
 void suite__exit(struct suite *suite)
 {
 	vec__for_each(&suite->objects, file) {

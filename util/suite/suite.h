@@ -83,6 +83,21 @@ struct scenario {
 	char *state_description;
 };
 
+#define PLACEMENT_CPUS_MAX 64
+
+/* Where the runs are made; see placement.h. */
+struct placement {
+	u64 cpus;   /* a bit for each that has packets; 0 if any one CPU will do */
+	u32 home;   /* the one for all other work */
+	u32 spread; /* the number that --cpus has given, or 0 */
+};
+
+/* How many CPUs a machine needs to have them all. */
+static inline u32 placement__nr_cpus(const struct placement *placement)
+{
+	return PLACEMENT_CPUS_MAX - __builtin_clzll(placement->cpus | 1);
+}
+
 /* A zeroed suite is empty. */
 struct suite {
 	object_files_t objects;
@@ -90,6 +105,8 @@ struct suite {
 	struct state common, options;	/* below and above each scenario's own */
 	VEC(struct scenario) scenarios; /* by ->load, and then by name */
 	bool is_outline;		/* its object only describes what a command loads */
+	struct placement placement;
+	bool contention; /* that is all that is measured; see bench/contention.h */
 	bool hist, profile;
 	bool outputs;	 /* the results get digests of the packets that the programs leave */
 	bool keep_going; /* a program that the kernel refuses is a result, and not an error */
@@ -111,6 +128,8 @@ static inline struct layers suite__layers(const struct suite *suite,
 /* Reports its errors. */
 int suite__add_object(struct suite *suite, const char *path);
 void suite__exit(struct suite *suite);
+
+void suite__drop_scenario(struct suite *suite, struct scenario *scenario);
 
 /* Writes a variable into @section, which is large enough. */
 void variable__write(const struct variable *variable, u8 *section);

@@ -431,6 +431,7 @@ static int check_file(struct reader *reader, const struct node *file)
 	    (scenarios && node__expect(scenarios, NODE_MAPPING, "scenarios")))
 		return -EINVAL;
 	reader->cpu = (int)number;
+	reader->suite->placement.home = number;
 	if (!scenarios || !scenarios->items.nr)
 		return pr_err(-EINVAL, "the suite has no scenarios" HINT
 				       "add some, as in scenarios: {plain: {prog: NAME}}");

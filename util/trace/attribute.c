@@ -25,6 +25,8 @@ void profiles__init_emulated(struct profiles *profiles, u32 events)
 	/* With the model running, these two come for nothing, and the table of maps needs them. */
 	if (events >> EMULATED_CYCLES)
 		events |= 1U << EMULATED_CACHE_MISSES | 1U << EMULATED_CACHE_LINES;
+	if (events & 1U << EMULATED_CACHE_TRANSFERS)
+		events |= 1U << EMULATED_FALSE_SHARING;
 	for (int event = 0; event < NR_EMULATED_EVENTS; event++) {
 		if (events & 1U << event)
 			profiles__add_event(profiles, emulated_events[event].name,

@@ -253,6 +253,12 @@ static json_t *add_profile(struct observer *observer, const json_t *request)
 				      json_array_get(request, 1));
 }
 
+static json_t *count_contention(struct observer *observer, const json_t *request)
+{
+	return json__u64(directory__contention(&observer->tracker.timing.chip.directory,
+					       json__u64_at(request, 1)));
+}
+
 static json_t *answer(struct tap *tap, const json_t *request)
 {
 	static json_t *(*const handlers[NR_REQUESTS])(struct observer *, const json_t *) = {
@@ -270,6 +276,7 @@ static json_t *answer(struct tap *tap, const json_t *request)
 		[REQUEST_MAPS] = take_maps,
 		[REQUEST_FUNCTIONS] = compare_functions,
 		[REQUEST_PROFILE] = add_profile,
+		[REQUEST_CONTENTION] = count_contention,
 	};
 	u64 kind = json__u64_at(request, 0);
 

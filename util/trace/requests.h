@@ -28,6 +28,7 @@ enum request {
 	REQUEST_MAPS,	   /* a list for map_usages__add_json() */
 	REQUEST_FUNCTIONS, /* two groups -> {name: COSTS}, what the second has spent more there */
 	REQUEST_PROFILE, /* what bench knows of the measured runs -> the line records that they ran */
+	REQUEST_CONTENTION, /* runs since the trace began -> directory__contention() */
 	NR_REQUESTS
 };
 

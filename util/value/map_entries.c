@@ -82,6 +82,30 @@ static int report_repeat(const struct map_entries *entries, u32 first, u32 secon
 		      entries->origins[first].line, tail);
 }
 
+/* Returns NULL if no entry is for one CPU alone. */
+static struct map_entries *copy_by_cpu(const struct map_entries *entries, const u32 *order)
+{
+	struct map_entries *copy;
+	bool any = false;
+
+	for (size_t i = 0; i < entries->nr; i++)
+		any |= entries->origins[i].cpu != ALL_CPUS;
+	if (!any)
+		return NULL;
+	copy = xcalloc(1, sizeof(*copy));
+	copy->key_size = entries->key_size;
+	copy->value_size = entries->value_size;
+	resize(copy, entries->nr);
+	for (size_t i = 0; i < entries->nr; i++) {
+		map_entries__add(copy, entries->origins[order[i]]);
+		memcpy(map_entries__key(copy, i), map_entries__key(entries, order[i]),
+		       copy->key_size);
+		memcpy(map_entries__value(copy, i), map_entries__value(entries, order[i]),
+		       copy->value_size);
+	}
+	return copy;
+}
+
 int map_entries__finish(struct map_entries *entries, int cpu, const char *hint)
 {
 	const struct map_entries old = *entries;
@@ -93,6 +117,7 @@ int map_entries__finish(struct map_entries *entries, int cpu, const char *hint)
 	for (size_t i = 0; i < old.nr; i++)
 		order[i] = i;
 	qsort_r(order, old.nr, sizeof(u32), by_key, entries);
+	entries->by_cpu = copy_by_cpu(entries, order);
 
 	entries->keys = entries->values = NULL;
 	entries->origins = NULL;
@@ -127,6 +152,7 @@ void map_entries__free(struct map_entries *entries)
 		map_entries__free(ref->entries);
 	}
 	vec__free(&entries->refs);
+	map_entries__free(entries->by_cpu);
 	free(entries->map);
 	free(entries->source);
 	free(entries->unit);

@@ -29,7 +29,8 @@ struct map_entries {
 	size_t nr, cap;
 	u8 *keys, *values;
 	struct entry_origin *origins;
-	VEC(struct map_ref) refs; /* if there are any, each value is a position in here */
+	struct map_entries *by_cpu; /* if CPUs have their own values: all that were given, sorted */
+	VEC(struct map_ref) refs;   /* if there are any, each value is a position in here */
 };
 
 static inline u8 *map_entries__key(const struct map_entries *entries, size_t index)

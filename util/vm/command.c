@@ -39,6 +39,9 @@ int emulate_config__finish(struct emulate_config *config, char *const *command)
 		return pr_err(
 			-EINVAL,
 			"--kernel, --memory, --copy, --module, --env and --guest-timeout need --emulate");
+	if (!config->enabled && vm->cpus)
+		return pr_err(-EINVAL,
+			      "--cpus needs --emulate" HINT "-C chooses CPUs of this machine");
 	if (!config->enabled && vm->description)
 		return pr_err(-EINVAL, "--machine needs --emulate");
 	if (config->enabled && !command)

@@ -17,6 +17,12 @@ static const struct machine machines[] = {
 		 * perf's readers only at ticks. qboot comes with QEMU, and starts sooner than a BIOS.
 		 */
 		.board = "pc,acpi=off,firmware=qboot.rom",
+		/*
+		 * Only ACPI's tables tell of further CPUs. Its timer and its devices stay unused. Without
+		 * lpj=, each CPU would spin for 100 ms to find its speed.
+		 */
+		.smp_board = "pc,firmware=qboot.rom",
+		.smp_args = "maxcpus=1 pmtmr=0 lpj=4000000 initcall_blacklist=acpi_init",
 		/* QEMU counts each step of a string instruction, so copies had better go by words. */
 		.cpu = "max,erms=off,fsrm=off,la57=off",
 		/*
@@ -35,6 +41,9 @@ static const struct machine machines[] = {
 		.qemu = "qemu-system-aarch64",
 		.package = "qemu-system-arm",
 		.board = "virt",
+		/* The older interrupt controller ends at 8 CPUs. */
+		.smp_board = "virt,gic-version=3",
+		.smp_args = "maxcpus=1",
 		/* By default the clock moves in steps of 16. */
 		.cpu = "cortex-a72,cntfrq=1000000000",
 		/* ARMv8.2. The kernel's atomics are others there, so bench's counts would change. */

@@ -15,6 +15,8 @@ struct machine {
 	const char *package; /* Debian's, for QEMU */
 	const char *board, *cpu;
 	const char *command_cpu; /* for a user's command, if ->cpu might be too old for it */
+	const char *smp_board,
+		*smp_args; /* for several CPUs: another board, and further arguments */
 	const char *kernel_args;
 	size_t magic_at; /* in a kernel image that is not ELF */
 	const char *magic;

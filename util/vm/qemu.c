@@ -69,17 +69,20 @@ static int spawn(struct qemu *qemu, char *const *argv, struct workload_io io)
 static int start(struct qemu *qemu, const struct qemu_guest *guest, struct plugin_fds fds)
 {
 	const struct machine *machine = guest->machine;
+	bool is_smp = guest->nr_cpus > 1;
 	__free char *plugin = xasprintf("/proc/self/fd/%d,fd=%d", fds.file, fds.socket);
 	__free char *memory = xasprintf("%zu", guest->memory);
+	__free char *cpus = xasprintf("%ld", guest->nr_cpus);
 	__free char *initramfs = xasprintf("/proc/self/fd/%d", guest->initramfs_fd);
-	__free char *args = xasprintf("%s %s " KERNEL_ARGS " " GUEST_VARIABLE "=%d",
-				      machine->kernel_args,
+	__free char *args = xasprintf("%s %s %s " KERNEL_ARGS " " GUEST_VARIABLE "=%d",
+				      machine->kernel_args, is_smp ? machine->smp_args : "",
 				      guest->needs_hooks ? FULL_ARGS : BARE_ARGS, log__verbosity());
 	/* clang-format off */
 	const char *const argv[] = {
 		machine->qemu, "-nodefaults", "-no-user-config", "-no-reboot",
 		"-display", "none", "-nic", "none", "-serial", "stdio",
-		"-machine", machine->board, "-cpu", guest->cpu, "-m", memory,
+		"-machine", is_smp ? machine->smp_board : machine->board,
+		"-cpu", guest->cpu, "-smp", cpus, "-m", memory,
 		/* Nothing of the host gets in: not its speed, its time or its random numbers. */
 		"-accel", "tcg", "-icount", "shift=0,sleep=off",
 		"-rtc", "base=2020-01-01,clock=vm", "-seed", "1",

@@ -19,6 +19,7 @@ struct qemu_guest {
 	const char *cpu, *kernel;
 	bool needs_hooks; /* without them it starts sooner */
 	int initramfs_fd;
+	long nr_cpus;
 	size_t memory; /* in MiB */
 	long timeout;  /* seconds for which it may be silent */
 };

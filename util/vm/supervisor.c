@@ -22,6 +22,7 @@
 #include "base/text.h"
 #include "vm/files/fetcher.h"
 #include "vm/files/piece.h"
+#include "vm/hotplug.h"
 #include "vm/init.h"
 
 /*
@@ -264,7 +265,7 @@ int supervisor__run(int (*run)(int argc, char **argv), int argc, char **argv)
 	u64 start = time_between_files();
 	sigset_t exits;
 
-	status = set_up(argv);
+	status = hotplug__start_cpus(~0ULL) ?: set_up(argv);
 	for (int i = 0; i < NR_STREAMS && !status; i++) {
 		if (pipe2(pipes[i], O_CLOEXEC) || fcntl(pipes[i][0], F_SETFL, O_NONBLOCK) ||
 		    fcntl(pipes[i][0], F_SETPIPE_SZ, PIPE_SIZE) < 0)

@@ -263,6 +263,7 @@ static int boot(struct vm *vm, struct vm_client *client, long memory, bool trial
 	const struct qemu_guest guest = {
 		.machine = vm->machine,
 		.cpu = vm->cpu,
+		.nr_cpus = vm->config->cpus ?: 1,
 		.needs_hooks = vm->needs_hooks,
 		.kernel = vm->kernel.boot_path,
 		.timeout = listener.timeout,

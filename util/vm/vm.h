@@ -12,11 +12,14 @@
 #include "vm/kernel_image.h"
 #include "vm/qemu.h"
 
+#define GUEST_CPUS_MAX 64
+
 struct vm_config {
 	str_list_t kernels;	 /* all that --kernel has named */
 	const char *kernel;	 /* the one of them to boot; NULL to look in /boot */
 	long timeout;		 /* seconds for which the guest may be silent */
 	long memory;		 /* MiB beyond what its files take */
+	long cpus;		 /* 0 for one */
 	const char *description; /* the file of --machine, which is for the model; or NULL */
 };
 

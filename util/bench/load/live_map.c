@@ -180,6 +180,31 @@ int live_map__fill(const struct live_map *map, const struct map_entries *entries
 	return 0;
 }
 
+int live_map__fill_by_cpu(const struct live_map *map, const struct map_entries *by_cpu)
+{
+	int nr_cpus = (int)(map->value_size / stride_of(map));
+	__free u8 *values = xcalloc(1, map->value_size);
+
+	for (size_t i = 0; i < by_cpu->nr; i++) {
+		const u8 *key = map_entries__key(by_cpu, i);
+		int wanted = by_cpu->origins[i].cpu;
+
+		for (int cpu = 0; cpu < nr_cpus; cpu++) {
+			if (wanted == cpu || wanted == ALL_CPUS)
+				memcpy(values + cpu * stride_of(map), map_entries__value(by_cpu, i),
+				       by_cpu->value_size);
+		}
+		if (i + 1 < by_cpu->nr && !memcmp(key, key + by_cpu->key_size, by_cpu->key_size))
+			continue;
+		/* An LRU map may have evicted the key, which is a doubt. */
+		if (bpf_map_update_elem(map->fd, key, values, BPF_EXIST) && errno != ENOENT)
+			return pr_errno("the map %s does not take its values for each CPU",
+					map->name);
+		memset(values, 0, map->value_size);
+	}
+	return 0;
+}
+
 static bool is_zero(const u8 *block)
 {
 	const u64 *words = (const u64 *)block;

@@ -23,6 +23,9 @@ void live_map__exit(struct live_map *map);
 int live_map__fill(const struct live_map *map, const struct map_entries *entries, size_t first,
 		   size_t nr, const void *values);
 
+/* Gives each CPU its own values for the keys of a per-CPU map that has been filled. */
+int live_map__fill_by_cpu(const struct live_map *map, const struct map_entries *by_cpu);
+
 bool live_map__is_lru(const struct live_map *map);
 
 /* For an LRU map: how many of the @entries that it was given are gone, and whether any may be. */

@@ -327,6 +327,8 @@ static int fill_all(const struct live_map *map, const struct map_entries *entrie
 		return pr_err(-EINVAL, "%s holds constants" HINT "give them with --set",
 			      entries->map);
 	err = live_map__fill(map, entries, 0, entries->nr, entries->values);
+	if (!err && entries->by_cpu && map_type__is_per_cpu(map->info.type))
+		err = live_map__fill_by_cpu(map, entries->by_cpu);
 	evicted = err ? 0 : live_map__count_evicted(map, entries);
 	if (evicted)
 		doubts__add(

@@ -31,7 +31,7 @@ static int write_first_record(int ring_fd)
 	if (fd < 0)
 		return fd;
 	return test_run__once(prog_type_info__find(BPF_PROG_TYPE_SOCKET_FILTER), fd,
-			      &(struct run_input){ frame, sizeof(frame), NULL },
+			      &(struct run_input){ frame, sizeof(frame), NULL, ANY_CPU },
 			      &(struct run_result){});
 }
 

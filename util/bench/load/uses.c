@@ -2,6 +2,8 @@
 /* A traced object has a line record for each instruction, which thus names it to the host. */
 #include "bench/load/uses.h"
 
+#include "kernel/call_sites.h"
+#include "kernel/insn.h"
 #include "kernel/pointers.h"
 #include "kernel/prog.h"
 
@@ -10,6 +12,7 @@ struct use {
 	u32 record; /* its line_col */
 	u32 map_id;
 	u64 member;
+	bool writes_shared; /* to a map that is not known to be per-CPU */
 	bool missed;
 };
 
@@ -25,12 +28,37 @@ static u32 map_named_by(const struct bpf_insn *insn)
 	return info.id;
 }
 
+static bool writes_to_map(const struct bpf_insn *insn, const struct pointers *now)
+{
+	if (BPF_CLASS(insn->code) == BPF_ST || BPF_CLASS(insn->code) == BPF_STX)
+		return now->regs[insn->dst_reg] & TO_MAP;
+	if (insn->code != OP_CALL || insn__is_bpf_call(insn))
+		return false;
+	if (insn->src_reg == BPF_PSEUDO_KFUNC_CALL)
+		return pointers__arguments(now) & TO_MAP;
+	/* A helper takes what it changes first, unless that is the context. */
+	return now->regs[BPF_REG_1] & TO_MAP && insn->imm != BPF_FUNC_map_lookup_elem &&
+	       insn->imm != BPF_FUNC_redirect_map && insn->imm != BPF_FUNC_trace_printk;
+}
+
+/* Before the load, the sites know a map by its fd. */
+static bool is_on_per_cpu_map(const call_sites_t *sites, size_t insn)
+{
+	size_t at = vec__bisect(sites, site, site->insn < insn);
+	struct bpf_map_info info;
+
+	return at < sites->nr && sites->items[at].insn == insn && sites->items[at].map &&
+	       !map__info((int)sites->items[at].map, &info) && map_type__is_per_cpu(info.type);
+}
+
 /* libbpf has appended the functions that the program calls. */
 void uses__add(const struct insn_editor *editor)
 {
 	__free struct pointers *before = pointers__follow(editor->insns, editor->nr,
 							  &(bool){ false });
+	call_sites_t sites = {};
 
+	call_sites__find(&sites, editor->insns, editor->nr, &(map_ids_t){});
 	for (size_t at = 0; at < editor->nr; at++) {
 		const struct bpf_insn *insn = &editor->insns[at];
 		struct use use = { editor->prog, .map_id = map_named_by(insn) };
@@ -38,12 +66,15 @@ void uses__add(const struct insn_editor *editor)
 
 		if (BPF_CLASS(insn->code) == BPF_LDX && before[at].regs[insn->src_reg] & TO_CONTEXT)
 			use.member = WORD_AT((u16)insn->off);
-		if (!use.map_id && !use.member)
+		use.writes_shared = writes_to_map(insn, &before[at]) &&
+				    !is_on_per_cpu_map(&sites, at);
+		if (!use.map_id && !use.member && !use.writes_shared)
 			continue;
 		line = insn_editor__line_at(editor, at);
 		use.record = line ? line->line_col : 0;
 		*vec__push(&uses) = use;
 	}
+	vec__free(&sites);
 }
 
 void uses__forget(void)
@@ -72,6 +103,11 @@ bool uses__missed_map(u32 id)
 		named |= use->map_id == id;
 	}
 	return named;
+}
+
+bool uses__wrote_shared_map(void)
+{
+	return vec__any(&uses, use, use->writes_shared && !use->missed);
 }
 
 u64 uses__members_read(const struct reach *reach)

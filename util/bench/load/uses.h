@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The instructions with which the loaded programs name a map or read their context, and which of
+ * The instructions with which the loaded programs name a map, write to one or read their context, and which of
  * them the runs have reached. Only the emulator's trace tells that. Without it, any may have run.
  */
 #ifndef BENCH_LOAD_USES_H
@@ -23,6 +23,9 @@ void uses__forget(void);
 void uses__observe(const json_t *records);
 
 bool uses__missed_map(u32 id);
+
+/* Whether the runs may have written to a map that all CPUs have in common. */
+bool uses__wrote_shared_map(void);
 
 /* The members of the context that the programs of @reach may have read. */
 u64 uses__members_read(const struct reach *reach);

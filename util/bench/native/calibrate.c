@@ -12,6 +12,7 @@
 #include "base/clock.h"
 #include "base/fs.h"
 #include "base/log.h"
+#include "bench/native/transfer.h"
 #include "bpf_skel/calibrate.h"
 #include "bpf_skel/calibrate.skel.h"
 #include "estimate/chip.h"
@@ -165,6 +166,17 @@ static void read_cache_size(struct hardware *hardware, enum parameter size, int 
 			parameters[size].key);
 }
 
+static void measure_transfer(struct hardware *hardware, u64 other_cpus)
+{
+	const struct parameter_info *info = &parameters[HW_TRANSFER];
+	double cycles = transfer__time(other_cpus) * hardware->of[HW_GHZ];
+	bool measured = cycles >= info->least && cycles <= info->most;
+
+	hardware->of[HW_TRANSFER] = measured ? cycles : info->typical;
+	if (!measured)
+		pr_warn("no second CPU was free, so %s is a typical one", info->key);
+}
+
 static int load(struct calibrate_bpf *skel)
 {
 	const struct bpf_program *hops[] = { skel->progs.perf_bpf_direct,
@@ -189,6 +201,7 @@ int hardware__calibrate(struct hardware *hardware)
 {
 	__cleanup(calibrate_bpf__destroy_p) struct calibrate_bpf *skel = calibrate_bpf__open();
 	__cleanup(affinity__restore) struct affinity affinity = {};
+	u64 cpus = affinity__first_cpus();
 	int cpu = sched_getcpu(), err;
 	double ns[NR_TIMES];
 
@@ -202,5 +215,6 @@ int hardware__calibrate(struct hardware *hardware)
 	read_cache_size(hardware, HW_L1_KIB, cpu, 0);
 	read_cache_size(hardware, HW_L2_KIB, cpu, 2);
 	hardware__fit(hardware, ns);
+	measure_transfer(hardware, cpu < 64 ? cpus & ~(1ULL << cpu) : cpus);
 	return 0;
 }

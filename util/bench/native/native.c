@@ -4,8 +4,10 @@
 #include "base/fs.h"
 #include "base/log.h"
 #include "bench/native/core_kind.h"
+#include "bench/native/parallel.h"
 #include "bench/native/rounds.h"
 #include "event/check.h"
+#include "os/on_cpu.h"
 
 #define TURN_RUNS  RUNS_AT_ONCE
 #define OWN_RUNS   48
@@ -326,7 +328,12 @@ static int sample(struct method *method, struct trial *trial, struct result *res
 		check_drift(&sampler, time, result);
 	}
 	rounds__exit(&sampler.rounds);
-	return err;
+	if (err || trial->bench->suite->placement.spread < 2)
+		return err;
+	if (trial->bench_prog->scenario->cold)
+		return pr_err(-EINVAL, "CPUs that run at once cannot make cold passes" HINT
+				       "add --emulate, or leave out --cpus");
+	return parallel__sample(trial, native->duration, time->info.name, result);
 }
 
 static int open_event(struct native *native, struct evsel *evsel)
@@ -349,7 +356,8 @@ static int open_event(struct native *native, struct evsel *evsel)
 	return *fd < 0 ? evsel__open_error(evsel, &site, *fd) : 0;
 }
 
-int native__init(struct native *native, struct evlist *evlist, u64 duration)
+int native__init(struct native *native, struct evlist *evlist, const struct placement *placement,
+		 u64 duration)
 {
 	size_t nr = evlist->evsels.nr;
 	int err = 0;
@@ -360,9 +368,11 @@ int native__init(struct native *native, struct evlist *evlist, u64 duration)
 	native->fds = memset(xcalloc(nr, sizeof(int)), -1, nr * sizeof(int));
 
 	/* Another CPU has other caches, other per-CPU values, and maybe another kind of core. */
-	native->cpu = core_kind__choose_cpu();
+	native->cpu = placement->cpus ? (int)placement->home : core_kind__choose_cpu();
 	if (affinity__pin(&native->affinity, native->cpu))
 		pr_debug("cannot stay on CPU %d: %m", native->cpu);
+	if (placement->cpus && placement->spread < 2)
+		on_cpu__enable(placement->home, false);
 
 	evlist__for_each(evlist, evsel) {
 		if (evsel->class != EVSEL_TOOL)

@@ -19,7 +19,8 @@ struct native {
 };
 
 /* Binds the process to one CPU, and opens the events. Exit it also on failure. */
-int native__init(struct native *native, struct evlist *evlist, u64 duration);
+int native__init(struct native *native, struct evlist *evlist, const struct placement *placement,
+		 u64 duration);
 void native__exit(struct native *native);
 
 #endif

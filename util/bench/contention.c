@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "bench/contention.h"
+
+#include "base/log.h"
+#include "suite/bundle.h"
+#include "suite/placement.h"
+
+static bool is_open(const struct result *result)
+{
+	return result && result->runs && !result->has_contention;
+}
+
+/* Leaves only the runs of the scenarios that have a program in question. */
+static void cut_down(struct suite *suite, const struct results *results)
+{
+	suite->outputs = suite->profile = suite->hist = false;
+	suite->contention = true;
+	for (size_t i = suite->scenarios.nr; i-- > 0;) {
+		struct scenario *scenario = &suite->scenarios.items[i];
+
+		scenario->static_events = 0;
+		if (!vec__any(&scenario->progs, name,
+			      is_open(results__find_in(results, scenario->name, *name))))
+			suite__drop_scenario(suite, scenario);
+	}
+}
+
+static int run_guest(const struct vm_config *config, const struct suite *suite,
+		     const struct results *results, struct watcher *watcher, struct results *found)
+{
+	__cleanup(blob__exit) struct blob packed = suite__pack(suite);
+	__fclose FILE *file = fmemopen(packed.data, packed.len, "r");
+	__cleanup(suite__exit) struct suite copy = {};
+	int err = file ? suite__unpack(&copy, file) : -ENOMEM;
+
+	cut_down(&copy, results);
+	return first_of(err, suite__place_apart(&copy),
+			guest__run(config, &(struct loader_config){}, &copy, 0, watcher, found));
+}
+
+/* The first guest has given the warnings. */
+static void keep_first_error(enum log_level level, const char *text,
+			     const char *hint __maybe_unused, void *error)
+{
+	if (level == LOG_ERROR && !*(char **)error)
+		*(char **)error = xstrdup(text);
+}
+
+int contention__measure(const struct vm_config *config, const struct suite *suite,
+			struct watcher *watcher, struct results *results)
+{
+	__cleanup(results__exit) struct results found = {};
+	__free char *error = NULL;
+	int err;
+
+	if (!results->profiles.all.nr || !vec__any(&results->progs, result, is_open(result)))
+		return 0;
+	log__redirect(keep_first_error, &error);
+	err = run_guest(config, suite, results, watcher, &found);
+	log__redirect(NULL, NULL);
+	if (err == -EINTR)
+		return err;
+	vec__for_each(&results->progs, result) {
+		const struct result *other = results__find_in(&found, result__scenario_name(result),
+							      result->name);
+
+		if (!is_open(result))
+			continue;
+		result->has_contention = other && other->has_contention;
+		if (result->has_contention)
+			result->contention = other->contention;
+		else
+			doubts__add(
+				&result->doubts, DOUBT_CONTENTION,
+				"%s writes to a map that all CPUs have, and has not run on two of them: %s",
+				result->name, error ?: "it was left out");
+	}
+	return 0;
+}
