@@ -33,7 +33,7 @@ tools_are_those_of() {
 
 # comparable LINES FILE: without alignment, and without the figures of the lines that match LINES.
 comparable() {
-	sed -E "/$1/s/(^|[ (])[-+]?[0-9][0-9,.]*%?/\1N/g; s/ +/ /g; s/^ | \$//g" "$2"
+	sed -E "/^exit status/b; /$1/s/(^|[ (])[-+]?[0-9][0-9,.]*%?/\1N/g; s/ +/ /g; s/^ | \$//g" "$2"
 }
 
 # follow PAGE
