@@ -143,8 +143,9 @@ static inline u64 run_insn(struct core *core, const struct op *op, const struct 
 void core__run(struct core *core, const struct step *step, const struct op *ops,
 	       struct costs *costs)
 {
-	const struct access *access = step->accesses, *end = access + step->nr_accesses;
+	const struct access *access = step->accesses;
 	const struct block *block = step->block;
+	size_t left = step->nr_accesses;
 	u32 last = step->nr_insns - 1;
 	u64 done = 0;
 
@@ -155,7 +156,7 @@ void core__run(struct core *core, const struct step *step, const struct op *ops,
 		u64 misses = core->memory.misses, transfers = core->memory.transfers;
 		u64 false_transfers = core->memory.false_transfers;
 
-		while (access < end && access->insn == i)
+		for (; left && access->insn == i; left--)
 			access++;
 		if (ops[i].kind == OP_LEFT_OUT)
 			continue;
