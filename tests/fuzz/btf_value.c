@@ -3,10 +3,9 @@
 #include "value/btf_checksum.h"
 
 #include "base/blob.h"
+#include "base/btf.h"
 #include "quiet.h"
 #include "tests/unit/value/sample_btf.h"
-
-DEFINE_CLEANUP(struct btf, btf__free)
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {

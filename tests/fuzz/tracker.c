@@ -59,7 +59,9 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	__close int fd = -1;
 
 	log__redirect(log__discard, NULL);
-	observer__init(&observer, true);
+	if (observer__init(&observer, true, NULL) ||
+	    !timing__start(&observer.tracker.timing, observer.tracker.arch))
+		abort();
 	boot(&observer.tracker);
 	fd = tap__connect(&observer.tap);
 	for (size_t i = 0; i < MIN(size / 3, MAX_STEPS); i++) {

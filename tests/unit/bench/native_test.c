@@ -101,8 +101,10 @@ static int judge(struct seen now)
 
 	make_up(results__add(&results, "old"), idle);
 	make_up(results__add(&results, "new"), now);
-	change.old = results.progs.items[0].events.items;
-	change.new = results.progs.items[1].events.items;
+	change.old_result = &results.progs.items[0];
+	change.new_result = &results.progs.items[1];
+	change.old = change.old_result->events.items;
+	change.new = change.new_result->events.items;
 	change__judge_costs(&change, &doubts);
 	if (change.outcome == OUTCOME_REGRESSED)
 		return 1;

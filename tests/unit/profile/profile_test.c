@@ -133,7 +133,7 @@ TEST(an_event_is_explained_by_its_own_values_wherever_each_side_keeps_them)
 	profile_diff__explain(out, &diff, diff.new.all.items,
 			      profiles__find_event(&diff.new, "cycles"), 10, DIFF_TABLE);
 	fflush(out);
-	assert_contains(text, "cycles went from 100.0 to 350.0 a run (+250.0)\n");
+	assert_contains(text, "cycles went from 100.0 to 350.0 a run (+250.0, estimated)\n");
 	assert_contains(text, "+250.0  a.c:2  b\n");
 	assert_null(strstr(text, "a.c:1"));
 

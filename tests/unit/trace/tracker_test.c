@@ -113,6 +113,8 @@ static int boot(void **state __maybe_unused)
 {
 	tracker = (struct tracker){ .arch = ARCH_X86_64, .measuring = true };
 	tracker__restart(&tracker);
+	assert_int_equal(hardware__read(&tracker.timing.hardware, NULL), 0);
+	assert_true(timing__start(&tracker.timing, tracker.arch));
 	landmarks__add(&tracker.landmarks, "asm_sysvec_apic_timer_interrupt", TIMER, TIMER + 64);
 	landmarks__add(&tracker.landmarks, "asm_exc_page_fault", FAULT, FAULT + 64);
 	landmarks__add(&tracker.landmarks, "__switch_to_asm", SWITCH, SWITCH + 64);
