@@ -177,7 +177,7 @@ query_gives() {
 }
 
 @test "the example queries and alerts give what they say" {
-	promtool check rules "$EXAMPLES"/*.yml
+	promtool check rules "$EXAMPLES"/{alerts,queries}.yml
 	promtool test rules "$BATS_TEST_DIRNAME/prom-rules.yml"
 }
 
