@@ -20,6 +20,11 @@ results() {
 	jq -nc -L "$BATS_TEST_DIRNAME" "include \"page\"; $1 | results(\"${2-typical}\")"
 }
 
+# two_kernels FILE FILE: the first becomes the results of Linux 6.1.
+two_kernels() {
+	jq -s '.[0].environment.kernel = "6.1.0" | {format: .[0].format, version: 3, kernels: .}' "$@"
+}
+
 # The change adds a line that costs 50 and one that never runs, and removes one that cost 4.
 write_change() {
 	local first='{text: "parse();", line: 1, cost: 10}'
@@ -73,6 +78,14 @@ write_change() {
 	click '#events :last-child'
 	[[ $(text_of '#total') == "50.0 cycles (estimated) a run" ]]
 	contains "$(text_of '#notes')" "estimates of different models are not compared"
+
+	two_kernels new old >old-kernels
+	two_kernels new new >new-kernels
+	perf-bpf diff old-kernels new-kernels --html --max-increase instructions=1% >kernels.html || [[ $? == 1 ]]
+	open_page kernels.html
+	[[ $(text_of 'option:checked') == "6.12.0: "* && $(text_of '#total') == "54.0 → 100.0 "* ]]
+	click 'option:first-child'
+	[[ $(text_of 'option:checked') == "6.1.0: "* && $(text_of '#total') == "100.0 → 100.0 "* ]]
 
 	perf-bpf report new --html -e cycles >report.html
 	open_page report.html

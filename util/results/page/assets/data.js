@@ -161,6 +161,12 @@ class View {
 		});
 	}
 
+	/** That of the programs that the runs have reached, where it is known. */
+	get coverage() {
+		return this.kernel.coverage.filter(({ prog, lines }) =>
+			lines.length && this.calls.some(({ frame }) => frame.kind === "prog" && frame.name === prog));
+	}
+
 	/** The name of the event, with a mark if it is an estimate. */
 	get unit() {
 		return this.event.name + (this.event.estimated ? " (estimated)" : "");

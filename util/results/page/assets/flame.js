@@ -5,6 +5,7 @@
 
 const ROW_HEIGHT = 22;
 const NARROWEST = 0.001; // of the graph's width
+const NARROWEST_WITH_TEXT = 0.025;
 
 class Flame {
 	/** @type {Map<Call, HTMLElement>} in the order of drawing */
@@ -63,6 +64,7 @@ class Flame {
 		made.style.left = `${100 * left}%`;
 		made.style.width = `${100 * width}%`;
 		made.style.setProperty("--fill", this.colour(call));
+		made.classList.toggle("narrow", width < NARROWEST_WITH_TEXT);
 		made.tabIndex = -1;
 		made.onfocus = () => this.select(call);
 		made.onmouseenter = () => this.describe(call);

@@ -34,10 +34,9 @@ class Line {
  * Returns the lines of the programs that the runs have reached, each once.
  * @param {View} view
  */
-function collectLines({ kernel, calls }) {
+function collectLines({ kernel, calls, coverage }) {
 	/** @type {Map<string, Line>} */
 	const lines = new Map();
-	const progs = new Set(calls.filter(call => call.frame.kind === "prog").map(call => call.frame.name));
 	const untested = new Set(kernel.untested);
 	/** @param {number} id */
 	const lineOf = id => {
@@ -56,14 +55,12 @@ function collectLines({ kernel, calls }) {
 			(caller === owner ? line.cost : line.callees).add(call.self);
 		}
 	}
-	for (const coverage of kernel.coverage.filter(({ prog }) => progs.has(prog))) {
-		for (const [id, ran] of coverage.lines) {
-			const line = lineOf(id);
+	for (const [id, ran] of coverage.flatMap(prog => prog.lines)) {
+		const line = lineOf(id);
 
-			line.hasCode = true;
-			line.ran ||= ran > 0;
-			line.untested ||= untested.has(id);
-		}
+		line.hasCode = true;
+		line.ran ||= ran > 0;
+		line.untested ||= untested.has(id);
 	}
 	return [...lines.values()].filter(line => !line.gone || line.cost.old || line.callees.old);
 }
@@ -112,11 +109,9 @@ function drawSource(view, lines) {
 	const section = byId("source");
 
 	section.replaceChildren(lines.length ? element("h2", "", "Source") : "");
-	for (const { prog, percent } of view.kernel.coverage) {
-		if (view.calls.some(({ frame }) => frame.kind === "prog" && frame.name === prog) && lines.length)
-			section.append(element("p", "muted",
-				`All scenarios together ran ${percent.toFixed(1)}% of the instructions of ${prog}.`));
-	}
+	for (const { prog, percent } of view.coverage)
+		section.append(element("p", "muted",
+			`All scenarios together ran ${percent.toFixed(1)}% of the instructions of ${prog}.`));
 	for (const [file, texts] of view.kernel.files) {
 		const own = lines.filter(line => !line.gone && line.frame.file === file);
 		const title = texts.length ? file : `${file} (only the lines with code: no file matched them)`;
