@@ -14,8 +14,7 @@ BASHCOMPDIR ?= $(DATADIR)/bash-completion/completions
 ZSHCOMPDIR ?= $(DATADIR)/zsh/$(if $(and $(filter /usr /usr/,$(PREFIX)),$(wildcard \
 	/etc/debian_version)),vendor-completions,site-functions)
 
-GUIDES := $(addprefix build/doc/,$(notdir $(wildcard *.md Documentation/*.md))) \
-	Documentation/flame.svg Documentation/page.png
+GUIDES := $(addprefix build/doc/,$(notdir $(wildcard *.md Documentation/*.md))) Documentation/page.png
 EXAMPLES := $(wildcard Documentation/examples/*)
 
 # The documents are installed side by side, so their links lose the directories.
