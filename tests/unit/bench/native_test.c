@@ -27,7 +27,8 @@ TEST(a_packet_costs_its_mean_on_a_coarse_clock_with_interrupts)
 
 		if (i % 100 == 0)
 			run.time += 20000;
-		outcomes__add(&outcomes, &(struct packet){}, i % 3, &run, false);
+		outcomes__add(&outcomes, &(struct packet){ .number = i % 3 + 1 }, i % 3, &run,
+			      false);
 	}
 	outcomes__add_packets(&outcomes, (double)overhead, false, result);
 	assert_int_equal(result->packets.nr, 3);
