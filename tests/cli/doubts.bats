@@ -62,7 +62,7 @@ OBJECT=$PROGS/tracer.bpf.o
 	grep -q '^spares_port_53 .* packet 53, first in ip.ttl \[' doubts
 	run -0 perf-bpf diff old new --max run_time=1000000000 --allow noise,drift,output
 
-	jq '.programs.stamps.output.blocks = []' new >cut
-	run -2 perf-bpf diff old cut
+	jq '.programs.stamps.output.blocks = []' new >short
+	run -2 perf-bpf diff old short
 	contains "$output" "\"output\" of program 'stamps' is missing"
 }

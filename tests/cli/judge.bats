@@ -64,6 +64,20 @@ line_of() {
 	jq -e '.scenarios.many.programs.one_packet.packets | tojson | length < 200' "$BATS_FILE_TMPDIR/new"
 }
 
+@test "a limit on cycles alone sees the same code and the same packet" {
+	local side
+
+	# A mean of cycles that is the same on both sides.
+	for side in old new; do
+		jq '.scenarios[].programs[].events |= (.cycles = .instructions + {"per-run": 1000, samples: [1000], estimated: true})' \
+			"$BATS_FILE_TMPDIR/$side" >$side
+	done
+	run -2 perf-bpf diff old new --max-increase cycles=1% --prog socket_found
+	contains "$output" "[not-run]"
+	run -1 perf-bpf diff old new --max-increase cycles=1% --prog one_packet
+	contains "$output" "packet 53 costs"
+}
+
 @test "a map or a member of the context is a doubt only if a run comes to it" {
 	run -0 gate map_missed --prog mark_missed
 	run -2 gate map_met

@@ -172,13 +172,13 @@ static void check_noise(struct change *change, struct doubts *doubts)
 static void check_first_pass(const struct change *change, struct doubts *doubts)
 {
 	const struct event_result *old = change->old, *new = change->new;
-	double growth = new->first_pass - old->first_pass;
+	double growth = new->first_pass - old->first_pass, allowance;
 
-	if (change->limit && old->has_first_pass && new->has_first_pass &&
-	    change->outcome == OUTCOME_PASSED &&growth >
-				       MAX(limit__allowance(change->limit, old->first_pass, 1),
-					   change->delta) +
-					       EPSILON)
+	if (!change->limit || !old->has_first_pass || !new->has_first_pass ||
+	    change->outcome != OUTCOME_PASSED)
+		return;
+	allowance = MAX(limit__allowance(change->limit, old->first_pass, 1), change->delta);
+	if (growth > allowance + EPSILON)
 		doubts__add(
 			doubts, DOUBT_FIRST_PASS,
 			"the first pass of %s over its input went from %.1f to %.1f %s a run, and the figure is of later passes; gate it with --cold",
@@ -195,7 +195,7 @@ static void check_settled(const struct change *change, const struct event_result
 }
 
 /* The costs of packets are those of the first event. */
-static void check_packets(struct change *change, const struct doubts *doubts)
+void change__check_packets(struct change *change, const struct doubts *doubts)
 {
 	if (!change->limit || change->new != change->new_result->events.items ||
 	    doubts__kinds(doubts) & 1U << DOUBT_UNLIKE || change->outcome == OUTCOME_REGRESSED)
@@ -246,7 +246,7 @@ void change__judge_costs(struct change *change, struct doubts *doubts)
 		judge_noisy(change, doubts, reference_time);
 	else if (change->limit && change->outcome == OUTCOME_REGRESSED && !change->significant)
 		blame_noise(change, doubts, MAX(old->floor, new->floor));
-	check_packets(change, doubts);
+	change__check_packets(change, doubts);
 	check_first_pass(change, doubts);
 	if (change->limit)
 		check_settled(change, old->unsettled ? old : new, doubts);

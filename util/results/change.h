@@ -52,6 +52,9 @@ double change__allowance(const struct change *change, const struct limit *limit)
 void change__judge_costs(struct change *change, struct doubts *doubts);
 void change__judge_budget(struct change *change, struct doubts *doubts);
 
+/* Makes @change a regression if a single packet has grown. Judging the costs includes this. */
+void change__check_packets(struct change *change, const struct doubts *doubts);
+
 /* For the @change in cycles, which may be NULL, of a program whose instructions have passed. */
 void change__check_cycles(const struct change *change, struct doubts *doubts);
 

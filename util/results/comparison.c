@@ -98,7 +98,7 @@ static const char *find_other_model(const struct judge *judge, const struct chan
 {
 	if (change->old->estimated != change->new->estimated)
 		return "only one is an estimate";
-	return change->new->estimated &&differs(judge, ENV_MODEL) ? "unlike models" : NULL;
+	return differs(judge, ENV_MODEL) && change->new->estimated ? "unlike models" : NULL;
 }
 
 static void judge_costs(struct judge *judge, struct change *change)
@@ -147,8 +147,8 @@ static void add_change(struct judge *judge, const struct change *prog, const cha
 		change__judge_budget(change, judge->doubts);
 }
 
-static const struct change *find_change(const struct comparison *comparison, size_t first,
-					const char *event)
+static struct change *find_change(const struct comparison *comparison, size_t first,
+				  const char *event)
 {
 	for (size_t i = first; i < comparison->changes.nr; i++) {
 		if (streq(comparison->changes.items[i].event, event))
@@ -321,18 +321,16 @@ static void weigh_doubts(struct judge *judge, size_t first)
 	comparison->nr_doubted += kinds && kept > first;
 }
 
-/* Looks for the cost that a mean of instructions has not shown. */
-static void check_passed(struct judge *judge, size_t first)
+static bool has_passed(const struct change *change)
 {
-	const struct change *change = find_change(judge->comparison, first, "instructions");
-	const struct result *old, *new;
+	return change && change->compared && change->limit && change->outcome == OUTCOME_PASSED;
+}
 
-	if (!change || !change->compared || !change->limit || change->outcome != OUTCOME_PASSED ||
-	    change->of_total)
-		return;
-	old = change->old_result;
-	new = change->new_result;
-	change__check_cycles(find_change(judge->comparison, first, "cycles"), judge->doubts);
+/* Looks for the cost that the mean of @change, in instructions, has not shown. */
+static void check_unseen(struct judge *judge, const struct change *change)
+{
+	const struct result *old = change->old_result, *new = change->new_result;
+
 	if (old->code.nr && new->code.nr)
 		change__check_new_code(change, &judge->old->profiles, &judge->new->profiles,
 				       &judge->comparison->profiles, judge->doubts);
@@ -344,6 +342,42 @@ static void check_passed(struct judge *judge, size_t first)
 		     xasprintf(
 			     "%s has so many packets that the last ones count only for the mean; the first %d are compared one by one",
 			     change->prog, PACKET_RANGES_MAX));
+}
+
+/* Packets and code are known in instructions, so these are held to the same share as @time. */
+static void check_unseen_time(struct judge *judge, struct change instructions, struct change *time)
+{
+	struct limit share = { .percent = true };
+
+	if (time->old->value > 0)
+		share.amount = 100 * change__allowance(time, time->limit) / time->old->value;
+	instructions.limit = &share;
+	change__check_packets(&instructions, judge->doubts);
+	if (instructions.packet.has_grown) {
+		time->outcome = OUTCOME_REGRESSED;
+		time->remark = "a packet has grown in instructions";
+		time->packet = instructions.packet;
+		return;
+	}
+	check_unseen(judge, &instructions);
+}
+
+static void check_passed(struct judge *judge, size_t first)
+{
+	const struct change *instructions = find_change(judge->comparison, first, "instructions");
+	struct change *cycles = find_change(judge->comparison, first, "cycles");
+	struct change *time = has_passed(cycles) ?
+				      cycles :
+				      find_change(judge->comparison, first, "run_time");
+
+	if (!instructions || !instructions->compared || instructions->of_total)
+		return;
+	if (has_passed(instructions)) {
+		change__check_cycles(cycles, judge->doubts);
+		check_unseen(judge, instructions);
+	} else if (!instructions->limit && has_passed(time) && change__is_estimate(time)) {
+		check_unseen_time(judge, *instructions, time);
+	}
 }
 
 /* @prog has the members that all changes of the program share. */
@@ -361,7 +395,7 @@ static void compare_results(struct judge *judge, struct change prog)
 
 	for (size_t i = 0; old && i < old->events.nr; i++)
 		add_change(judge, &prog, old->events.items[i].event);
-	for (size_t i = 0; new &&i < new->events.nr; i++) {
+	for (size_t i = 0; i < (new ? new->events.nr : 0); i++) {
 		if (!result__find(old, new->events.items[i].event))
 			add_change(judge, &prog, new->events.items[i].event);
 	}

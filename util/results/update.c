@@ -101,6 +101,28 @@ static void forget_work(const struct profiles *profiles, struct profile *profile
 		profile->stacks.nodes.items[i].values[work] = 0;
 }
 
+static bool has_other_size(const struct coverage *coverage, const struct result *result)
+{
+	return vec__any(&result->code, code,
+			streq(code->prog, coverage->prog) && code->insns != coverage->insns);
+}
+
+/* Coverage is of all scenarios, so a part cannot renew it. That of other code would mislead. */
+static void drop_stale_coverage(struct profiles *profiles, const struct results *new)
+{
+	size_t kept = 0;
+
+	vec__for_each(&profiles->coverage, coverage) {
+		if (vec__any(&new->progs, result, has_other_size(coverage, result))) {
+			free(coverage->prog);
+			vec__free(&coverage->lines);
+		} else {
+			profiles->coverage.items[kept++] = *coverage;
+		}
+	}
+	profiles->coverage.nr = kept;
+}
+
 /* The profile of a program that has run or been verified again goes, also if it gets no new one. */
 static void update_profiles(struct results *merged, const struct results *new)
 {
@@ -119,6 +141,7 @@ static void update_profiles(struct results *merged, const struct results *new)
 			profiles->all.items[kept++] = *profile;
 	}
 	profiles->all.nr = kept;
+	drop_stale_coverage(profiles, new);
 	if (profiles__find_event(&new->profiles, WORK) == 0) {
 		profiles__add_work(profiles, &new->profiles, NULL);
 		return;
