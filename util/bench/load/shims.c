@@ -402,7 +402,7 @@ static void add_doubt(const struct site *site, const char *prog, struct doubts *
 	else
 		doubts__add(
 			doubts, DOUBT_ROUTE,
-			"bpf_fib_lookup in %s found no route to forward by, so the figure of %s is not that of forwarding; 'perf-bpf stat --emulate' can set up routes",
+			"bpf_fib_lookup in %s found no route to forward by, so the figure of %s is not that of forwarding; a script after '--' can set up routes",
 			site->place, prog);
 }
 
