@@ -253,7 +253,7 @@ int trial__trace(struct trial *trial, struct result *result)
 }
 
 int trial__count_contention(struct method *method __maybe_unused, struct trial *trial,
-		       struct result *result)
+			    struct result *result)
 {
 	u64 runs = roundup(CONTENTION_RUNS, runner__pass(&trial->prog));
 	json_auto_t *transfers = NULL;

@@ -78,7 +78,7 @@ static u64 flow_of(const struct packet *packet)
 			ends[end] = hash__add(
 				ends[end], packet->data + fields.port + end * PORT_LEN, PORT_LEN);
 	}
-	return flow + hash__add(MIN(ends[0], ends[1]), &ends[ends[0] < ends[1]], sizeof(*ends));
+	return flow + hash__pair(MIN(ends[0], ends[1]), MAX(ends[0], ends[1]));
 }
 
 /* In the arithmetic of the Internet checksum. */
