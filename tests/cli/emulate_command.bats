@@ -125,6 +125,11 @@ line() {
 	done
 }
 
+@test "timers expire between ticks" {
+	run -0 emulate stat -e instructions -- grep -F .resolution /proc/timer_list
+	contains "$output" ".resolution: 1 nsecs"
+}
+
 @test "the same agent in another folder costs the same" {
 	for folder in a some/much/longer/path/than/the/first; do
 		mkdir -p $folder

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Keeps the timer's interrupts out of runs in the emulator. The guest is booted without
+ * Keeps the timer's interrupts out of runs in the emulator. Their guest is booted without
  * high-resolution timers, so the tick is its only interrupt, and any sleep ends just after one.
  */
 #ifndef OS_TICKS_H

@@ -14,6 +14,7 @@
 int guest_session__run(struct guest_session *guest)
 {
 	guest->command.tap = &guest->observer.tap;
+	guest->command.needs_timers = true;
 	return observer__init(&guest->observer, true, guest->command.config->vm.description) ?:
 		       vm_command__run(&guest->command);
 }

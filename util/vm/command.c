@@ -241,6 +241,7 @@ static int boot(struct vm *vm, struct receiver *receiver)
 
 	vm->cpu = vm->machine->command_cpu ?: vm->cpu;
 	vm->needs_hooks = true;
+	vm->needs_timers = receiver->command->needs_timers;
 	argv[0] = SUPERVISOR_NAME;
 	argv[SUPERVISOR_ARG_REHEARSAL] = receiver->client.rehearsal ? "rehearsal" : "";
 	argv[SUPERVISOR_ARG_MERGED] = streams_are_merged() ? "merged" : "";

@@ -13,12 +13,12 @@
 #include "vm/initramfs.h"
 
 /*
- * A crash ends QEMU at once. Without highres, the tick is the only timer; see os/ticks.h. Mitigations
- * are off because they depend on the CPU that QEMU's version presents. The rest saves time.
+ * A crash ends QEMU at once. Mitigations are off because they depend on the CPU that QEMU's version
+ * presents. The rest saves time.
  */
 #define KERNEL_ARGS                                                               \
 	"quiet panic=-1 oops=panic nowatchdog mitigations=off cryptomgr.notests " \
-	"highres=off randomize_kstack_offset=off norandmaps LD_LIBRARY_PATH=" GUEST_LIBRARIES
+	"randomize_kstack_offset=off norandmaps LD_LIBRARY_PATH=" GUEST_LIBRARIES
 
 /*
  * These take long to start, and neither a program nor a hook depends on them: self-tests and keys
@@ -70,13 +70,16 @@ static int start(struct qemu *qemu, const struct qemu_guest *guest, struct plugi
 {
 	const struct machine *machine = guest->machine;
 	bool is_smp = guest->nr_cpus > 1;
+	/* Test runs and the start of more CPUs need the tick to be the only timer; see os/ticks.h. */
+	bool highres = guest->needs_timers && !is_smp;
 	__free char *plugin = xasprintf("/proc/self/fd/%d,fd=%d", fds.file, fds.socket);
 	__free char *memory = xasprintf("%zu", guest->memory);
 	__free char *cpus = xasprintf("%ld", guest->nr_cpus);
 	__free char *initramfs = xasprintf("/proc/self/fd/%d", guest->initramfs_fd);
-	__free char *args = xasprintf("%s %s %s " KERNEL_ARGS " " GUEST_VARIABLE "=%d",
+	__free char *args = xasprintf("%s %s %s highres=%s " KERNEL_ARGS " " GUEST_VARIABLE "=%d",
 				      machine->kernel_args, is_smp ? machine->smp_args : "",
-				      guest->needs_hooks ? FULL_ARGS : BARE_ARGS, log__verbosity());
+				      guest->needs_hooks ? FULL_ARGS : BARE_ARGS,
+				      highres ? "on" : "off", log__verbosity());
 	/* clang-format off */
 	const char *const argv[] = {
 		machine->qemu, "-nodefaults", "-no-user-config", "-no-reboot",

@@ -18,6 +18,7 @@ struct qemu_guest {
 	const struct machine *machine;
 	const char *cpu, *kernel;
 	bool needs_hooks; /* without them it starts sooner */
+	bool needs_timers;
 	int initramfs_fd;
 	long nr_cpus;
 	size_t memory; /* in MiB */

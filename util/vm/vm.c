@@ -265,6 +265,7 @@ static int boot(struct vm *vm, struct vm_client *client, long memory, bool trial
 		.cpu = vm->cpu,
 		.nr_cpus = vm->config->cpus ?: 1,
 		.needs_hooks = vm->needs_hooks,
+		.needs_timers = vm->needs_timers,
 		.kernel = vm->kernel.boot_path,
 		.timeout = listener.timeout,
 		.initramfs_fd = fileno(vm->files.file),

@@ -26,8 +26,9 @@ struct vm_config {
 struct vm {
 	const struct vm_config *config;
 	const struct machine *machine;
-	const char *cpu;  /* the machine's, unless the caller names another before vm__run() */
-	bool needs_hooks; /* the caller sets it if the guest attaches programs or loads modules */
+	const char *cpu;   /* the machine's, unless the caller names another before vm__run() */
+	bool needs_hooks;  /* the caller sets it if the guest attaches programs or loads modules */
+	bool needs_timers; /* likewise, if its timers are to expire between ticks */
 	struct kernel_image kernel;
 	struct initramfs files; /* the caller adds its own between vm__init() and vm__run() */
 };
