@@ -134,9 +134,11 @@ test_a_command_is_counted_with_its_children() {
 	[ "${alone%%,*}" -lt 3000000 ] || fail "-i has counted the child: $alone"
 }
 
-has_links() { [ -n "$(fixture links)" ]; }
+# The calibration and the first program have links too, and a signal does not cut those short.
+is_attaching() { [ "$(fixture links | wc -l)" -ge 8 ]; }
 
 # Ids are given out in order, so the next one tells how many programs were loaded after the signal.
+# A pair of probes takes three, with libbpf's own test, so this allows for two pairs of the thousand.
 test_a_signal_during_set_up_attaches_no_further_probe() {
 	local signal pid highest
 
@@ -144,14 +146,14 @@ test_a_signal_during_set_up_attaches_no_further_probe() {
 	for signal in INT TERM; do
 		perf-bpf stat -b many -e instructions -- touch ran 2>log &
 		pid=$!
-		until has_links; do :; done
+		until is_attaching; do :; done
 		kill -STOP $pid
 		[ "$(fixture links | wc -l)" -lt 1900 ] || fail "the set-up is over already"
 		highest=$(fixture adds tc 0)
 		kill -$signal $pid
 		kill -CONT $pid
 		wait $pid || true
-		assert_near "$(fixture adds tc 0)" "$highest" 4 "the next program's id"
+		assert_near "$(fixture adds tc 0)" "$highest" 7 "the next program's id"
 		assert_contains "$(cat log)" 'interrupted before anything was measured'
 		assert_eq "$(fixture links)" '' "the list of links"
 	done
