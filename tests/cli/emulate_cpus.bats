@@ -12,17 +12,12 @@ emulate() {
 		--kernel "$("$TOP/scripts/fetch" kernel "${OUT##*/}" "$1")/kernel" "${@:3}"
 }
 
-needs_tracing() {
-	"qemu-system-$(uname -m)" --version | grep -q 'version [78]\.' || skip "it takes QEMU 7 or 8"
-}
-
 # cost PROG EVENT
 cost() {
 	jq ".programs.$1.events.\"$2\".\"per-run\" + 0" saved.json
 }
 
 @test "transfers are counted, priced, and charged to their maps and lines" {
-	needs_tracing
 	emulate 6.12 bench "$NEW" --cpus 2 --packet sport=1..4 --save saved.json \
 		--prog counter --prog per_flow --prog slots --prog with_lock
 	[[ $(cost counter cache-transfers) == 1 && $(cost slots cache-transfers) == 1 ]]
@@ -41,7 +36,6 @@ cost() {
 }
 
 @test "a gate on one CPU doubts a new line that all CPUs write, and not a flow's own entry" {
-	needs_tracing
 	progs=(--prog counter --prog per_flow --prog slots --prog with_lock)
 	emulate 6.12 bench "$OLD" "${progs[@]}" --save saved.json
 	jq -e '.programs | map_values(.contention * 10 | round) ==
@@ -75,7 +69,6 @@ cost() {
 }
 
 @test "stat counts the transfers of a command on two CPUs" {
-	needs_tracing
 	run -0 emulate 6.12 stat --cpus 2 -e cache-transfers -x, -o counts -- \
 		taskset -c 0 taskset -c 1 nproc --all
 	contains "$output" 2

@@ -69,10 +69,6 @@ int contention__measure(const struct vm_config *config, const struct suite *suit
 		result->has_contention = other && other->has_contention;
 		if (result->has_contention)
 			result->contention = other->contention;
-		else if (other)
-			pr_warn("%s writes to a map that all CPUs have, and is not checked for contention" HINT
-				"tracing a guest with several CPUs takes QEMU 7.2 to 8.2",
-				result->name);
 		else
 			doubts__add(
 				&result->doubts, DOUBT_CONTENTION,

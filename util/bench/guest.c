@@ -132,7 +132,7 @@ static void start_observer(struct observer *observer, const struct suite *suite,
 	}
 }
 
-static void finish_observer(const struct observer *observer, long nr_cpus, struct results *results)
+static void finish_observer(const struct observer *observer, struct results *results)
 {
 	__free char *model = observer__describe_model(observer);
 
@@ -142,10 +142,7 @@ static void finish_observer(const struct observer *observer, long nr_cpus, struc
 		guest_code__add_coverage(&observer->code, &results->profiles);
 	else
 		profiles__exit(&results->profiles);
-	if (!observer->tap.accepted && nr_cpus > 1)
-		pr_warn("this QEMU cannot trace a guest with several CPUs, so there are no cache-transfers, no estimates and no profiles" HINT
-			"the instructions are counted by the guest's clock all the same; the rest takes QEMU 7.2 to 8.2");
-	else if (!observer->tap.accepted)
+	if (!observer->tap.accepted)
 		pr_warn("this QEMU does not load perf-bpf's plugin, so there are no estimates, no profiles and no coverage" HINT
 			"the instructions are counted by the guest's clock all the same; the rest takes " QEMU_VERSIONS);
 }
@@ -195,7 +192,7 @@ int guest__run(const struct vm_config *config, struct loader_config *loader,
 		start_observer(&observer, suite, &receiver);
 	err = boot(&sized, loader, suite, &receiver.client);
 	if (!err && receiver.client.tap)
-		finish_observer(&observer, sized.cpus, results);
+		finish_observer(&observer, results);
 	results__describe(results, ENV_CPU, "QEMU");
 	return err ?: receiver.client.status ? -EIO : 0;
 }

@@ -135,19 +135,6 @@ static int wait_for_plugin(struct tap *tap, long timeout)
 	return event < 0 ? event : 1;
 }
 
-static int explain_refusal(const struct qemu_guest *guest)
-{
-	if (guest->nr_cpus > 1)
-		return pr_err(-ENOTSUP,
-			      "%s cannot trace a guest with several CPUs" HINT
-			      "that takes QEMU 7.2 to 8.2; or leave out --cpus",
-			      guest->machine->qemu);
-	return pr_err(-ENOTSUP,
-		      "%s does not load the plugin through which perf-bpf counts" HINT
-		      "this takes " QEMU_VERSIONS ", as Debian's are; -v shows what it has said",
-		      guest->machine->qemu);
-}
-
 static void show_output(const struct qemu *qemu)
 {
 	char text[BUFSIZ] = "";
@@ -158,13 +145,7 @@ static void show_output(const struct qemu *qemu)
 
 int qemu__start(struct qemu *qemu, const struct qemu_guest *guest, struct tap *tap)
 {
-	/*
-	 * QEMU 10 and 11 fix a CPU's number in the code that they translate for a plugin, though all
-	 * CPUs share that code, and can crash on it. Those before 9 take the first version.
-	 */
-	size_t nr_versions = guest->nr_cpus > 1 ? 1 : ARRAY_SIZE(plugin_api_versions);
-
-	for (size_t i = 0; tap && i < nr_versions; i++) {
+	for (size_t i = 0; tap && i < ARRAY_SIZE(plugin_api_versions); i++) {
 		int result = start_with_plugin(qemu, guest, tap, plugin_api_versions[i]);
 
 		if (!result)
@@ -178,7 +159,11 @@ int qemu__start(struct qemu *qemu, const struct qemu_guest *guest, struct tap *t
 		qemu__stop(qemu);
 	}
 	if (tap && tap->required)
-		return explain_refusal(guest);
+		return pr_err(-ENOTSUP,
+			      "%s does not load the plugin through which perf-bpf counts" HINT
+			      "this takes " QEMU_VERSIONS
+			      ", as Debian's are; -v shows what it has said",
+			      guest->machine->qemu);
 	return start(qemu, guest, (struct plugin_fds){});
 }
 

@@ -12,8 +12,6 @@
 #include "vm/kernel_image.h"
 #include "vm/qemu.h"
 
-#define GUEST_CPUS_MAX 64
-
 struct vm_config {
 	str_list_t kernels;	 /* all that --kernel has named */
 	const char *kernel;	 /* the one of them to boot; NULL to look in /boot */

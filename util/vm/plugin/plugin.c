@@ -6,6 +6,10 @@
  * A fault or an access to a device can end a block early. So each instruction adds one to a counter,
  * which QEMU does inline, and a block is reported when the next one starts. With -icount all CPUs
  * take turns on one thread, so nothing here needs a lock.
+ *
+ * From version 9 on, QEMU then fixes the CPU's number in the code that it translates, though all
+ * CPUs share that code, and crashes on the inline counter of any CPU but the first. So with several
+ * CPUs there, a callback does the counting, and registers tell the CPUs apart (cpus.h).
  */
 #include <errno.h>
 #include <stdlib.h>
@@ -13,6 +17,7 @@
 #include <unistd.h>
 
 #include "base/hash.h"
+#include "vm/plugin/cpus.h"
 #include "vm/plugin/protocol.h"
 #include "vm/plugin/qemu_api.h"
 
@@ -24,6 +29,7 @@ int qemu_plugin_version = PLUGIN_VERSION_PLACEHOLDER;
 static u64 plugin_id;
 static int api_version;
 static int host_fd;
+static bool numbers_are_wrong; /* those of the CPUs, which QEMU gives to callbacks */
 
 static enum trace_level level;	      /* what is passed on now */
 static enum trace_level instrumented; /* what the translated code calls us for */
@@ -83,12 +89,13 @@ static inline void end_block(void)
 	running_block = 0;
 }
 
-static void move_to_cpu(unsigned int cpu)
+static inline void follow_cpu(unsigned int cpu)
 {
+	if (numbers_are_wrong)
+		cpu = cpus__identify();
+	if (cpu != running_cpu)
+		put(WORD_CPU | (u64)cpu << CPU_SHIFT);
 	running_cpu = cpu;
-	if (scoreboard)
-		executed = qemu_plugin_scoreboard_find(scoreboard, cpu);
-	put(WORD_CPU | (u64)cpu << CPU_SHIFT);
 }
 
 static void on_block(unsigned int cpu, void *id)
@@ -96,10 +103,14 @@ static void on_block(unsigned int cpu, void *id)
 	if (level == TRACE_OFF)
 		return;
 	end_block();
-	if (cpu != running_cpu)
-		move_to_cpu(cpu);
+	follow_cpu(cpu);
 	running_block = ptr_to_u64(id);
 	*executed = 0;
+}
+
+static void on_insn(unsigned int cpu __maybe_unused, void *data __maybe_unused)
+{
+	(*executed)++;
 }
 
 static void on_access(unsigned int cpu __maybe_unused, uint32_t access, uint64_t address,
@@ -120,8 +131,7 @@ static void on_call(unsigned int cpu, void *page)
 	size_t header = offsetof(struct mailbox, piece);
 
 	end_block();
-	if (cpu != running_cpu)
-		move_to_cpu(cpu);
+	follow_cpu(cpu);
 	put_data(DATA_MAILBOX, mailbox, header + MIN(mailbox->len, sizeof(mailbox->piece)));
 	flush();
 	transfer(false, mailbox, header);
@@ -177,24 +187,34 @@ static u64 describe_block(const struct qemu_tb *tb)
 	return block.id;
 }
 
-static void count_inline(struct qemu_insn *insn)
+static void count(struct qemu_insn *insn)
 {
-	if (scoreboard)
+	if (numbers_are_wrong)
+		qemu_plugin_register_vcpu_insn_exec_cb(insn, on_insn, NO_REGISTERS, NULL);
+	else if (scoreboard)
 		qemu_plugin_register_vcpu_insn_exec_inline_per_vcpu(
 			insn, INLINE_ADD, (struct qemu_counter){ scoreboard, 0 }, 1);
 	else
-		qemu_plugin_register_vcpu_insn_exec_inline(insn, INLINE_ADD, &shared_counter, 1);
+		qemu_plugin_register_vcpu_insn_exec_inline(insn, INLINE_ADD, executed, 1);
+}
+
+static void call_on_entry(struct qemu_tb *tb, qemu_callback_t callback, void *data)
+{
+	int registers = numbers_are_wrong ? READS_REGISTERS : NO_REGISTERS;
+
+	qemu_plugin_register_vcpu_tb_exec_cb(tb, callback, registers, data);
 }
 
 /* NOLINTBEGIN(performance-no-int-to-ptr): a callback's data is a pointer, and ours are numbers. */
 static void instrument(struct qemu_tb *tb)
 {
-	qemu_plugin_register_vcpu_tb_exec_cb(tb, on_block, NO_REGISTERS,
-					     (void *)describe_block(tb));
+	if (scoreboard)
+		executed = qemu_plugin_scoreboard_find(scoreboard, 0);
+	call_on_entry(tb, on_block, (void *)describe_block(tb));
 	for (size_t i = 0; i < qemu_plugin_tb_n_insns(tb); i++) {
 		struct qemu_insn *insn = qemu_plugin_tb_get_insn(tb, i);
 
-		count_inline(insn);
+		count(insn);
 		qemu_plugin_register_vcpu_mem_cb(insn, on_access, NO_REGISTERS, LOADS_AND_STORES,
 						 (void *)i);
 	}
@@ -208,8 +228,7 @@ static void on_translation(struct qemu_tb *tb)
 	bool in_kernel = (s64)address < 0;
 
 	if (!in_kernel && address % MAILBOX_PAGE == 0 && is_marker(first))
-		qemu_plugin_register_vcpu_tb_exec_cb(tb, on_call, NO_REGISTERS,
-						     qemu_plugin_insn_haddr(first));
+		call_on_entry(tb, on_call, qemu_plugin_insn_haddr(first));
 	else if (instrumented >= (in_kernel ? TRACE_KERNEL : TRACE_ALL))
 		instrument(tb);
 }
@@ -235,7 +254,8 @@ int qemu_plugin_install(uint64_t plugin, const struct qemu_info *info, int argc,
 	host_fd = (int)strtol(argv[0] + strlen("fd="), NULL, 10);
 	plugin_id = plugin;
 	api_version = info->version;
-	if (api_version >= API_WITH_SCOREBOARDS)
+	numbers_are_wrong = api_version >= API_WITH_SCOREBOARDS && info->nr_cpus > 1;
+	if (api_version >= API_WITH_SCOREBOARDS && !numbers_are_wrong)
 		scoreboard = qemu_plugin_scoreboard_new(sizeof(*executed));
 	watch_translations();
 	put_data(DATA_HELLO, NULL, 0);

@@ -8,7 +8,7 @@
  *			A block has run, or its first instructions have. Its accesses came before.
  *	WORD_ACCESS	address << 15 | instruction << 6 | log2(size) << 3 | is a store << 2
  *	WORD_CPU	number << 2
- *			What follows has run on that CPU.
+ *			What follows has run on that CPU. The number need not be the kernel's.
  *	WORD_DATA	bytes << 4 | enum data_kind << 2
  *			So many bytes follow, padded to whole words.
  *
@@ -45,6 +45,7 @@ enum data_kind {
 #define DATA_KIND_SHIFT	     2
 #define DATA_LEN_SHIFT	     4
 
+#define GUEST_CPUS_MAX	64
 #define BLOCK_INSNS_MAX 512 /* QEMU's own limit */
 #define INSN_LEN_MAX	15
 

@@ -15,6 +15,7 @@
 #define API_WITH_USER_DATA   7 /* QEMU 11.1: callbacks get user data, and not the plugin's id */
 
 #define NO_REGISTERS	 0
+#define READS_REGISTERS	 1
 #define LOADS_AND_STORES 3
 #define INLINE_ADD	 0
 
@@ -24,12 +25,29 @@
 struct qemu_tb;
 struct qemu_insn;
 struct qemu_scoreboard;
+struct qemu_register;
 
 /* Only its beginning. */
 struct qemu_info {
 	const char *target;
 	int oldest_version, version;
+	bool is_system;
+	int nr_cpus;
 };
+
+/* Only its beginning. */
+struct qemu_register_info {
+	struct qemu_register *handle;
+	const char *name;
+};
+
+/* GLib's GArray and GByteArray. */
+struct glib_array {
+	char *data;
+	unsigned int len;
+};
+
+typedef void (*qemu_callback_t)(unsigned int cpu, void *data);
 
 struct qemu_counter {
 	struct qemu_scoreboard *scoreboard;
@@ -49,9 +67,10 @@ void *qemu_plugin_insn_haddr(const struct qemu_insn *insn);
 /* From API_COPIES_CODE on it fills @copy. Before, it takes only @insn, and returns the bytes. */
 const void *qemu_plugin_insn_data(const struct qemu_insn *insn, void *copy, size_t size);
 
-void qemu_plugin_register_vcpu_tb_exec_cb(struct qemu_tb *tb,
-					  void (*callback)(unsigned int cpu, void *data),
+void qemu_plugin_register_vcpu_tb_exec_cb(struct qemu_tb *tb, qemu_callback_t callback,
 					  int registers, void *data);
+void qemu_plugin_register_vcpu_insn_exec_cb(struct qemu_insn *insn, qemu_callback_t callback,
+					    int registers, void *data);
 void qemu_plugin_register_vcpu_mem_cb(struct qemu_insn *insn,
 				      void (*callback)(unsigned int cpu, uint32_t access,
 						       uint64_t address, void *data),
@@ -70,6 +89,12 @@ OPTIONAL void qemu_plugin_register_vcpu_insn_exec_inline_per_vcpu(struct qemu_in
 								  int operation,
 								  struct qemu_counter counter,
 								  uint64_t value);
+OPTIONAL struct glib_array *qemu_plugin_get_registers(void);
+OPTIONAL void qemu_plugin_read_register(struct qemu_register *handle, struct glib_array *appended);
+
+/* QEMU is linked with these. */
+struct glib_array *g_byte_array_new(void);
+unsigned int g_array_get_element_size(struct glib_array *array);
 
 /* QEMU looks for these two in the plugin. */
 EXPORTED extern int qemu_plugin_version;
