@@ -177,12 +177,13 @@ test_the_default_rate_stays_below_the_kernel_s_limit() {
 	assert_status 255
 }
 
+# A run calls the function twice. It has 110 instructions, and about 25 to enter and return.
 test_hidden_addresses_leave_the_functions() {
 	id=$(fixture load /progs/profile.bpf.o functions)
 	echo 2 >/proc/sys/kernel/kptr_restrict
 	record -b "$id" -- testrun run "$id" 300000
 	assert_contains "$stderr" "kptr_restrict"
-	assert_cost function called 250 "" 300000
+	assert_cost function called 270 "" 300000
 }
 
 # Only one of the programs runs while samples are lost.

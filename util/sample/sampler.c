@@ -21,9 +21,10 @@
 
 /*
  * A fixed period beats against a regular workload, so a clock gets a new one after this many
- * samples. That restarts it, at a random point of a period, and loses half of one on average.
+ * samples. That restarts it, at a random point of a period, and loses half of one on average. They
+ * have to be few: a sample takes longer in a deep call chain, which can lock the period to a loop.
  */
-#define SAMPLES_PER_PERIOD 64
+#define SAMPLES_PER_PERIOD 16
 
 /* Up to this many a second, the samples themselves take less of the time than we could measure. */
 #define CHEAP_FREQUENCY 2000
