@@ -196,6 +196,12 @@ refuses() {
 	contains "$(cat log)" "it shares the map table with program ${ids[0]}, which is attached to xdp"
 	contains "$output" "(by_tail_call) could write to live maps: it is attached to xdp"
 	contains "$output" "(by_helper) could write to live maps: it is called by program ${ids[7]}"
+
+	# The program is held here, and attached in a namespace that only another process is in.
+	# shellcheck disable=SC2016 # for the inner shell
+	run -255 unshare --net bash -c 'traffic attach xdp "$1" lo
+		nsenter --net="/proc/$2/ns/net" bash -c "try $1"; exit' - "${ids[2]}" $$
+	contains "$output" "could write to live maps: it is attached to xdp"
 	refuses 129 "--force needs -b" "$STATE" --force
 }
 

@@ -61,8 +61,10 @@ static int check(const struct prog *prog, struct attachments *attachments)
 	reach__add(&tested, prog->subject->id);
 	if (!reach__may_write(&tested))
 		return 0;
-	if (!attachments->progs.nr)
+	if (!attachments->progs.nr) {
 		attachments__scan(attachments);
+		attachments__scan_other_namespaces(attachments);
+	}
 	for (u32 id = 0; !prog__next_id(&id);) {
 		__free char *use = describe_use(attachments, id);
 		__free char *overlap = use ? describe_overlap(prog, &tested, id) : NULL;

@@ -5,14 +5,17 @@
 #include <bpf/libbpf.h>
 #include <fcntl.h>
 #include <net/if.h>
+#include <sched.h>
 #include <sys/stat.h>
 
 #include "base/fs.h"
+#include "base/hashmap.h"
 #include "kernel/attach/attachments.h"
 #include "kernel/attach/netdev.h"
 #include "kernel/map.h"
 
-#define MAX_QUERIED 64
+#define MAX_QUERIED   64
+#define OWN_NAMESPACE "/proc/thread-self/ns/net"
 
 struct device_scan {
 	struct attachments *attachments;
@@ -62,7 +65,7 @@ static void add_cgroup_progs(const char *path, const char *root, void *ctx)
 
 static void scan_namespace(struct attachments *attachments)
 {
-	__close int fd = open("/proc/self/ns/net", O_RDONLY | O_CLOEXEC);
+	__close int fd = open(OWN_NAMESPACE, O_RDONLY | O_CLOEXEC);
 	__free char *place = NULL;
 	struct stat st;
 
@@ -120,4 +123,24 @@ void scan__points(struct scan *scan)
 	scan_namespace(scan->attachments);
 	fs__walk_mounts("cgroup2", true, add_cgroup_progs, scan->attachments);
 	maps__for_each(add_map_progs, scan);
+}
+
+void attachments__scan_other_namespaces(struct attachments *attachments)
+{
+	__cleanup(hashmap__exit) struct hashmap seen = {};
+	__close int own = open(OWN_NAMESPACE, O_RDONLY | O_CLOEXEC);
+	__cleanup(globfree) glob_t paths;
+
+	glob("{/proc/[0-9]*/ns/net,/run/netns/*}", GLOB_BRACE, NULL, &paths);
+	for (size_t i = 0; own >= 0 && i < paths.gl_pathc; i++) {
+		__close int fd = open(paths.gl_pathv[i], O_RDONLY | O_CLOEXEC);
+		struct stat st;
+
+		if (fstat(fd, &st) || hashmap__has(&seen, st.st_ino) || setns(fd, CLONE_NEWNET))
+			continue;
+		hashmap__add(&seen, st.st_ino, 0);
+		scan_devices(attachments);
+		scan_namespace(attachments);
+	}
+	setns(own, CLONE_NEWNET);
 }

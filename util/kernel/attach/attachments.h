@@ -32,6 +32,10 @@ struct attachments {
  * be read is left out. The kernel does not tell of programs on sockets and routes.
  */
 void attachments__scan(struct attachments *attachments);
+
+/* Adds the devices of each network namespace that has a process, or a name from "ip netns". */
+void attachments__scan_other_namespaces(struct attachments *attachments);
+
 void attachments__exit(struct attachments *attachments);
 
 /* Never returns NULL. */
