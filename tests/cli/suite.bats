@@ -149,6 +149,11 @@ refuses() {
 	[[ $(doubts "$TYPED" --prog dispatch --map 'stages=[{key: 2, value: by_mark}]') == context ]]
 	[[ $(doubts "$TYPED" --prog by_vlan --packet vlan=5) == context ]]
 	[[ $(doubts "$TYPED" --prog by_vlan --packet dport=5) == "" ]]
+
+	mkcapture ether 2 >plain
+	editcap -a '1:mark=7' plain captured
+	[[ $(doubts "$TYPED" --prog by_hash --pcap captured) == context ]]
+	[[ $(doubts "$TYPED" --prog by_mark --pcap captured) == "" ]]
 }
 
 @test "state or input that is not what was asked for is a doubt" {

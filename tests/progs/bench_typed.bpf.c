@@ -143,6 +143,12 @@ int by_vlan(struct __sk_buff *skb)
 	return skb->vlan_present;
 }
 
+SEC("tc")
+int by_hash(struct __sk_buff *skb)
+{
+	return skb->hash & 1;
+}
+
 SEC("raw_tp/sys_enter")
 int by_argument(__u64 *args)
 {

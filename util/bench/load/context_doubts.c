@@ -24,6 +24,33 @@ static void check_vlan(const char *name, const struct packets *packets, struct d
 			name, tagged, packets->nr);
 }
 
+/* These are in no capture. Programs also write cb and data_meta for themselves, so those prove nothing. */
+static void check_uncaptured(const char *name, u64 reads, const struct run_context *given,
+			     struct doubts *doubts)
+{
+	const struct {
+		const char *name;
+		u64 bit;
+		bool is_given;
+	} members[] = {
+		{ "hash", SKB_MEMBER(hash), false },
+		{ "sk", SKB_MEMBER(sk), false },
+		{ "queue_mapping", SKB_MEMBER(queue_mapping), false },
+		{ "tstamp", SKB_MEMBER(tstamp), given->tstamp },
+		{ "hwtstamp", SKB_MEMBER(hwtstamp), given->hwtstamp },
+		{ "gso_segs", SKB_MEMBER(gso_segs), given->gso_segs },
+		{ "gso_size", SKB_MEMBER(gso_size), given->gso_size },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(members); i++) {
+		if (reads & members[i].bit && !members[i].is_given)
+			doubts__add(
+				doubts, DOUBT_CONTEXT,
+				"%s reads skb->%s, which a capture does not hold, so it may take another path than it did",
+				name, members[i].name);
+	}
+}
+
 static void check_skb(const char *name, u64 reads, const struct input *input, struct doubts *doubts)
 {
 	size_t mistyped = reads & SKB_MEMBER(pkt_type) ? devices__count_mistyped(input) : 0;
@@ -33,6 +60,8 @@ static void check_skb(const char *name, u64 reads, const struct input *input, st
 		doubts__add(doubts, DOUBT_CONTEXT,
 			    "%s reads skb->mark, which is 0; give it one, as in --ctx mark=7",
 			    name);
+	if (input->packets->contexts.nr)
+		check_uncaptured(name, reads, &input->given, doubts);
 	if (reads & (SKB_MEMBER(vlan_present) | SKB_MEMBER(vlan_tci) | SKB_MEMBER(vlan_proto)))
 		check_vlan(name, input->packets, doubts);
 	if (mistyped)
