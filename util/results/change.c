@@ -127,7 +127,8 @@ static void judge_noisy(struct change *change, struct doubts *doubts, double ref
 
 /*
  * The emulator's counts are right, but another order of tasks could have given others. The floor is
- * the most that this can do, so one measurement is enough. Repeats show what it has done.
+ * the most that this can do, so one measurement is enough. Repeats show what it has done. A figure
+ * that has not moved at all is of the same order of tasks, and hides nothing.
  */
 static void judge_emulated(struct change *change, struct doubts *doubts)
 {
@@ -144,7 +145,8 @@ static void judge_emulated(struct change *change, struct doubts *doubts)
 	if (change->outcome == OUTCOME_REGRESSED)
 		unsure = change->delta <= allowance + noise;
 	else
-		unsure = seen > allowance && change->delta + seen > allowance;
+		unsure = fabs(change->delta) > EPSILON && noise > allowance &&
+			 change->delta + noise > allowance;
 	if (unsure)
 		blame_noise(change, doubts, noise);
 }

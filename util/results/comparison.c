@@ -274,6 +274,9 @@ static void gather_doubts(struct judge *judge, const struct result *old_result,
 		warn(judge,
 		     xstrdup("the maps and variables are not compared, since an older perf-bpf has saved one of the results"));
 	doubt_contention(old_result, new_result, judge->doubts);
+	if (!old_result->output && new_result->output)
+		warn(judge,
+		     xstrdup("the packets that runs leave are not compared, since the old results do not describe them"));
 	if (!(doubts__kinds(judge->doubts) & 1U << DOUBT_UNLIKE))
 		output_digest__compare(old_result->output, new_result->output, new_result->name,
 				       judge->doubts);

@@ -58,11 +58,20 @@ TEST(noise_is_no_regression_and_one_measurement_shows_what_is_beyond_it)
 {
 	const char *old = ONE(UNSURE(1000, 20));
 
-	assert_judged(old, ONE(UNSURE(1005, 20)), "instructions=1%", PASSED);
 	assert_judged(old, ONE(UNSURE(1029, 20)), "instructions=1%", UNJUDGED);
 	assert_judged(old, ONE(UNSURE(1031, 20)), "instructions=1%", REGRESSED);
 	assert_judged(old, old, "<instructions=990", UNJUDGED);
 	assert_judged(old, old, "<instructions=970", REGRESSED);
+}
+
+TEST(a_change_does_not_pass_a_limit_that_the_noise_could_hide_it_from)
+{
+	const char *old = ONE(UNSURE(1000, 20));
+
+	assert_judged(old, ONE(UNSURE(1005, 20)), "instructions=1%", UNJUDGED);
+	assert_judged(old, ONE(UNSURE(1005, 20)), "instructions=3%", PASSED);
+	assert_judged(old, ONE(UNSURE(989, 20)), "instructions=1%", PASSED);
+	assert_judged(old, old, "instructions=1%", PASSED);
 }
 
 /* The means are 1.2% apart and the medians 8%. */
