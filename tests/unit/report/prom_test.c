@@ -9,8 +9,10 @@ static const struct event_info infos[] = {
 	{ .name = "run_time", .unit = "ns", .scale = 1, .id = TOOL_EVENT(RUN_TIME), .index = 1 },
 	{ .name = "cycles", .unit = "", .scale = 1, .id = HARDWARE_EVENT(CPU_CYCLES), .index = 2 },
 	{ .name = "imc/read/", .unit = "MiB", .scale = 64.0 / (1 << 20), .index = 3 },
+	{ .name = "cache-misses", .unit = "", .scale = 1, .index = 4, .estimated = true },
 };
-static const struct event_info *const events[] = { infos, infos + 1, infos + 2, infos + 3 };
+static const struct event_info *const events[] = { infos, infos + 1, infos + 2, infos + 3,
+						   infos + 4 };
 static const struct report_layout layout = { .events = events,
 					     .nr_events = ARRAY_SIZE(events),
 					     .split = SUBJECT_PROG };
@@ -74,7 +76,9 @@ TEST(values_are_in_base_units)
 
 	count(&group->rows[1], 1500000001);
 	count(&group->rows[3], 10);
+	count(&group->rows[4], 7);
 	add(&prom, &report);
+	assert_true(occurrences(&prom, ",event=\"cache-misses\",estimated=\"true\"} 7\n"));
 	assert_true(occurrences(&prom, "_runs_total{name=\"fw\",type=\"xdp\"} 5000000000000000\n"));
 	assert_true(occurrences(&prom, "_seconds_total{name=\"fw\",type=\"xdp\"} 1.500000001\n"));
 	assert_true(occurrences(

@@ -312,6 +312,8 @@ static void print_event(const struct prom *prom, struct writer *writer, int inde
 		return;
 	if (writer->family == MEASURED || !event_info__is_run_stat(event))
 		add_label(&label, "event", event->name);
+	if (event->estimated)
+		add_label(&label, "estimated", "true");
 
 	vec__for_each(&prom->sets, set) {
 		const struct total *total = &(*set)->totals[index];
