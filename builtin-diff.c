@@ -180,6 +180,8 @@ static int cmd_diff(int argc, char **argv)
 	results__for_each_kernel(&new, kernel)
 		profiles__select(&kernel->profiles, &opts.rules.progs, &opts.rules.scenarios);
 	comparison__init_all(&comparison, &old, &new, &opts.rules);
+	if (opts.html && is_recorded(&old) && comparison__outcome(&comparison) == OUTCOME_UNGATED)
+		comparison.changes.nr = 0;
 	if (opts.junit)
 		err = first_of(output__check(opts.junit),
 			       output__replace(opts.junit, diff__print_junit, &comparison));

@@ -171,7 +171,9 @@ static void print(FILE *out, void *ctx)
 	__cleanup(profiles__exit) struct profiles joined = {};
 
 	if (opts->form == HTML) {
-		struct rules rules = { .progs = opts->progs, .scenarios = opts->scenarios };
+		struct rules rules = { .progs = opts->progs,
+				       .scenarios = opts->scenarios,
+				       .min_coverage = opts->min_coverage };
 
 		page__print(out, &(struct page){
 					 .new = results, .rules = &rules, .event = opts->event });

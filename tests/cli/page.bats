@@ -90,6 +90,9 @@ write_change() {
 	perf-bpf report new --html -e cycles >report.html
 	open_page report.html
 	[[ $(text_of '#lines tbody :first-child.heat') == $'25.0\n20.0\n5.0' ]]
+	perf-bpf report new --html --min-coverage 90% >coverage.html || [[ $? == 1 ]]
+	open_page coverage.html
+	contains "$(text_of '#results tr')" "coverage"
 	[[ $(console_messages) == "" ]]
 }
 

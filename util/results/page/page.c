@@ -82,6 +82,9 @@ static void list_costs(struct comparison *list, const struct results *kernel, co
 			.refusal = refusal->reason,
 			.remark = "does not load",
 		};
+	if (rules->min_coverage)
+		comparison__judge_coverage(list, &kernel->profiles, &(str_list_t){},
+					   rules->min_coverage);
 }
 
 static json_t *table_to_json(const struct page *page)
@@ -93,6 +96,8 @@ static json_t *table_to_json(const struct page *page)
 	results__for_each_kernel(page->new, kernel)
 		list_costs(&list, kernel, page->new->next ? results__release(kernel) : NULL,
 			   page->rules);
+	vec__for_each(&list.changes, change)
+		list.outcomes[change->outcome]++;
 	return diff__table_to_json(&list);
 }
 
