@@ -203,3 +203,8 @@ has_known_costs() {
 	run -255 perf-bpf report saved -e branch-misses
 	contains "$output" "it has instructions"
 }
+
+@test "a map that cold runs fill is shown with the entries of a pass" {
+	profile "$PROGS/bench_cpus.bpf.o" --prog per_flow --packet sport=1..5 --cold -e instructions,cycles --save saved
+	perf-bpf report saved --by map | grep -E ' 5 of 1,024  flows$'
+}

@@ -97,6 +97,14 @@ static u64 shortest_window(const struct trial *trial)
 	return packets * MAX(MIN(SPARE_RUNS / packets, SPARE_TIME / time), 1);
 }
 
+/* The warm-up needs no more passes than make a window long. */
+static u64 first_window(const struct trial *trial, u64 packets)
+{
+	while (packets % (2 * runner__pass(&trial->prog)) == 0 && is_long(trial, packets / 2))
+		packets /= 2;
+	return packets;
+}
+
 /* Sets @packets to the length that the last window needs. */
 static int warm_up(struct trial *trial, u64 *packets)
 {
@@ -105,7 +113,7 @@ static int warm_up(struct trial *trial, u64 *packets)
 
 	/* The last window is to have other random numbers, or it would find all that they lead to. */
 	trial->prog.number = roundup(*packets, RANDOM_BLOCK);
-	for (u64 length = *packets;; length *= 2) {
+	for (u64 length = first_window(trial, *packets);; length *= 2) {
 		double before = cycles, margin = is_long(trial, length) ? SETTLED : 0;
 		struct window window;
 		int err = run_window(trial, &trial->prog, length, &window);
@@ -182,6 +190,7 @@ static bool check_window(const struct window *window, const struct test_runs *ru
 	return false;
 }
 
+/* The program's window comes last, so that the maps stay as it leaves them. */
 static int run_traced(struct trial *trial, struct window *window, struct window *empty)
 {
 	u64 packets = shortest_window(trial);
@@ -192,9 +201,9 @@ static int run_traced(struct trial *trial, struct window *window, struct window 
 	trace__measure(true);
 	trial->prog.number = 0;
 	/* The first run of the empty program brings its code in. */
-	return first_of(run_window(trial, &trial->prog, packets, window),
+	return first_of(run_window(trial, &trial->empty, 1, empty),
 			run_window(trial, &trial->empty, 1, empty),
-			run_window(trial, &trial->empty, 1, empty));
+			run_window(trial, &trial->prog, packets, window));
 }
 
 /* Cold passes take the same paths in the program, but not quite in the kernel's lists of free entries. */
