@@ -19,7 +19,7 @@ cost() {
 
 @test "transfers are counted, priced, and charged to their maps and lines" {
 	emulate 6.12 bench "$NEW" --cpus 2 --packet sport=1..4 --save saved.json \
-		--prog counter --prog per_flow --prog slots --prog with_lock
+		--prog counter --prog per_flow --prog slots --prog with_lock --prog neighbours
 	[[ $(cost counter cache-transfers) == 1 && $(cost slots cache-transfers) == 1 ]]
 	[[ $(cost with_lock cache-transfers) == 1 && $(cost per_flow cache-transfers) == 0 ]]
 	# The one has a tenth of the other's instructions, and waits for its line.
@@ -30,6 +30,10 @@ cost() {
 	contains "$output" "True sharing in guarded: 1.00"
 	contains "$output" "False sharing in packed: 1.00"
 	lacks "$output" "sharing in flows"
+	contains "$output" "In those lines, the runs use count."
+	perf-bpf report saved.json --prog neighbours --by map -e cache-transfers -j |
+		jq -es '[.[].shared // empty | sort] | sort ==
+			[["settings.enabled", "settings.seen"], ["stats.limit", "stats.packets"]]'
 	run -0 perf-bpf report saved.json --by line -e cache-transfers
 	grep -E '1\.0.*__sync_fetch_and_add' <<<"$output"
 	grep -E '1\.0.*bpf_spin_lock' <<<"$output"

@@ -101,6 +101,32 @@ SEC("xdp") int evicts(struct xdp_md *ctx)
 	bpf_map_update_elem(&recent, &key, &zero, BPF_ANY);
 	return XDP_PASS;
 }
+
+struct service {
+	__u64 flags, padding[15];
+	struct {
+		__u64 limit, packets;
+	} stats;
+};
+
+MAP(services, HASH, 1, struct service);
+
+struct {
+	__u64 enabled, seen, padding[15], far;
+} settings __attribute__((aligned(64)));
+
+/* In both places, one member that is only read is beside a counter, and one is far from it. */
+SEC("xdp") int neighbours(struct xdp_md *ctx)
+{
+	struct service *service = at(&services, 0), fresh = {};
+	__u32 key = 0;
+
+	if (!service)
+		return bpf_map_update_elem(&services, &key, &fresh, BPF_ANY) ?: XDP_PASS;
+	count(&settings.seen);
+	count(&service->stats.packets);
+	return service->flags + service->stats.limit + settings.enabled + settings.far + XDP_PASS;
+}
 #endif
 
 /* Returns 100 times the number of its CPU, plus that CPU's value. */

@@ -45,4 +45,7 @@ static inline const struct btf_type *btf__resolved(const struct btf *btf, u32 id
 	return btf__type_by_id(btf, MAX(resolved, 0));
 }
 
+/* Returns the member or variable at @offset in a type, as in "stats.bytes", to be freed; or NULL. */
+char *btf__member_at(const struct btf *btf, u32 id, u32 offset);
+
 #endif

@@ -144,6 +144,7 @@ void core__run(struct core *core, const struct step *step, const struct op *ops,
 	       struct costs *costs)
 {
 	const struct access *access = step->accesses;
+	const struct directory *directory = &core->memory.chip->directory;
 	const struct block *block = step->block;
 	size_t left = step->nr_accesses;
 	u32 last = step->nr_insns - 1;
@@ -155,6 +156,7 @@ void core__run(struct core *core, const struct step *step, const struct op *ops,
 		const struct access *first = access;
 		u64 misses = core->memory.misses, transfers = core->memory.transfers;
 		u64 false_transfers = core->memory.false_transfers;
+		u64 shared_accesses = directory->shared_accesses;
 
 		for (; left && access->insn == i; left--)
 			access++;
@@ -166,6 +168,7 @@ void core__run(struct core *core, const struct step *step, const struct op *ops,
 		costs[i].of[EMULATED_CACHE_TRANSFERS] += core->memory.transfers - transfers;
 		costs[i].of[EMULATED_FALSE_SHARING] += core->memory.false_transfers -
 						       false_transfers;
+		costs[i].shared_accesses += directory->shared_accesses - shared_accesses;
 	}
 	core->branch = (struct open_branch){ ops[last], block__insn_address(block, last),
 					     block__insn_address(block, last + 1), done };

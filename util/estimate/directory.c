@@ -46,6 +46,7 @@ enum transfer directory__access(struct directory *directory, u64 line, const str
 		return NO_TRANSFER;
 	if (!state)
 		state = hashmap__push(&directory->by_line, &directory->lines, line);
+	directory->shared_accesses += state->transfers > 1;
 	mark_bytes(state, line, access, cpu);
 	state->holders |= own;
 	if (access->is_store) {

@@ -22,6 +22,7 @@ enum transfer {
 struct directory {
 	struct hashmap by_line;
 	VEC(struct written_line) lines;
+	u64 shared_accesses; /* of lines that had moved more than once before */
 };
 
 /* For the part of @access that is in @line. @cpu is below 64. */

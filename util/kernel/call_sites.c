@@ -12,6 +12,13 @@
 #define ZERO	  (1ULL << 35)
 #define MAP_VALUE (1ULL << 36) /* into a value of the map; global variables are such values */
 
+/* Such a pointer also has its offset in the value. An index that is added to it counts as 0. */
+#define OFFSET_SHIFT 40
+#define NO_OFFSET    (~0ULL << OFFSET_SHIFT)
+
+/* An inlined look-up has so many instructions for an entry that it has found, at most. */
+#define FOUND_INSNS_MAX 4
+
 /* In the kernel's code, a move with this offset turns a per-CPU address into this CPU's. */
 #define PER_CPU_MOVE (-1)
 
@@ -25,6 +32,7 @@ struct flow {
 	VEC(struct pointers) states;
 	bool changed;
 	const map_ids_t *maps_of_maps;
+	const struct bpf_insn *insns;
 };
 
 /* The stack slot that @insn reads or writes through @reg, or NULL. */
@@ -45,6 +53,24 @@ static u64 slot_in(const struct flow *flow, u64 value)
 	return (u32)value ? value | MAP_VALUE : 0;
 }
 
+static u64 advance(u64 pointer, int bytes)
+{
+	if ((pointer & NO_OFFSET) == NO_OFFSET)
+		return pointer;
+	return pointer + ((u64)bytes << OFFSET_SHIFT);
+}
+
+/* An inlined look-up in a hash table calls for the entry, and then skips its header and key. */
+static bool ends_inlined_lookup(const struct flow *flow, const struct bpf_insn *insn)
+{
+	for (int back = 1; back <= FOUND_INSNS_MAX && insn - flow->insns > back; back++) {
+		if (insn[-back].code == (BPF_JMP | BPF_JEQ | BPF_K) && insn[-back].off == back &&
+		    insn[-back - 1].code == OP_CALL)
+			return insn->dst_reg == BPF_REG_0;
+	}
+	return false;
+}
+
 static u64 compute(const struct flow *flow, const struct bpf_insn *insn, u64 dst, u64 src)
 {
 	switch (insn->code) {
@@ -56,6 +82,8 @@ static u64 compute(const struct flow *flow, const struct bpf_insn *insn, u64 dst
 	case BPF_ALU64 | BPF_ADD | BPF_X:
 		return slot_in(flow, dst & MAP_VALUE ? dst : src);
 	case BPF_ALU64 | BPF_ADD:
+		if (dst & MAP_VALUE && !ends_inlined_lookup(flow, insn))
+			return advance(dst, insn->imm);
 		return slot_in(flow, dst);
 	default:
 		return 0;
@@ -65,7 +93,7 @@ static u64 compute(const struct flow *flow, const struct bpf_insn *insn, u64 dst
 static u64 load_map(const struct bpf_insn *insn)
 {
 	if (insn->src_reg == BPF_PSEUDO_MAP_VALUE)
-		return (u32)insn->imm | MAP_VALUE;
+		return advance((u32)insn->imm | MAP_VALUE, insn[1].imm);
 	return insn->src_reg == BPF_PSEUDO_MAP_FD ? (u32)insn->imm : 0;
 }
 
@@ -112,6 +140,8 @@ static u64 merge(u64 a, u64 b)
 		return a;
 	if (a == ZERO)
 		return b;
+	if (a & MAP_VALUE && (a | NO_OFFSET) == (b | NO_OFFSET))
+		return a | NO_OFFSET;
 	if (!a || !b || (a | b) & (MAP_SLOT | MAP_VALUE))
 		return 0;
 	if (a & b & MAP_INNER && (u32)a != (u32)b)
@@ -156,18 +186,25 @@ static u64 map_in(const struct pointers *now, int reg)
 	return now->at[reg] & (MAP_SLOT | MAP_VALUE | ZERO) ? 0 : now->at[reg];
 }
 
+static void add_site(call_sites_t *sites, u32 index, u64 map, int kind)
+{
+	*vec__push(sites) = (struct call_site){ index, map, kind, .offset = -1 };
+}
+
+static void add_access(call_sites_t *sites, u32 index, u64 pointer)
+{
+	add_site(sites, index, pointer & MAP_VALUE ? pointer & ~(MAP_VALUE | NO_OFFSET) : 0,
+		 SITE_ACCESS);
+	sites->items[sites->nr - 1].offset = (int)((s64)pointer >> OFFSET_SHIFT);
+}
+
 static void note_access(call_sites_t *sites, const struct pointers *now,
 			const struct bpf_insn *insn, u32 index)
 {
 	int class = BPF_CLASS(insn->code), base = class == BPF_LDX ? insn->src_reg : insn->dst_reg;
-	u64 pointer;
 
-	if ((class != BPF_LDX && class != BPF_ST && class != BPF_STX) || base >= BPF_REG_10)
-		return;
-	pointer = now->at[base];
-	*vec__push(sites) = (struct call_site){ index,
-						pointer & MAP_VALUE ? pointer & ~MAP_VALUE : 0,
-						SITE_ACCESS };
+	if ((class == BPF_LDX || class == BPF_ST || class == BPF_STX) && base < BPF_REG_10)
+		add_access(sites, index, advance(now->at[base], insn->off));
 }
 
 static void note_site(call_sites_t *sites, const struct pointers *now, const struct bpf_insn *insn,
@@ -177,19 +214,18 @@ static void note_site(call_sites_t *sites, const struct pointers *now, const str
 
 	/* A helper takes its map first, or after the context. */
 	if (insn__is_bpf_call(insn))
-		*vec__push(sites) = (struct call_site){ index, 0, SITE_CALL };
+		add_site(sites, index, 0, SITE_CALL);
 	else if (insn->code == OP_CALL && insn->imm == BPF_FUNC_tail_call)
-		*vec__push(sites) = (struct call_site){ index, second, SITE_TAIL_CALL };
+		add_site(sites, index, second, SITE_TAIL_CALL);
 	else if (insn->code == OP_CALL)
-		*vec__push(sites) = (struct call_site){ index, first ?: second, SITE_CALL };
+		add_site(sites, index, first ?: second, SITE_CALL);
 	else if (is_inlined_lookup(insn, left))
-		*vec__push(sites) = (struct call_site){ index, first, SITE_LOOKUP };
+		add_site(sites, index, first, SITE_LOOKUP);
 	else
 		note_access(sites, now, insn, index);
 	/* That may be the value's lock. */
 	if (insn->code == OP_CALL && now->at[BPF_REG_1] & MAP_VALUE)
-		*vec__push(sites) = (struct call_site){ index, now->at[BPF_REG_1] & ~MAP_VALUE,
-							SITE_ACCESS };
+		add_access(sites, index, now->at[BPF_REG_1]);
 }
 
 static void jump(struct flow *flow, const struct bpf_insn *insn, u32 index, struct pointers now)
@@ -227,7 +263,7 @@ static void walk(struct flow *flow, call_sites_t *sites, const struct bpf_insn *
 void call_sites__find(call_sites_t *sites, const struct bpf_insn *insns, u32 nr_insns,
 		      const map_ids_t *maps_of_maps)
 {
-	struct flow flow = { .maps_of_maps = maps_of_maps };
+	struct flow flow = { .maps_of_maps = maps_of_maps, .insns = insns };
 	size_t before = sites->nr;
 
 	do {

@@ -22,6 +22,7 @@ struct call_site {
 		SITE_TAIL_CALL,
 		SITE_ACCESS, /* a load or store that is not of the stack; ->map has the value */
 	} kind;
+	int offset; /* of an access, in the value; -1 if it is not known */
 };
 
 typedef VEC(struct call_site) call_sites_t;

@@ -23,14 +23,15 @@ struct dump {
 	struct bpf_line_info *lines;
 	u64 *line_starts;
 	const char **map_names;
+	u32 *value_types; /* of the maps, in ->btf; or 0 */
 	map_ids_t maps_of_maps;
 	struct hashmap strings; /* from an offset in the BTF to the program's copy */
 };
 
 static void dump__exit(struct dump *dump)
 {
-	void *arrays[] = { dump->insns, dump->code,	   dump->map_ids,  dump->funcs,
-			   dump->lines, dump->line_starts, dump->map_names };
+	void *arrays[] = { dump->insns, dump->code,	   dump->map_ids,   dump->funcs,
+			   dump->lines, dump->line_starts, dump->map_names, dump->value_types };
 
 	for (size_t i = 0; i < ARRAY_SIZE(arrays); i++)
 		free(arrays[i]);
@@ -144,6 +145,7 @@ static void name_maps(struct dump *dump)
 	int nr_ringbufs = 0;
 
 	dump->map_names = xcalloc(dump->info.nr_map_ids + 1, sizeof(*dump->map_names));
+	dump->value_types = xcalloc(dump->info.nr_map_ids + 1, sizeof(*dump->value_types));
 	for (u32 i = 0; i < dump->info.nr_map_ids; i++) {
 		struct bpf_map_info info;
 		__close int fd = map__open(dump->map_ids[i], &info);
@@ -155,6 +157,9 @@ static void name_maps(struct dump *dump)
 		dump->map_names[i] = jit_prog__keep(dump->prog, name);
 		*vec__push(&dump->prog->maps) = (struct jit_map){ dump->map_ids[i],
 								  dump->map_names[i] };
+		if (dump->btf && info.btf_id == dump->info.btf_id &&
+		    !map_type__is_per_cpu(info.type))
+			dump->value_types[i] = info.btf_value_type_id;
 		if (info.type == BPF_MAP_TYPE_ARRAY_OF_MAPS ||
 		    info.type == BPF_MAP_TYPE_HASH_OF_MAPS)
 			*vec__push(&dump->maps_of_maps) = info.id;
@@ -241,6 +246,27 @@ static u64 accessed_map(const struct call_site *sites, size_t nr)
 	return map;
 }
 
+static const char *name_members(const struct dump *dump, u64 map, const struct call_site *sites,
+				size_t nr)
+{
+	__free char *names = NULL;
+	u32 type = 0;
+
+	for (u32 i = 0; i < dump->info.nr_map_ids; i++) {
+		if (dump->map_ids[i] == map)
+			type = dump->value_types[i];
+	}
+	for (size_t i = 0; type && i < nr; i++) {
+		__free char *name = NULL;
+
+		if (sites[i].offset >= 0)
+			name = btf__member_at(dump->btf, type, sites[i].offset);
+		if (name)
+			text__append(&names, ", ", "%s", name);
+	}
+	return names ? jit_prog__keep(dump->prog, names) : NULL;
+}
+
 static void find_maps(const struct dump *dump, struct jit_func *func)
 {
 	const struct jit_line *last = &func->lines.items[func->lines.nr - 1];
@@ -270,8 +296,10 @@ static void find_maps(const struct dump *dump, struct jit_func *func)
 		}
 		place_calls(dump, func, line, &calls);
 		accessed = next > start ? accessed_map(sites.items + start, next - start) : 0;
-		if (accessed)
-			line->accessed_map = map_name(dump, accessed);
+		if (!accessed)
+			continue;
+		line->accessed_map = map_name(dump, accessed);
+		line->members = name_members(dump, accessed, sites.items + start, next - start);
 	}
 	vec__free(&sites);
 	vec__free(&calls);

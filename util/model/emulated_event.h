@@ -40,18 +40,21 @@ int emulated_event__refuse(const char *name);
 
 struct costs {
 	u64 of[NR_EMULATED_EVENTS];
+	u64 shared_accesses; /* of cache lines that keep moving between CPUs */
 };
 
 static inline void costs__add(struct costs *sum, const struct costs *more)
 {
 	for (int event = 0; event < NR_EMULATED_EVENTS; event++)
 		sum->of[event] += more->of[event];
+	sum->shared_accesses += more->shared_accesses;
 }
 
 static inline void costs__subtract(struct costs *rest, const struct costs *part)
 {
 	for (int event = 0; event < NR_EMULATED_EVENTS; event++)
 		rest->of[event] -= part->of[event];
+	rest->shared_accesses -= part->shared_accesses;
 }
 
 #endif

@@ -34,6 +34,8 @@ struct jit_line {
 	const char *inlined_map; /* the code is an operation on this map, without a call */
 	const char *
 		accessed_map; /* all its loads and stores beyond the stack are of this map's values */
+	const char
+		*members; /* those of the values that they are known to touch, with ", " between */
 	const struct inlined_call *inlined;
 };
 

@@ -121,6 +121,12 @@ static void print_sharing(FILE *out, const struct map_row *row, const struct pro
 			"  Padding to 64 bytes avoids them, as does a per-CPU map.\n",
 			apart);
 	}
+	if (all < LEAST_TRANSFERS || !row->size || !row->size->shared.nr)
+		return;
+	fputs("  In those lines, the runs use", out);
+	vec__for_each(&row->size->shared, member)
+		print_untrusted(out, member == row->size->shared.items ? " " : ", ", *member, "");
+	fputs(".\n", out);
 }
 
 void map_rows__print(FILE *out, const map_rows_t *rows, const struct profile *profile)
@@ -171,4 +177,6 @@ void map_rows__add_to_json(const map_rows_t *rows, const struct profile *profile
 	json_object_set_new(json, "max-entries", json__u64(row->size->max_entries));
 	if (row->size->counted)
 		json_object_set_new(json, "entries", json__u64(row->size->entries));
+	if (row->size->shared.nr)
+		json_object_set_new(json, "shared", map_usage__shared_to_json(row->size));
 }

@@ -7,6 +7,8 @@
  */
 #include "trace/attribute.h"
 
+#include "base/text.h"
+
 _Static_assert(NR_EMULATED_EVENTS <= STACK_EVENTS_MAX, "a profile has to hold all emulated events");
 
 struct attribution {
@@ -17,6 +19,7 @@ struct attribution {
 	struct profile *profile;
 	u32 *stacks; /* by node of the tree */
 	u64 inserted;
+	VEC(const struct jit_line *) sharing; /* these touch cache lines that move between CPUs */
 };
 
 void profiles__init_emulated(struct profiles *profiles, u32 events)
@@ -171,6 +174,8 @@ static void add_bpf_insn(struct attribution *attribution, u32 stack, const struc
 		charge(attribution, stack, costs);
 	if (!line)
 		return;
+	if (line->members && costs->shared_accesses)
+		*vec__push(&attribution->sharing) = line;
 	if (line->inlined_map && address == line->start)
 		stack_at(attribution, stack)->calls += executions;
 	guest_code__mark(attribution->code, func, line);
@@ -208,6 +213,15 @@ static void add_map_usages(const struct profiles *profiles, struct profile *prof
 	}
 }
 
+static void add_shared_members(struct profile *profile, const struct jit_line *line)
+{
+	__free char *members = xstrdup(line->members);
+
+	for (char *rest = members; rest;)
+		map_usages__share(&profile->maps, line->accessed_map,
+				  text__trim(strsep(&rest, ",")));
+}
+
 u64 attribute_runs(struct profiles *profiles, struct profile *profile,
 		   const struct prog_account *account, struct guest_code *code)
 {
@@ -232,6 +246,9 @@ u64 attribute_runs(struct profiles *profiles, struct profile *profile,
 	}
 	if (profiles__find_event(profiles, emulated_events[EMULATED_CACHE_LINES].name) >= 0)
 		add_map_usages(profiles, profile, &code->maps);
+	vec__for_each(&attribution.sharing, line)
+		add_shared_members(profile, *line);
+	vec__free(&attribution.sharing);
 	profile->runs += account->measured.runs;
 	return attribution.inserted;
 }

@@ -14,6 +14,7 @@ enum {
 	LINE_TAIL_CALL,
 	LINE_MAP,
 	LINE_ACCESSED_MAP,
+	LINE_MEMBERS,
 	LINE_TEXT,
 	LINE_FILE, /* if it is another than that of the record before */
 };
@@ -33,9 +34,10 @@ static json_t *line_to_json(const struct jit_line *line, const struct jit_line *
 
 	if (continues(line, last))
 		return distance;
-	record = json_pack("[o i i b o o]", distance, line->source.number, line->column,
+	record = json_pack("[o i i b o o o]", distance, line->source.number, line->column,
 			   line->tail_call, json__text_or_null(line->inlined_map),
-			   json__text_or_null(line->accessed_map));
+			   json__text_or_null(line->accessed_map),
+			   json__text_or_null(line->members));
 	if (with_source)
 		json_array_append_new(record, json__text_or_null(line->source.text));
 	if (with_source && line->source.file != last->source.file)
@@ -80,6 +82,7 @@ static void read_line(struct jit_prog *prog, struct jit_line *line, const json_t
 {
 	line->inlined_map = keep_text(prog, record, LINE_MAP);
 	line->accessed_map = keep_text(prog, record, LINE_ACCESSED_MAP);
+	line->members = keep_text(prog, record, LINE_MEMBERS);
 	line->tail_call = json_is_true(json_array_get(record, LINE_TAIL_CALL));
 	if (json_is_integer(record)) {
 		line->start += json_integer_value(record);
