@@ -149,11 +149,6 @@ static void ftrace_opts__exit(struct ftrace_opts *opts)
 	command__free_values(opts->command, opts);
 }
 
-static int failure_status(int err)
-{
-	return err == -EINVAL ? STATUS_USAGE : STATUS_FAILED;
-}
-
 static int write_results(struct ftrace_opts *opts, output_print_t print)
 {
 	if (opts->path)
@@ -188,7 +183,7 @@ static int cmd_profile(int argc, char **argv)
 	profile.with_stacks = opts.folded;
 	err = ftrace_session__run(&opts.config, func_profile__add, &profile, &result);
 	if (err)
-		return failure_status(err);
+		return gate_status(OUTCOME_UNGATED, err);
 	if (profile.cut_short)
 		pr_warn("there are over %d stacks, so the time of %llu calls went to a caller" HINT
 			"trace less with -G or --graph-opts noirqs,depth=N",
@@ -222,7 +217,7 @@ static int cmd_latency(int argc, char **argv)
 		return STATUS_USAGE;
 	err = ftrace_session__run(&opts.config, latency__add, &opts.latency, &result);
 	if (err)
-		return failure_status(err);
+		return gate_status(OUTCOME_UNGATED, err);
 	if (result.nr_functions > 1)
 		pr_note("-T matches %d functions, and the histogram holds the calls of all of them",
 			result.nr_functions);

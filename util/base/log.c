@@ -121,18 +121,17 @@ void log__print(enum log_level level, const char *fmt, ...)
 
 static int libbpf_message(enum libbpf_print_level level, const char *fmt, va_list args)
 {
-	__free char *message = NULL;
-	char *rest;
+	char *message;
 
 	if (logger.verbosity < (level == LIBBPF_DEBUG ? 2 : 1))
 		return 0;
-	if (vasprintf(&rest, fmt, args) < 0)
+	if (vasprintf(&message, fmt, args) < 0)
 		return 0;
-	message = rest;
-	for (char *line; (line = strsep(&rest, "\n"));) {
+	for_each_word(line, message, "\n") {
 		if (*line)
 			pr_debug("%s", line);
 	}
+	free(message);
 	return 0;
 }
 

@@ -18,6 +18,11 @@ const char *text__after(const char *str, const char *prefix);
 /* Cuts white space off both ends, in place. */
 char *text__trim(char *str);
 
+/* Each piece of @text between any of the @separators, also an empty one. The loop has a copy. */
+#define for_each_word(word, text, separators)                                             \
+	for (char *word##_copy __free = xstrdup(text), *word##_rest = word##_copy, *word; \
+	     (word = strsep(&word##_rest, separators));)
+
 /* A copy in which control characters, bytes that are not UTF-8 and a leading "::" are escaped as \xNN. */
 char *text__printable(const char *str);
 

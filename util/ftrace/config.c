@@ -44,13 +44,11 @@ static int parse_graph_opt(struct graph_opts *opts, char *value)
 
 int graph_opts__parse(const char *arg, void *opts)
 {
-	__free char *copy = xstrdup(arg);
-	char *rest = copy;
-	int err = 0;
-
-	for (char *word; !err && (word = strsep(&rest, ","));)
-		err = parse_graph_opt(opts, text__trim(word));
-	return err;
+	for_each_word(word, arg, ",") {
+		if (parse_graph_opt(opts, text__trim(word)))
+			return -EINVAL;
+	}
+	return 0;
 }
 
 int buffer_size__parse(const char *arg, void *kb)

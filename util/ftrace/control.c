@@ -84,11 +84,9 @@ static int write_lines(struct tracefs_instance *instance, const char *file, int 
 {
 	__close int fd = tracefs_instance_file_open(instance, file, O_WRONLY | O_CLOEXEC | flags);
 	int first_err = fd < 0 ? -errno : 0;
-	__free char *copy = xstrdup(value);
-	char *rest = copy;
 
-	for (char *line; fd >= 0 && (line = strsep(&rest, "\n"));) {
-		int err = *line ? write_line(fd, line) : 0;
+	for_each_word(line, value, "\n") {
+		int err = fd >= 0 && *line ? write_line(fd, line) : 0;
 
 		if (err && !first_err && refused)
 			*refused = xstrdup(line);

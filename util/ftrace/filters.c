@@ -51,11 +51,9 @@ static bool is_pattern(const char *word, enum filter_kind kind)
 
 int filters__add(struct filters *filters, enum filter_kind kind, const char *list)
 {
-	__free char *copy = xstrdup(list);
-	char *rest = copy;
 	bool any = false;
 
-	for (char *word; (word = strsep(&rest, ", \t\n"));) {
+	for_each_word(word, list, ", \t\n") {
 		if (!*word)
 			continue;
 		if (!is_pattern(word, kind))
@@ -85,9 +83,8 @@ static bool matches(const char *patterns, const char *line)
 	__free char *name = xstrndup(line, strcspn(line, " \n"));
 	const char *bracket = strchr(line, '[');
 	__free char *module = bracket ? xstrndup(bracket + 1, strcspn(bracket + 1, "]")) : NULL;
-	__free char *copy = xstrdup(patterns);
 
-	for (char *rest = copy, *pattern; (pattern = strsep(&rest, "\n"));) {
+	for_each_word(pattern, patterns, "\n") {
 		const char *function = strsep(&pattern, ":");
 
 		if (*function && fnmatch(function, name, 0))
@@ -257,14 +254,12 @@ static int amend(const struct filters *filters, struct ftrace_instance *ftrace,
 		 enum filter_kind kind, const char *prefix, const char *patterns)
 {
 	const char *file = kinds[kind].file;
-	__free char *copy = NULL;
 	__free char *lines = NULL;
 	int err;
 
 	if (!filters->patterns[kind] || !patterns)
 		return 0;
-	copy = xstrdup(patterns);
-	for (char *rest = copy, *line; (line = strsep(&rest, "\n"));)
+	for_each_word(line, patterns, "\n")
 		text__append(&lines, "\n", "%s%s", prefix, line);
 	err = control__append(ftrace_instance__locate(ftrace, file), file, lines);
 	return err ? pr_err(-EIO, "cannot set %s: %s", file, strerror(-err)) : 0;

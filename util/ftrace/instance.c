@@ -100,14 +100,13 @@ static bool lock_setup(const struct ftrace_instance *ftrace)
 /* A live session keeps a file of its instance open, and the kernel then refuses to remove it. */
 static void remove_dead_instances(void)
 {
-	glob_t paths;
+	__cleanup(globfree) glob_t paths = {};
 
 	fs__glob(&paths, "%s/instances/" INSTANCE_PREFIX "[0-9]*", fs__tracefs());
 	for (size_t i = 0; i < paths.gl_pathc; i++) {
 		if (!rmdir(paths.gl_pathv[i]))
 			pr_note("removed %s, which a killed session left", paths.gl_pathv[i]);
 	}
-	globfree(&paths);
 }
 
 static bool has_graph_on(const char *dir)
@@ -122,7 +121,7 @@ bool ftrace_instance__is_abandoned(void)
 	__close int session_fd = open(fs__tracefs(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	__close int setup_fd = openat(session_fd, "instances", O_RDONLY | O_CLOEXEC);
 	bool abandoned;
-	glob_t paths;
+	__cleanup(globfree) glob_t paths = {};
 
 	/* In the order in which a session takes them, so that none fails because of us. */
 	if (flock(setup_fd, LOCK_EX | LOCK_NB) || flock(session_fd, LOCK_EX | LOCK_NB))
@@ -131,7 +130,6 @@ bool ftrace_instance__is_abandoned(void)
 	fs__glob(&paths, "%s/instances/" INSTANCE_PREFIX "[0-9]*", fs__tracefs());
 	for (size_t i = 0; i < paths.gl_pathc; i++)
 		abandoned |= has_graph_on(paths.gl_pathv[i]);
-	globfree(&paths);
 	close_fd(&session_fd);
 	return abandoned;
 }

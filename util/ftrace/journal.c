@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "ftrace/journal.h"
 
-#include <jansson.h>
-
 #include "base/fs.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "format/json.h"
 #include "format/output.h"
 
 #define JOURNAL_VERSION 1
@@ -18,7 +17,6 @@ static char *boot_id(void)
 static int store(struct journal *journal)
 {
 	__free char *boot = boot_id();
-	json_auto_t *changes = json_array();
 	json_auto_t *root = NULL;
 	__free char *text = NULL;
 
@@ -26,12 +24,10 @@ static int store(struct journal *journal)
 		pr_warn("cannot write to /run: if this session is killed, the next cannot clean up");
 		return 0;
 	}
-	vec__for_each(&journal->entries, entry)
-		json_array_append_new(changes,
-				      json_pack("{s:s, s:s, s:s?}", "file", entry->file, "before",
-						entry->before, "ours", entry->ours));
-	root = json_pack("{s:i, s:s, s:O}", "version", JOURNAL_VERSION, "boot-id", boot, "changes",
-			 changes);
+	root = json_pack("{s:i, s:s, s:o}", "version", JOURNAL_VERSION, "boot-id", boot, "changes",
+			 json__array_of(&journal->entries, entry,
+					json_pack("{s:s, s:s, s:s?}", "file", entry->file, "before",
+						  entry->before, "ours", entry->ours)));
 	text = json_dumps(root, JSON_INDENT(1));
 	if (!text)
 		return pr_err(-ENOMEM, "out of memory");

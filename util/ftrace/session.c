@@ -30,10 +30,8 @@ struct ftrace_session {
 static int find_tasks(struct ftrace_session *session)
 {
 	const struct ftrace_config *config = session->config;
-	int err = config->pids ? tasks__add_processes(&session->tasks, config->pids) : 0;
+	int err = tasks__add_listed(&session->tasks, config->pids, config->tids);
 
-	if (!err && config->tids)
-		err = tasks__add_threads(&session->tasks, config->tids);
 	if (!err && config->command)
 		err = workload__prepare(&session->workload, config->command, NULL);
 	if (!err && config->command && !session->tasks.threads.nr && !config->system_wide &&

@@ -26,8 +26,6 @@
 
 #define INITIAL_PID_NAMESPACE 0xeffffffcU /* its inode number, which is fixed */
 
-typedef VEC(int) pid_list_t;
-
 static int copy_file(int from, int to)
 {
 	char text[16384];
@@ -237,64 +235,40 @@ static int read_global_ids(struct hashmap *global)
 	return len ? -errno : 0;
 }
 
-/* tracefs knows tasks by their ids in the initial namespace. Those that have gone may be dropped. */
-static int to_global_pids(pid_list_t *pids)
+/* tracefs knows tasks by their ids in the initial namespace. If we are there, @global stays empty. */
+static int find_global_ids(struct hashmap *global)
 {
-	__cleanup(hashmap__exit) struct hashmap global = {};
-	size_t kept = 0;
-	int err;
+	int err = in_initial_namespace() ? 0 : read_global_ids(global);
 
-	if (in_initial_namespace())
-		return 0;
-	err = read_global_ids(&global);
 	if (err)
 		return pr_err(-EOPNOTSUPP,
 			      "cannot find the kernel's ids for this pid namespace's tasks: %s" HINT
 			      "that takes BPF and the kernel's BTF; or run in the host's namespace",
 			      strerror(-err));
-	vec__for_each(pids, pid) {
-		u32 id = hashmap__find(&global, *pid);
-
-		if (id != HASHMAP_NONE)
-			pids->items[kept++] = (int)id;
-	}
-	pids->nr = kept;
 	return 0;
 }
 
-/* Returns how many threads the processes of @tasks have started since they were listed. */
-static size_t add_new_threads(struct tasks *tasks)
+/* Returns HASHMAP_NONE for a task that has gone. */
+static u32 global_id(const struct hashmap *global, u32 id)
 {
-	size_t known = tasks->threads.nr;
-
-	vec__for_each(&tasks->pids, pid) {
-		glob_t paths;
-
-		fs__glob(&paths, "/proc/%d/task/[0-9]*", *pid);
-		for (size_t i = 0; i < paths.gl_pathc; i++)
-			tasks__add_one(tasks,
-				       (int)strtol(strrchr(paths.gl_pathv[i], '/') + 1, NULL, 10));
-		globfree(&paths);
-	}
-	return tasks->threads.nr - known;
+	return global->nr ? hashmap__find(global, id) : id;
 }
 
 static int add_pids(struct ftrace_instance *ftrace, const struct tasks *tasks)
 {
-	pid_list_t pids = {};
-	__free char *text = NULL;
+	__cleanup(hashmap__exit) struct hashmap global = {};
+	__free char *text = xcalloc(tasks->threads.nr + 1, sizeof("2147483647"));
+	int err = find_global_ids(&global);
 	size_t len = 0;
-	int err;
 
-	vec__for_each(&tasks->threads, thread)
-		*vec__push(&pids) = (int)(*thread)->id;
-	err = to_global_pids(&pids);
-	text = xcalloc(pids.nr + 1, sizeof("2147483647"));
-	vec__for_each(&pids, pid)
-		len += sprintf(text + len, "%d ", *pid);
-	vec__free(&pids);
 	if (err)
 		return err;
+	vec__for_each(&tasks->threads, thread) {
+		u32 id = global_id(&global, (*thread)->id);
+
+		if (id != HASHMAP_NONE)
+			len += sprintf(text + len, "%u ", id);
+	}
 
 	/* An empty list would mean all tasks. */
 	if (!len)
@@ -311,7 +285,7 @@ static int trace_some_tasks(struct ftrace_instance *ftrace, struct tasks *tasks,
 		ftrace_instance__prepare(ftrace, "set_ftrace_pid"), add_pids(ftrace, tasks));
 
 	/* From now on the kernel follows new threads, but there may have been some in between. */
-	return !err && add_new_threads(tasks) ? add_pids(ftrace, tasks) : err;
+	return !err && tasks__add_new_threads(tasks) ? add_pids(ftrace, tasks) : err;
 }
 
 /*
@@ -320,8 +294,10 @@ static int trace_some_tasks(struct ftrace_instance *ftrace, struct tasks *tasks,
  */
 static int trace_all_tasks(struct tracer *tracer)
 {
-	int pid = getpid(), err = to_global_pids(&(pid_list_t){ &pid, 1, 1 });
-	__free char *text = xasprintf("%d", pid);
+	__cleanup(hashmap__exit) struct hashmap global = {};
+	int err = find_global_ids(&global);
+	u32 pid = global_id(&global, getpid());
+	__free char *text = xasprintf("%u", pid);
 
 	if (err)
 		return err;

@@ -29,11 +29,7 @@ static VEC(struct raised_doubt) raised;
 /* Takes @text over. */
 static void add(struct doubts *doubts, enum doubt_kind kind, char *text)
 {
-	bool known = doubts->all.nr == DOUBTS_MAX;
-
-	vec__for_each(&doubts->all, doubt)
-		known |= streq(doubt->text, text);
-	if (known)
+	if (doubts->all.nr == DOUBTS_MAX || vec__any(&doubts->all, it, streq(it->text, text)))
 		free(text);
 	else
 		*vec__push(&doubts->all) = (struct doubt){ kind, text };

@@ -63,13 +63,11 @@ static int allow(struct rules *rules, const char *name)
 
 int rules__allow(struct rules *rules, const char *text)
 {
-	__free char *copy = xstrdup(text);
-	char *rest = copy;
-	int err = 0;
-
-	while (rest && !err)
-		err = allow(rules, text__trim(strsep(&rest, ",")));
-	return err;
+	for_each_word(name, text, ",") {
+		if (allow(rules, text__trim(name)))
+			return -EINVAL;
+	}
+	return 0;
 }
 
 static bool have_like(const struct limit *limits, size_t nr, const struct limit *limit)

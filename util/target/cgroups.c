@@ -62,14 +62,12 @@ static int cgroup__open(struct cgroup *cgroup, const struct cgroups *cgroups, co
 /* Returns the position of the cgroup @name, adding it if it is new. One that was @listed may have gone. */
 static int add(struct cgroups *cgroups, const char *name, bool listed)
 {
+	const struct cgroup *known = vec__find(&cgroups->all, it, streq(it->subject->name, name));
 	struct cgroup new = { .fd = -1 };
-	int at = 0, err;
+	int at = (int)cgroups->all.nr, err;
 
-	vec__for_each(&cgroups->all, cgroup) {
-		if (streq(cgroup->subject->name, name))
-			return at;
-		at++;
-	}
+	if (known)
+		return (int)known->subject->id;
 	if (at == CGROUPS_MAX)
 		return pr_err(-E2BIG, "too many cgroups: the limit is %d", CGROUPS_MAX);
 	err = *name ? cgroup__open(&new, cgroups, name) : 0;
@@ -159,12 +157,12 @@ static int add_name_or_pattern(struct cgroups *cgroups, const char *word)
 
 int cgroups__add_each(struct cgroups *cgroups, const char *list)
 {
-	__free char *copy = xstrdup(list);
-	char *rest = copy;
 	int ret = find_root(cgroups);
 
-	for (char *word; ret >= 0 && (word = strsep(&rest, ","));)
-		ret = *word ? add_name_or_pattern(cgroups, word) : 0;
+	for_each_word(word, list, ",") {
+		if (ret >= 0 && *word)
+			ret = add_name_or_pattern(cgroups, word);
+	}
 	if (ret < 0)
 		return ret;
 	return cgroups->all.nr ? 0 : pr_err(-EINVAL, "the list of cgroups is empty");

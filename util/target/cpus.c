@@ -30,10 +30,7 @@ static struct perf_cpu_map *read_map(const char *name)
 /* libperf would refuse overlapping ranges, and allocate for one like 0-2000000000. */
 static int want_list(struct cpus *cpus, const char *list)
 {
-	__free char *copy = xstrdup(list);
-	char *rest = copy;
-
-	for (char *range; (range = strsep(&rest, ","));) {
+	for_each_word(range, list, ",") {
 		char *from = text__trim(strsep(&range, "-"));
 		u64 first, last;
 

@@ -19,11 +19,9 @@
 
 struct prog *progs__find(const struct progs *progs, u32 id)
 {
-	vec__for_each(&progs->all, prog) {
-		if ((*prog)->subject->id == id)
-			return *prog;
-	}
-	return NULL;
+	struct prog **found = vec__find(&progs->all, prog, (*prog)->subject->id == id);
+
+	return found ? *found : NULL;
 }
 
 struct subject *owner__new(int pid)

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "target/target.h"
 
-#include "base/log.h"
 #include "base/text.h"
 
 #define TITLE_MAX_PROGS 4
@@ -55,20 +54,6 @@ static void describe_progs(struct target *target)
 		set_title(target, xasprintf("%s() in %s", target->config->func, target->title));
 }
 
-static int init_tasks(struct target *target, const struct target_config *config)
-{
-	int err = 0;
-
-	target->kind = TARGET_TASKS;
-	if (config->pids)
-		err = tasks__add_processes(&target->tasks, config->pids);
-	if (config->tids && !err)
-		err = tasks__add_threads(&target->tasks, config->tids);
-	set_title(target, config->pids ? xasprintf("process id %s", config->pids) :
-					 xasprintf("thread id %s", config->tids));
-	return err;
-}
-
 static void init_command(struct target *target, const struct target_command *command)
 {
 	target->kind = TARGET_COMMAND;
@@ -106,7 +91,10 @@ int target__init(struct target *target, struct target_config *config,
 		else
 			err = cgroups__add_each(&target->cgroups, config->each_cgroup);
 	} else if (config->pids || config->tids) {
-		err = init_tasks(target, config);
+		target->kind = TARGET_TASKS;
+		set_title(target, config->pids ? xasprintf("process id %s", config->pids) :
+						 xasprintf("thread id %s", config->tids));
+		err = tasks__add_listed(&target->tasks, config->pids, config->tids);
 	} else if (config->per_subject) {
 		target->kind = TARGET_TASKS;
 		tasks__add_all(&target->tasks);

@@ -34,12 +34,11 @@ void tasks__add_one(struct tasks *tasks, int tid)
 /* Adds the threads of the processes that match the glob @pids. */
 static void add_threads_of(struct tasks *tasks, const char *pids)
 {
-	glob_t paths;
+	__cleanup(globfree) glob_t paths = {};
 
 	fs__glob(&paths, "/proc/%s/task/[0-9]*", pids);
 	for (size_t i = 0; i < paths.gl_pathc; i++)
 		tasks__add_one(tasks, (int)strtol(strrchr(paths.gl_pathv[i], '/') + 1, NULL, 10));
-	globfree(&paths);
 }
 
 void tasks__add_all(struct tasks *tasks)
@@ -55,13 +54,24 @@ void tasks__add_process(struct tasks *tasks, int pid)
 	add_threads_of(tasks, name);
 }
 
+bool tasks__add_new_threads(struct tasks *tasks)
+{
+	size_t known = tasks->threads.nr;
+
+	vec__for_each(&tasks->pids, pid) {
+		__free char *name = xasprintf("%d", *pid);
+
+		add_threads_of(tasks, name);
+	}
+	return tasks->threads.nr > known;
+}
+
 static int add_list(struct tasks *tasks, const char *list, const char *noun,
 		    void (*add)(struct tasks *tasks, int id))
 {
-	__free char *copy = xstrdup(list);
-	char *rest = copy;
-
-	for (char *word; (word = strsep(&rest, ", "));) {
+	if (!list)
+		return 0;
+	for_each_word(word, list, ", ") {
 		u64 id;
 
 		if (!*word)
@@ -76,14 +86,10 @@ static int add_list(struct tasks *tasks, const char *list, const char *noun,
 	return tasks->threads.nr ? 0 : pr_err(-EINVAL, "the list of %s ids is empty", noun);
 }
 
-int tasks__add_processes(struct tasks *tasks, const char *list)
+int tasks__add_listed(struct tasks *tasks, const char *pids, const char *tids)
 {
-	return add_list(tasks, list, "process", tasks__add_process);
-}
-
-int tasks__add_threads(struct tasks *tasks, const char *list)
-{
-	return add_list(tasks, list, "thread", tasks__add_one);
+	return first_of(add_list(tasks, pids, "process", tasks__add_process),
+			add_list(tasks, tids, "thread", tasks__add_one));
 }
 
 bool tasks__thread_exited(u32 tid)

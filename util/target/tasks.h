@@ -11,15 +11,17 @@ struct tasks {
 	VEC(int) pids;		       /* given by -p */
 };
 
-/* Both take a list of ids, as in "12,13". */
-int tasks__add_processes(struct tasks *tasks, const char *list);
-int tasks__add_threads(struct tasks *tasks, const char *list);
+/* Takes lists of ids, as in "12,13". Either may be NULL. */
+int tasks__add_listed(struct tasks *tasks, const char *pids, const char *tids);
 
 void tasks__add_all(struct tasks *tasks);
 void tasks__add_one(struct tasks *tasks, int tid);
 
 /* Adds the threads that @pid has now, which are none if it has gone. */
 void tasks__add_process(struct tasks *tasks, int pid);
+
+/* Adds those that the processes have started since, and returns whether there were any. */
+bool tasks__add_new_threads(struct tasks *tasks);
 
 /* The position of @tid in ->threads, or -1. */
 int tasks__find(const struct tasks *tasks, u32 tid);

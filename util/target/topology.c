@@ -19,12 +19,11 @@ static u32 topology_id(int cpu, const char *name)
 static int node_of(int cpu)
 {
 	long node = 0;
-	glob_t links;
+	__cleanup(globfree) glob_t links = {};
 
 	fs__glob(&links, CPU_PATH "node[0-9]*", fs__sysfs(), cpu);
 	if (links.gl_pathc)
 		node = strtol(strrchr(links.gl_pathv[0], '/') + strlen("/node"), NULL, 10);
-	globfree(&links);
 	return (int)node;
 }
 
