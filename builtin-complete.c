@@ -53,10 +53,8 @@ static void skip_to_last_item(struct offers *offers)
 
 static void offer_choices(struct offers *offers, const char *choices)
 {
-	__free char *copy = xstrdup(choices);
-
-	for (char *rest = copy; rest;)
-		offer(offers, strsep(&rest, "|"), NULL);
+	for_each_word(choice, choices, "|")
+		offer(offers, choice, NULL);
 }
 
 static void offer_commands(struct offers *offers, const char *group)
@@ -90,7 +88,7 @@ static void offer_options(struct offers *offers, const struct opt *table)
 	}
 }
 
-static void offer_event(const struct catalog_entry *entry, void *offers)
+static void offer_event(const struct event_name *entry, void *offers)
 {
 	offer(offers, entry->name, NULL);
 }
@@ -101,7 +99,7 @@ static void offer_events(struct offers *offers)
 	event_catalog__for_each(false, offer_event, offers);
 }
 
-static void offer_limit(const struct catalog_entry *entry, void *offers)
+static void offer_limit(const struct event_name *entry, void *offers)
 {
 	__free char *text = xasprintf("%s=", entry->name);
 

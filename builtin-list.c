@@ -26,7 +26,7 @@ static const struct column columns[] = {
 	{ "EVENT", "event" }, { "KIND", "kind" }, { "ALSO", "alias" }, { "", "description" }, {},
 };
 
-static bool matches(const struct catalog_entry *entry, const char *pattern)
+static bool matches(const struct event_name *entry, const char *pattern)
 {
 	if (!fnmatch(pattern, entry->name, FNM_CASEFOLD))
 		return true;
@@ -38,7 +38,7 @@ static bool matches(const struct catalog_entry *entry, const char *pattern)
 	return streq(entry->kind, pattern) || strcasestr(entry->name, pattern);
 }
 
-static void add_row(const struct catalog_entry *entry, void *ctx)
+static void add_row(const struct event_name *entry, void *ctx)
 {
 	const struct list_opts *opts = ctx;
 	bool wanted = !*opts->patterns;

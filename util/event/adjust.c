@@ -16,13 +16,10 @@ int evlist__filter(struct evlist *evlist, size_t first, const char *filter)
 				      "--filter is for tracepoints, and %s is none" HINT
 				      "it applies to all events of the -e before it",
 				      evsel->info.name);
-		if (evsel->filter) {
-			__free char *earlier = evsel->filter;
-
-			evsel->filter = xasprintf("(%s) && (%s)", earlier, filter);
-		} else {
+		if (evsel->filter)
+			free(take(evsel->filter, xasprintf("(%s) && (%s)", evsel->filter, filter)));
+		else
 			evsel->filter = xstrdup(filter);
-		}
 	}
 	return 0;
 }

@@ -12,7 +12,7 @@
 
 struct walk {
 	bool countable_only;
-	void (*visit)(const struct catalog_entry *entry, void *ctx);
+	event_visit_t visit;
 	void *ctx;
 };
 
@@ -51,35 +51,12 @@ bool event_catalog__can_count(const char *name)
 	return evsel && evsel->class == EVSEL_TOOL && !evsel->info.unsupported;
 }
 
-static void offer(const struct walk *walk, const struct catalog_entry *entry)
+static void offer(const struct event_name *event, void *ctx)
 {
-	if (!walk->countable_only || event_catalog__can_count(entry->name))
-		walk->visit(entry, walk->ctx);
-}
+	const struct walk *walk = ctx;
 
-static void visit_generic(const struct generic_event *event, void *walk)
-{
-	const char *kind = "tool";
-
-	if (event->type == PERF_TYPE_HARDWARE || event->type == EVENT_TYPE_EMULATED)
-		kind = "hardware";
-	else if (event->type == PERF_TYPE_HW_CACHE)
-		kind = "cache";
-	else if (event->type == PERF_TYPE_SOFTWARE)
-		kind = "software";
-	offer(walk, &(struct catalog_entry){ event->name, event->alias, kind, NULL });
-}
-
-static void visit_sysfs(const struct pmu *pmu, const char *event, void *walk)
-{
-	__free char *name = xasprintf("%s/%s/", pmu->name, event);
-
-	offer(walk, &(struct catalog_entry){ name, NULL, "pmu", NULL });
-}
-
-static void visit_vendor(const char *name, const char *description, void *walk)
-{
-	offer(walk, &(struct catalog_entry){ name, NULL, "vendor", description });
+	if (!walk->countable_only || event_catalog__can_count(event->name))
+		walk->visit(event, walk->ctx);
 }
 
 /* We do not try to open tracepoints: there are thousands, and closing each waits for RCU. */
@@ -88,19 +65,17 @@ static int visit_tracepoint(const char *system, const char *event, void *ctx)
 	__free char *name = xasprintf("%s:%s", system, event);
 	const struct walk *walk = ctx;
 
-	walk->visit(&(struct catalog_entry){ name, NULL, "tracepoint", NULL }, walk->ctx);
+	walk->visit(&(struct event_name){ name, .kind = "tracepoint" }, walk->ctx);
 	return 0;
 }
 
-void event_catalog__for_each(bool countable_only,
-			     void (*visit)(const struct catalog_entry *entry, void *ctx), void *ctx)
+void event_catalog__for_each(bool countable_only, event_visit_t visit, void *ctx)
 {
 	struct walk walk = { countable_only, visit, ctx };
 
-	generic_event__for_each(visit_generic, &walk);
-	for (int i = 0; i < pmu__nr(); i++)
-		pmu__for_each_event(pmu__at(i), visit_sysfs, &walk);
+	generic_event__for_each(offer, &walk);
+	pmu__for_each_event(offer, &walk);
 	if (pmu__nr_cores())
-		vendor_event__for_each(visit_vendor, &walk);
+		vendor_event__for_each(offer, &walk);
 	tracepoint__for_each("*", "*", visit_tracepoint, &walk);
 }

@@ -63,6 +63,17 @@ struct event_count {
 	u64 running;
 };
 
+/* An event in a list of those that there are. */
+struct event_name {
+	const char *name;  /* as -e takes it */
+	const char *kind;  /* hardware, cache, software, tool, pmu, vendor or tracepoint */
+	const char *alias; /* this and the next two may be NULL */
+	const char *description;
+	const char *in_pmu; /* the part of ->name between the slashes */
+};
+
+typedef void (*event_visit_t)(const struct event_name *event, void *ctx);
+
 struct evsel *evsel__new(void);
 struct evsel *evsel__clone(const struct evsel *evsel);
 void evsel__free(struct evsel *evsel);

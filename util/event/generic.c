@@ -107,21 +107,26 @@ bool generic_event__find(const char *name, struct generic_event *event)
 	return find_cache_event(name, event);
 }
 
-void generic_event__for_each(void (*visit)(const struct generic_event *event, void *ctx), void *ctx)
+static const char *kind_of(const struct generic_event *event)
+{
+	if (event->type == PERF_TYPE_SOFTWARE)
+		return "software";
+	return event->type == EVENT_TYPE_TOOL ? "tool" : "hardware";
+}
+
+void generic_event__for_each(event_visit_t visit, void *ctx)
 {
 	char name[64];
-	struct generic_event event = { .name = name, .type = PERF_TYPE_HW_CACHE };
 
-	for (size_t i = 0; i < ARRAY_SIZE(events); i++)
-		visit(&events[i], ctx);
+	for (const struct generic_event *it = events; it < events + ARRAY_SIZE(events); it++)
+		visit(&(struct event_name){ it->name, kind_of(it), .alias = it->alias }, ctx);
 
 	for (size_t cache = 0; cache < ARRAY_SIZE(caches); cache++) {
 		for (size_t op = 0; op < ARRAY_SIZE(cache_ops); op++) {
 			for (size_t miss = 0; miss < ARRAY_SIZE(cache_results); miss++) {
 				snprintf(name, sizeof(name), "%s-%s%s", caches[cache][0],
 					 cache_ops[op][!miss], miss ? "-misses" : "");
-				event.config = CACHE_CONFIG(cache, op, miss);
-				visit(&event, ctx);
+				visit(&(struct event_name){ name, .kind = "cache" }, ctx);
 			}
 		}
 	}

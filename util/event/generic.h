@@ -13,9 +13,7 @@ struct generic_event {
 };
 
 bool generic_event__find(const char *name, struct generic_event *event);
-
-void generic_event__for_each(void (*visit)(const struct generic_event *event, void *ctx),
-			     void *ctx);
+void generic_event__for_each(event_visit_t visit, void *ctx);
 
 /* Makes @evsel count @event, or a raw code, on every kind of core. */
 void generic_event__configure(const struct generic_event *event, struct evsel *evsel);

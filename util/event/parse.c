@@ -29,32 +29,21 @@ static int add(const struct request *request, struct evsel *evsel)
 			modifiers__apply(modifiers, evsel));
 }
 
-static void offer_generic(const struct generic_event *event, void *nearest)
+static void offer(const struct event_name *event, void *nearest)
 {
-	nearest__offer(nearest, event->name);
+	nearest__offer(nearest, event->in_pmu ? event->in_pmu : event->name);
 	if (event->alias)
 		nearest__offer(nearest, event->alias);
-}
-
-static void offer_sysfs(const struct pmu *pmu __maybe_unused, const char *name, void *nearest)
-{
-	nearest__offer(nearest, name);
-}
-
-static void offer_vendor(const char *name, const char *description __maybe_unused, void *nearest)
-{
-	nearest__offer(nearest, name);
 }
 
 static int unknown_event(const char *name)
 {
 	struct nearest nearest = { .word = name };
 
-	generic_event__for_each(offer_generic, &nearest);
-	for (int i = 0; i < pmu__nr(); i++)
-		pmu__for_each_event(pmu__at(i), offer_sysfs, &nearest);
+	generic_event__for_each(offer, &nearest);
+	pmu__for_each_event(offer, &nearest);
 	if (!nearest.best[0])
-		vendor_event__for_each(offer_vendor, &nearest);
+		vendor_event__for_each(offer, &nearest);
 
 	if (nearest.best[0])
 		return pr_err(-EINVAL,
@@ -69,8 +58,8 @@ static int unknown_pmu(const char *name)
 {
 	__free char *names = NULL;
 
-	for (int i = 0; i < pmu__nr(); i++)
-		text__append(&names, ", ", "%s", pmu__at(i)->name);
+	vec__for_each(pmu__all(), pmu)
+		text__append(&names, ", ", "%s", pmu->name);
 	return pr_err(-EINVAL,
 		      "this machine has no PMU named '%.200s', nor such an event" HINT
 		      "its PMUs are %s",
@@ -110,15 +99,15 @@ static int configure_sysfs(struct evsel *evsel, const char *name, const char *te
 	if (evsel->nr_parts)
 		return 0;
 
-	for (int i = 0; i < pmu__nr(); i++) {
-		if (!pmu__has_event(pmu__at(i), name))
+	vec__for_each(pmu__all(), pmu) {
+		if (!pmu__has_event(pmu, name))
 			continue;
 		if (only)
 			return pr_err(-EINVAL,
 				      "several PMUs have an event '%s'" HINT
 				      "name one, as in %s/%s/",
 				      name, only->name, name);
-		only = pmu__at(i);
+		only = pmu;
 	}
 	return only ? pmu__configure(only, all, evsel) : -ENOENT;
 }

@@ -3,11 +3,10 @@
 
 #include "base/fs.h"
 #include "base/text.h"
-#include "base/vec.h"
 
 static struct {
 	bool scanned;
-	VEC(struct pmu) all;
+	pmu_list_t all;
 	const struct pmu *cores[EVSEL_MAX_PARTS];
 	int nr_cores;
 } pmus;
@@ -34,67 +33,37 @@ static void add_pmu(const char *path)
 		pmu->class = mask ? EVSEL_UNCORE : EVSEL_SOFTWARE;
 }
 
-static void scan(void)
+const pmu_list_t *pmu__all(void)
 {
-	glob_t paths;
+	__cleanup(globfree) glob_t paths = {};
 
 	if (pmus.scanned)
-		return;
+		return &pmus.all;
 	pmus.scanned = true;
 	fs__glob(&paths, "%s/bus/event_source/devices/*", fs__sysfs());
 	for (size_t i = 0; i < paths.gl_pathc; i++)
 		add_pmu(paths.gl_pathv[i]);
-	globfree(&paths);
 
 	vec__for_each(&pmus.all, pmu) {
 		if (pmu->class == EVSEL_CORE && pmus.nr_cores < EVSEL_MAX_PARTS)
 			pmus.cores[pmus.nr_cores++] = pmu;
 	}
-}
-
-void pmu__forget(void)
-{
-	vec__for_each(&pmus.all, pmu) {
-		free(pmu->name);
-		free(pmu->path);
-		perf_cpu_map__put(pmu->cpus);
-	}
-	vec__free(&pmus.all);
-	memset(&pmus, 0, sizeof(pmus));
-}
-
-int pmu__nr(void)
-{
-	scan();
-	return (int)pmus.all.nr;
-}
-
-const struct pmu *pmu__at(int index)
-{
-	return &pmus.all.items[index];
+	return &pmus.all;
 }
 
 const struct pmu *pmu__find(const char *name)
 {
-	for (int i = 0; i < pmu__nr(); i++) {
-		if (streq(pmu__at(i)->name, name))
-			return pmu__at(i);
-	}
-	return NULL;
+	return vec__find(pmu__all(), pmu, streq(pmu->name, name));
 }
 
 const struct pmu *pmu__of_type(u32 type)
 {
-	for (int i = 0; i < pmu__nr(); i++) {
-		if (pmu__at(i)->type == type)
-			return pmu__at(i);
-	}
-	return NULL;
+	return vec__find(pmu__all(), pmu, pmu->type == type);
 }
 
 int pmu__nr_cores(void)
 {
-	scan();
+	pmu__all();
 	return pmus.nr_cores;
 }
 
@@ -125,18 +94,18 @@ bool pmu__has_event(const struct pmu *pmu, const char *name)
 	return is_event_name(name) && fs__exists("%s/events/%s", pmu->path, name);
 }
 
-void pmu__for_each_event(const struct pmu *pmu,
-			 void (*visit)(const struct pmu *pmu, const char *name, void *ctx),
-			 void *ctx)
+void pmu__for_each_event(event_visit_t visit, void *ctx)
 {
-	glob_t paths;
+	vec__for_each(pmu__all(), pmu) {
+		__cleanup(globfree) glob_t paths;
 
-	fs__glob(&paths, "%s/events/*", pmu->path);
-	for (size_t i = 0; i < paths.gl_pathc; i++) {
-		const char *name = strrchr(paths.gl_pathv[i], '/') + 1;
+		fs__glob(&paths, "%s/events/*", pmu->path);
+		for (size_t i = 0; i < paths.gl_pathc; i++) {
+			const char *event = strrchr(paths.gl_pathv[i], '/') + 1;
+			__free char *name = xasprintf("%s/%s/", pmu->name, event);
 
-		if (is_event_name(name))
-			visit(pmu, name, ctx);
+			if (is_event_name(event))
+				visit(&(struct event_name){ name, "pmu", .in_pmu = event }, ctx);
+		}
 	}
-	globfree(&paths);
 }

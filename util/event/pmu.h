@@ -3,6 +3,7 @@
 #ifndef EVENT_PMU_H
 #define EVENT_PMU_H
 
+#include "base/vec.h"
 #include "event/evsel.h"
 
 struct pmu {
@@ -13,9 +14,10 @@ struct pmu {
 	struct perf_cpu_map *cpus; /* NULL for all */
 };
 
+typedef VEC(struct pmu) pmu_list_t;
+
 /* The machine's PMUs, by name. They are read once and live as long as the process. */
-int pmu__nr(void);
-const struct pmu *pmu__at(int index);
+const pmu_list_t *pmu__all(void);
 const struct pmu *pmu__find(const char *name);
 const struct pmu *pmu__of_type(u32 type);
 
@@ -26,13 +28,8 @@ const struct pmu *pmu__core(int index);
 /* Which kind of core @cpu is, as an index for pmu__core(); 0 unless the CPU is hybrid. */
 int pmu__core_kind(int cpu);
 
-/* Makes the next look-up read sysfs again. */
-void pmu__forget(void);
-
 bool pmu__has_event(const struct pmu *pmu, const char *name);
-void pmu__for_each_event(const struct pmu *pmu,
-			 void (*visit)(const struct pmu *pmu, const char *name, void *ctx),
-			 void *ctx);
+void pmu__for_each_event(event_visit_t visit, void *ctx);
 
 /* Adds a part to @evsel for @terms, such as "event=0x3c,umask=1" or the name of a sysfs event. */
 int pmu__configure(const struct pmu *pmu, const char *terms, struct evsel *evsel);

@@ -64,12 +64,11 @@ static int set_field(struct builder *builder, const char *term, char *format, u6
 static int unknown_term(const struct pmu *pmu, const char *term)
 {
 	struct nearest nearest = { .word = term };
-	glob_t paths;
+	__cleanup(globfree) glob_t paths = {};
 
 	fs__glob(&paths, "%s/[ef]*/*", pmu->path); /* events and format */
 	for (size_t i = 0; i < paths.gl_pathc; i++)
 		nearest__offer(&nearest, strrchr(paths.gl_pathv[i], '/') + 1);
-	globfree(&paths);
 
 	if (nearest.best[0])
 		return pr_err(-EINVAL, "PMU %s has no term or event '%s'" HINT "did you mean '%s'?",

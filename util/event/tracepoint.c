@@ -10,7 +10,7 @@
 
 int tracepoint__for_each(const char *system, const char *name, tracepoint_visit_t visit, void *ctx)
 {
-	glob_t paths;
+	__cleanup(globfree) glob_t paths = {};
 	int err = 0, nr = 0;
 
 	if (!fs__tracefs() || strpbrk(system, "./") || strpbrk(name, "./"))
@@ -22,7 +22,6 @@ int tracepoint__for_each(const char *system, const char *name, tracepoint_visit_
 
 		err = visit(found_system, strsep(&rest, "/"), ctx);
 	}
-	globfree(&paths);
 	return err ?: nr;
 }
 

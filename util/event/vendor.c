@@ -35,7 +35,7 @@ bool vendor_event__configure(const char *name, struct evsel *evsel)
 	return true;
 }
 
-static void visit_event(int index, void (*visit)(const char *, const char *, void *), void *ctx)
+static void visit_event(int index, event_visit_t visit, void *ctx)
 {
 	pfm_event_info_t event = { .size = sizeof(event) };
 	bool has_masks = false;
@@ -51,14 +51,13 @@ static void visit_event(int index, void (*visit)(const char *, const char *, voi
 			continue;
 		has_masks = true;
 		name = xasprintf("%s.%s", event.name, mask.name);
-		visit(name, mask.desc, ctx);
+		visit(&(struct event_name){ name, "vendor", .description = mask.desc }, ctx);
 	}
 	if (!has_masks)
-		visit(event.name, event.desc, ctx);
+		visit(&(struct event_name){ event.name, "vendor", .description = event.desc }, ctx);
 }
 
-void vendor_event__for_each(void (*visit)(const char *name, const char *description, void *ctx),
-			    void *ctx)
+void vendor_event__for_each(event_visit_t visit, void *ctx)
 {
 	if (!pfm_ready())
 		return;

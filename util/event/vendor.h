@@ -7,8 +7,6 @@
 
 /* Makes @evsel count @name, such as inst_retired.any. Returns false if this CPU has none such. */
 bool vendor_event__configure(const char *name, struct evsel *evsel);
-
-void vendor_event__for_each(void (*visit)(const char *name, const char *description, void *ctx),
-			    void *ctx);
+void vendor_event__for_each(event_visit_t visit, void *ctx);
 
 #endif

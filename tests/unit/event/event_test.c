@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The event syntax, on a made-up hybrid CPU. Expected encodings are from perf_event_open(2). */
+#include <sys/wait.h>
+
 #include "base/text.h"
 #include "event/evlist.h"
 #include "event/parse.h"
@@ -13,7 +15,6 @@ static struct evlist evlist;
 
 static int use_sysfs(const char *root)
 {
-	pmu__forget();
 	capture_messages();
 	return setenv("PERF_BPF_SYSFS", root, 1);
 }
@@ -31,7 +32,6 @@ static int without_pmus(void **state __maybe_unused)
 static int clean_up(void **state __maybe_unused)
 {
 	evlist__exit(&evlist);
-	pmu__forget();
 	return 0;
 }
 
@@ -218,10 +218,12 @@ TEST(any_text_is_taken_or_refused_with_a_message)
 
 int main(void)
 {
-	const struct CMUnitTest tests[] = {
+	const struct CMUnitTest plain[] = {
 		PLAIN(names_have_the_kernel_s_codes),
 		PLAIN(modifiers_exclude_what_they_do_not_name),
 		PLAIN(a_group_has_one_leader_and_passes_its_modifiers_on),
+	};
+	const struct CMUnitTest hybrid[] = {
 		HYBRID(a_generic_event_has_a_part_for_each_kind_of_core),
 		HYBRID(a_named_pmu_keeps_to_its_cpus),
 		HYBRID(terms_go_where_the_format_says),
@@ -229,6 +231,11 @@ int main(void)
 		HYBRID(any_valid_list_keeps_its_events_in_order),
 		HYBRID(any_text_is_taken_or_refused_with_a_message),
 	};
+	int status = 1;
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	/* A process reads the PMUs once, so each made-up machine needs one of its own. */
+	if (!fork())
+		return cmocka_run_group_tests(plain, NULL, NULL);
+	wait(&status);
+	return cmocka_run_group_tests(hybrid, NULL, NULL) || status;
 }
