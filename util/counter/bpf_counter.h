@@ -82,18 +82,17 @@ struct counter_set {
 	const struct counter_backend *backend;
 	const struct counter_config *config;
 	struct target *target;
-	VEC(struct bpf_counter *) counters;
+	VEC(struct bpf_counter) counters;
 
 	/* Set by the backend, in prepare() at the latest. */
 	enum open_scope scope;
 	u64 refresh_period; /* if it needs refresh() more often than the driver's default */
 };
 
-#define for_each_counter(set, counter)                                                    \
-	for (struct bpf_counter **counter##_at = (set)->counters.items, *counter;         \
-	     counter##_at && counter##_at < (set)->counters.items + (set)->counters.nr && \
-	     (counter = *counter##_at);                                                   \
-	     counter##_at++)
+#define for_each_counter(set, counter) vec__for_each(&(set)->counters, counter)
+
+/* The first of the target's CPUs that the event applies to; the part is -1 if there is none. */
+struct event_site counter__first_site(const struct evsel *evsel, const struct target *target);
 
 /* For the driver: tries @evsel where it is going to be opened; see evsel__check(). */
 int counter__check_event(struct evsel *evsel, const struct target *target);

@@ -49,10 +49,9 @@ static int add_counter(struct counters *counters, const struct counter_backend *
 		(*set)->config = counters->config;
 		(*set)->target = counters->target;
 	}
-	counter = xcalloc(1, sizeof(*counter));
+	counter = vec__push(&(*set)->counters);
 	counter->evsel = evsel;
 	counter->set = *set;
-	*vec__push(&(*set)->counters) = counter;
 	pr_debug("%s goes to the %s backend", evsel->info.name, backend->name);
 	return backend->ops.load(counter);
 }
@@ -260,8 +259,6 @@ void counters__free(struct counters *counters)
 		}
 		if (set->backend->free)
 			set->backend->free(set);
-		vec__for_each(&set->counters, counter)
-			free(*counter);
 		vec__free(&set->counters);
 		free(set);
 	}

@@ -22,8 +22,7 @@ static int check_on_tasks(struct evsel *evsel, const struct target *target)
 	return evsel__check(evsel, &site);
 }
 
-/* The first of the target's CPUs that the event applies to; the part is -1 if there is none. */
-static struct event_site first_site(const struct evsel *evsel, const struct target *target)
+struct event_site counter__first_site(const struct evsel *evsel, const struct target *target)
 {
 	struct event_site site = event_site(-1, -1, -1);
 
@@ -36,7 +35,7 @@ static struct event_site first_site(const struct evsel *evsel, const struct targ
 
 int counter__check_event(struct evsel *evsel, const struct target *target)
 {
-	struct event_site site = first_site(evsel, target);
+	struct event_site site = counter__first_site(evsel, target);
 	int err;
 
 	if (follows_tasks(target))
@@ -45,7 +44,7 @@ int counter__check_event(struct evsel *evsel, const struct target *target)
 	/* The cost of a run is scaled from the cores that have the event, as if it had taken turns. */
 	if (target->kind == TARGET_PROGS && evsel->nr_parts > 1)
 		evsel->info.core_pmu = 0;
-	if (err || evsel->info.unsupported || first_site(evsel, target).part >= 0)
+	if (err || evsel->info.unsupported || counter__first_site(evsel, target).part >= 0)
 		return err;
 	evsel->info.unsupported = true;
 	pr_note("%s is not supported on the chosen CPUs", evsel->info.name);

@@ -188,7 +188,7 @@ static int plain__start(struct counter_set *set)
 /* The kernel takes its counters away from a task that gains privileges, and tells nobody. */
 static void plain__finish(struct counter_set *set)
 {
-	const struct plain_counter *plain = set->counters.items[0]->priv;
+	const struct plain_counter *plain = set->counters.items[0].priv;
 	const struct target *target = set->target;
 	u64 used, counted = 0;
 

@@ -101,7 +101,6 @@ static int profiler__prepare(struct counter_set *set)
 		return 0;
 	}
 
-	profiler->usable = true;
 	calibration__init(&profiler->calibration, template, schedule, set->config->emulated);
 	profiler->reopened = xcalloc(target->cpus.nr, sizeof(*profiler->reopened));
 	set->scope = OPEN_ON_CPUS;
@@ -186,7 +185,7 @@ static void attach(struct profiler *profiler, struct prog *prog)
 	int err;
 
 	prog__state(prog)->method = PROG_UNPROBED;
-	if (!profiler->usable)
+	if (!profiler->template.loaded)
 		return;
 	err = probed_prog__init(&probed, prog, func, &profiler->template,
 				profiler->set.config->sample);
@@ -212,7 +211,7 @@ static bool attach_new(struct profiler *profiler)
 	vec__for_each(&profiler->set.target->progs.all, prog) {
 		if (prog__state(*prog)->method != PROG_UNCLAIMED)
 			continue;
-		profiler->interrupted |= profiler->usable && signals__pending();
+		profiler->interrupted |= profiler->template.loaded && signals__pending();
 		if (profiler->interrupted)
 			prog__state(*prog)->method = PROG_UNPROBED;
 		else
@@ -242,7 +241,7 @@ static int profiler__start(struct counter_set *set)
 {
 	struct profiler *profiler = to_profiler(set);
 	const struct schedule *schedule = &profiler->schedule;
-	int err = profiler->usable ? install_reopened(profiler) : 0;
+	int err = profiler->template.loaded ? install_reopened(profiler) : 0;
 	bool any = !err && attach_new(profiler);
 
 	if (profiler->interrupted)
@@ -320,7 +319,7 @@ static int profiler__refresh(struct counter_set *set)
 	bool changed = attach_new(profiler);
 	int err;
 
-	if (!profiler->usable)
+	if (!profiler->template.loaded)
 		return 0;
 	err = install_reopened(profiler);
 	if (hist_bias_changed(profiler) || changed)
@@ -340,7 +339,7 @@ static int profiler__snapshot(struct counter_set *set)
 {
 	struct profiler *profiler = to_profiler(set);
 
-	if (!profiler->usable)
+	if (!profiler->template.loaded)
 		return 0;
 	if (!profiler->counting) {
 		hist_bias_changed(profiler);

@@ -13,7 +13,6 @@ struct profiler {
 	struct calibration calibration;
 	VEC(struct probed_prog) probed_progs;
 	bool timed;
-	bool usable;	  /* the template is loaded */
 	bool stats_on;	  /* as last seen */
 	bool *reopened;	  /* by CPU number: its events have yet to be installed */
 	bool counting;	  /* the first snapshot has been taken */

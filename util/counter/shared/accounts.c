@@ -19,11 +19,12 @@ struct thread_watch {
 	u16 member; /* for the current thread */
 };
 
-/* Points past the last account that has been used. */
-static struct shared_account *end_of(const struct shared_objects *objects)
-{
-	return objects->accounts + MIN(shared_load(objects->state->nr_accounts), SHARED_ACCOUNTS);
-}
+/* Each account that has ever been used. */
+#define for_each_account(objects, it)                                          \
+	for (struct shared_account *it = (objects)->accounts + 1;              \
+	     it - (objects)->accounts <                                        \
+	     MIN(shared_load((objects)->state->nr_accounts), SHARED_ACCOUNTS); \
+	     it++)
 
 static struct shared_account *account_of(const struct shared_objects *objects, u32 ref)
 {
@@ -40,8 +41,7 @@ static struct shared_account *vacant_account(const struct thread_watch *watch, c
 	struct shared_account *fresh = NULL;
 	u32 index = MAX(objects->state->nr_accounts, 1);
 
-	for (struct shared_account *account = objects->accounts + 1; account < end_of(objects);
-	     account++) {
+	for_each_account(objects, account) {
 		if (!account->ref)
 			fresh = fresh ?: account;
 		else if (members != nobody && !shared_load(account->holders) &&
@@ -234,8 +234,7 @@ u32 accounts__read(const struct shared_objects *objects, int follower, struct sh
 {
 	u32 dropped = 0;
 
-	for (struct shared_account *account = objects->accounts + 1; account < end_of(objects);
-	     account++) {
+	for_each_account(objects, account) {
 		u16 member = shared_load(account->members[follower]);
 
 		if (member == SHARED_MEMBER_PRE_EXEC) {
@@ -253,8 +252,7 @@ void accounts__release(struct shared_objects *objects, int follower)
 	LIBBPF_OPTS(bpf_test_run_opts, opts);
 	bool had_tasks = false;
 
-	for (struct shared_account *account = objects->accounts + 1; account < end_of(objects);
-	     account++) {
+	for_each_account(objects, account) {
 		shared_store(account->members[follower], 0);
 		if (!memcmp(account->members, nobody, sizeof(nobody)))
 			shared_store(account->ref, 0);
@@ -262,8 +260,7 @@ void accounts__release(struct shared_objects *objects, int follower)
 	}
 	if (!had_tasks || bpf_prog_test_run_opts(objects->fds[PROG_SWEEP], &opts))
 		return;
-	for (struct shared_account *account = objects->accounts + 1; account < end_of(objects);
-	     account++) {
+	for_each_account(objects, account) {
 		if (!account->ref)
 			account->holders = 0;
 	}

@@ -10,7 +10,6 @@
 
 #include "base/clock.h"
 #include "base/log.h"
-#include "base/text.h"
 #include "counter/shared/accounts.h"
 #include "counter/shared/cgroup_sums.h"
 #include "counter/shared/leaders.h"
@@ -178,11 +177,9 @@ static int follow_leaders(struct shared_set *shared)
 		priv->slot = slot;
 		priv->tallies = xcalloc(shared_set__nr_tallies(shared), sizeof(struct tally));
 	}
-	for (int i = 0; !(err = complete_leaders(shared)) && shared->crowded; i++) {
-		if (i == GRACE_TRIES)
-			break;
+	for (int i = 0; !(err = complete_leaders(shared)) && shared->crowded && i < GRACE_TRIES;
+	     i++)
 		usleep(GRACE_NAP_USEC);
-	}
 	note_crowding(shared);
 	warn_of_unknown_kinds(shared);
 	return err;
@@ -216,13 +213,9 @@ static int watch_target(struct shared_set *shared)
 /* The programs would find no task in a cgroup that the kernel keeps no perf_event state for. */
 static int check_cgroups(struct counter_set *set)
 {
-	const struct evsel *evsel = set->counters.items[0]->evsel;
-	struct event_site site = event_site(-1, -1, -1);
+	const struct evsel *evsel = set->counters.items[0].evsel;
+	struct event_site site = counter__first_site(evsel, set->target);
 
-	for_each_cpu(&set->target->cpus, cpu) {
-		if (site.part < 0)
-			site = event_site(evsel__part_on(evsel, cpu), cpu, -1);
-	}
 	vec__for_each(&set->target->cgroups.all, cgroup) {
 		__close int fd = -1;
 
