@@ -68,21 +68,11 @@ static json_t *describe(const struct prog *prog, bool machine_allows)
 static json_t *describe_all(const struct progs *progs)
 {
 	struct probe_support machine = probe_support__on_machine();
-	json_t *rows = json_array();
 
 	if (machine.reason)
 		pr_note("%s, so only run_cnt and run_time can be counted" HINT "%s", machine.reason,
 			machine.remedy);
-	vec__for_each(&progs->all, prog)
-		json_array_append_new(rows, describe(*prog, !machine.reason));
-	return rows;
-}
-
-static void print_line(struct line *line)
-{
-	line__trim(line);
-	puts(line->text);
-	line__init(line, INT_MAX);
+	return json__array_of(&progs->all, prog, describe(*prog, !machine.reason));
 }
 
 /* As many of the items that ", " separates as fit into each line. */
@@ -98,12 +88,12 @@ static void print_indented(const char *text, int width)
 			*++next = '\0';
 		next = next ? next + 1 : item + strlen(item);
 		if (line.width && line.width + 1 + line__measure(item) > width)
-			print_line(&line);
+			line__print(&line, stdout);
 		line__cell(&line, "", line.width ? 1 : INDENT);
 		line__add(&line, item);
 	}
 	if (line.width)
-		print_line(&line);
+		line__print(&line, stdout);
 }
 
 static void print_heads(const char *const cells[5], int name_width)
@@ -121,7 +111,7 @@ static void print_heads(const char *const cells[5], int name_width)
 					       line__measure(cells[i]));
 		line__add(&line, " ");
 	}
-	print_line(&line);
+	line__print(&line, stdout);
 }
 
 /* On a terminal, what is long goes below its program, so that nothing has to be cut off. */

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* perf-bpf top: which BPF programs are expensive, live. */
-#include <limits.h>
 #include <locale.h>
 
 #include "base/clock.h"

@@ -166,6 +166,14 @@ void line__trim(struct line *line)
 		line->text[--line->len] = '\0';
 }
 
+void line__print(struct line *line, FILE *out)
+{
+	line__trim(line);
+	fwrite_unlocked(line->text, 1, line->len, out);
+	putc_unlocked('\n', out);
+	line__init(line, line->limit);
+}
+
 static const char *shorten(char buf[NUMBER_MAX], double value, const char *const *unit)
 {
 	int decimals = 2; /* three digits in all */

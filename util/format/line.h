@@ -34,6 +34,9 @@ void line__bar(struct line *line, double fraction, int width);
 
 void line__trim(struct line *line);
 
+/* Writes it without the blanks at its end, and empties it. */
+void line__print(struct line *line, FILE *out);
+
 /* The columns that line__add() would take. */
 int line__measure(const char *text);
 

@@ -123,8 +123,8 @@ static void close_row(struct row *row, const struct report_layout *layout)
 void report__close_intervals(struct report *total)
 {
 	vec__for_each(&total->groups, group) {
-		for (int i = 0; i < total->layout->nr_events; i++)
-			close_row(&(*group)->rows[i], total->layout);
+		row_group__for_each(total, *group, row)
+			close_row(row, total->layout);
 	}
 }
 

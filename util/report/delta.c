@@ -77,16 +77,14 @@ static void settle(struct row *row, const struct report_layout *layout)
 	row->raw = round(row->raw);
 }
 
-static void settle_group(struct row_group *group, const struct report_layout *layout)
+static void settle_group(const struct report *report, struct row_group *group)
 {
-	for (int i = 0; i < layout->nr_events; i++) {
-		struct row *row = &group->rows[i];
-
+	row_group__for_each(report, group, row) {
 		group->has_runs |= row->source != SOURCE_COUNTER;
 		if (row->event->unsupported)
 			row->state = ROW_NOT_SUPPORTED;
 		else if (row->state == ROW_COUNTED)
-			settle(row, layout);
+			settle(row, report->layout);
 	}
 }
 
@@ -110,15 +108,15 @@ void report__add_delta(struct report *report, const struct delta_input *input)
 	if (!report->groups.nr && !report_layout__lists_progs(layout))
 		report__group(report, input->whole, &all_cpus);
 	vec__for_each(&report->groups, group)
-		settle_group(*group, layout);
+		settle_group(report, *group);
 }
 
 void report__void(struct report *report)
 {
 	vec__for_each(&report->groups, group) {
-		for (int i = 0; i < report->layout->nr_events; i++)
-			(*group)->rows[i].unmeasurable = (*group)->rows[i].state == ROW_COUNTED;
-		settle_group(*group, report->layout);
+		row_group__for_each(report, *group, row)
+			row->unmeasurable = row->state == ROW_COUNTED;
+		settle_group(report, *group);
 	}
 	report__finish(report);
 }

@@ -35,9 +35,7 @@ static const struct ratio {
 static double counterpart(const struct report *report, const struct row_group *group,
 			  const struct row *row, u64 id)
 {
-	for (int i = 0; i < report->layout->nr_events; i++) {
-		const struct row *other = &group->rows[i];
-
+	row_group__for_each(report, group, other) {
 		if (other->state == ROW_COUNTED && other->event->id == id &&
 		    other->event->excluded == row->event->excluded &&
 		    other->event->core_pmu == row->event->core_pmu)
@@ -96,9 +94,7 @@ static void derive_rate(const struct report *report, const struct row_group *gro
 
 static void derive_metrics(const struct report *report, struct row_group *group)
 {
-	for (int i = 0; i < report->layout->nr_events; i++) {
-		struct row *row = &group->rows[i];
-
+	row_group__for_each(report, group, row) {
 		row->metric = (struct metric){};
 		if (row->state != ROW_COUNTED || derive_ratio(report, group, row) ||
 		    !report->elapsed)
@@ -140,8 +136,8 @@ static int most_expensive_first(const void *a, const void *b, void *ctx)
 
 static bool is_idle(const struct report *report, const struct row_group *group)
 {
-	for (int i = 0; i < report->layout->nr_events; i++) {
-		if (group->rows[i].value || group->rows[i].state == ROW_NOT_COUNTED)
+	row_group__for_each(report, group, row) {
+		if (row->value || row->state == ROW_NOT_COUNTED)
 			return false;
 	}
 	return true;

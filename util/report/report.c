@@ -11,8 +11,8 @@ void report__init(struct report *report, const struct report_layout *layout, enu
 void report__exit(struct report *report)
 {
 	vec__for_each(&report->groups, group) {
-		for (int i = 0; i < report->layout->nr_events; i++)
-			free((*group)->rows[i].hist);
+		row_group__for_each(report, *group, row)
+			free(row->hist);
 		subject__put((*group)->subject);
 		free(*group);
 	}
@@ -60,9 +60,9 @@ struct row_group *report__group(struct report *report, struct subject *subject,
 const struct row *row_group__find(const struct report *report, const struct row_group *group,
 				  u64 id)
 {
-	for (int i = 0; i < report->layout->nr_events; i++) {
-		if (group->rows[i].state == ROW_COUNTED && group->rows[i].event->id == id)
-			return &group->rows[i];
+	row_group__for_each(report, group, row) {
+		if (row->state == ROW_COUNTED && row->event->id == id)
+			return row;
 	}
 	return NULL;
 }
@@ -72,8 +72,8 @@ bool row_group__shows(const struct report *report, const struct row_group *group
 {
 	if (!row->event->implicit || row->event->id == TOOL_EVENT(RUN_CNT))
 		return row->state != ROW_ABSENT;
-	for (int i = 0; i < report->layout->nr_events; i++) {
-		if (group->rows[i].state == ROW_COUNTED && !group->rows[i].event->implicit)
+	row_group__for_each(report, group, other) {
+		if (other->state == ROW_COUNTED && !other->event->implicit)
 			return false;
 	}
 	return row->state == ROW_COUNTED;

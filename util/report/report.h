@@ -83,6 +83,11 @@ struct report {
 	double elapsed_squares;
 };
 
+/* Each row of @group, also an absent one. */
+#define row_group__for_each(report, group, row)             \
+	for (typeof((group)->rows[0]) *row = (group)->rows; \
+	     row < (group)->rows + (report)->layout->nr_events; row++)
+
 void report__init(struct report *report, const struct report_layout *layout, enum report_kind kind);
 void report__exit(struct report *report);
 void report__set_title(struct report *report, const char *title);

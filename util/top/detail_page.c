@@ -112,9 +112,9 @@ static void draw_events(const struct detail_page *detail, const struct row_group
 		.figures = { "  PER RUN NOW", " PER RUN MEAN", "      TOTAL" },
 		.unit = "",
 	};
-	for (int i = 0; i < detail->total.layout->nr_events; i++) {
-		if (group->rows[i].state != ROW_ABSENT)
-			format_event(detail, &group->rows[i], vec__push(&rows));
+	row_group__for_each(&detail->total, group, row) {
+		if (row->state != ROW_ABSENT)
+			format_event(detail, row, vec__push(&rows));
 	}
 	draw_table(rows.items, rows.nr, page);
 	vec__free(&rows);
@@ -128,9 +128,7 @@ static const struct row *hist_row(const struct report *report, int turns)
 	const struct row *chosen;
 
 	for (int tools = 0; tools < 2; tools++) {
-		for (int i = 0; i < report->layout->nr_events; i++) {
-			const struct row *row = &group->rows[i];
-
+		row_group__for_each(report, group, row) {
 			if (row->hist && row->hist->count &&
 			    event_info__is_tool(row->event) == tools)
 				*vec__push(&rows) = row;

@@ -22,18 +22,6 @@ static const struct {
 	[SORT_MEMORY] = { "MEM", 4, 11, false },   [COLUMN_OWNER] = { "OWNER", 5, 0, true },
 };
 
-/* printf() would take a good part of a refresh with a thousand programs. */
-static const char *format_integer(char buf[NUMBER_MAX], u64 value)
-{
-	char *at = buf + NUMBER_MAX - 1;
-
-	*at = '\0';
-	do
-		*--at = (char)('0' + value % 10);
-	while (value /= 10);
-	return at;
-}
-
 static void widen(struct top_table *table, int column, const char *text)
 {
 	int width = text ? line__measure(text) : 0;
@@ -57,7 +45,7 @@ static void measure_columns(struct top_table *table)
 		widen(table, COLUMN_OWNER, rank__owner(*rank, buf));
 		widen(table, COLUMN_WHERE, rank__where(*rank));
 	}
-	widen(table, SORT_ID, format_integer(buf, highest_id));
+	widen(table, SORT_ID, text__number(buf, highest_id, 0, false));
 }
 
 static int total_width(const struct top_table *table)
@@ -174,7 +162,8 @@ static void add_plain_details(const struct top_table *table, const struct rank *
 	char buf[NUMBER_MAX];
 	const char *where = rank__where(rank), *owner;
 
-	add_cell(table, SORT_MEMORY, rank->memory ? format_integer(buf, rank->memory) : "-", line);
+	add_cell(table, SORT_MEMORY, rank->memory ? text__number(buf, rank->memory, 0, false) : "-",
+		 line);
 	owner = rank__owner(rank, buf);
 	line__add(line, where);
 	line__add(line, *where && *owner ? ", " : "");
@@ -195,7 +184,7 @@ static void add_details(const struct top_table *table, const struct rank *rank, 
 		line__cell(line, "", GAP);
 	}
 	owner = rank__owner(rank, buf);
-	if (line__measure(owner) > table->widths[COLUMN_OWNER] && *owner)
+	if (rank->subject && *owner && line__measure(owner) > table->widths[COLUMN_OWNER])
 		owner = rank->subject->details.owner->name;
 	add_cell(table, COLUMN_OWNER, owner, line);
 	if (more && line__measure(where) > table->widths[COLUMN_WHERE])
@@ -209,7 +198,8 @@ void top_table__row(const struct top_table *table, const struct rank *rank, stru
 	const char *nothing = table->plain ? "-" : "";
 	char buf[NUMBER_MAX];
 
-	add_cell(table, SORT_ID, subject ? format_integer(buf, subject->id) : "total", line);
+	add_cell(table, SORT_ID, subject ? text__number(buf, subject->id, 0, false) : "total",
+		 line);
 	add_cell(table, SORT_TYPE, subject ? subject->type : nothing, line);
 	add_cell(table, SORT_NAME, subject && *subject->name ? subject->name : nothing, line);
 	for (int column = SORT_RUNS; column <= SORT_CPU; column++)
@@ -219,13 +209,6 @@ void top_table__row(const struct top_table *table, const struct rank *rank, stru
 	else
 		add_details(table, rank, line);
 	line__trim(line);
-}
-
-static void print_line(struct line *line, FILE *out)
-{
-	fwrite_unlocked(line->text, 1, line->len, out);
-	putc_unlocked('\n', out);
-	line__init(line, INT_MAX);
 }
 
 void top_table__print(const struct ranking *ranking, FILE *out)
@@ -240,16 +223,16 @@ void top_table__print(const struct ranking *ranking, FILE *out)
 	line__init(&line, INT_MAX);
 	line__printf(&line, "# %.3f s: ", (double)ranking->time / 1e9);
 	top_table__summary(&table, &line);
-	print_line(&line, out);
+	line__print(&line, out);
 	top_table__heading(&table, &line);
-	print_line(&line, out);
+	line__print(&line, out);
 	vec__for_each(&ranking->shown, rank) {
 		top_table__row(&table, *rank, &line);
-		print_line(&line, out);
+		line__print(&line, out);
 	}
 	top_table__row(&table, &ranking->total, &line);
-	print_line(&line, out);
-	print_line(&line, out);
+	line__print(&line, out);
+	line__print(&line, out);
 }
 
 int top_plain__catch_up(struct top_plain *plain)
@@ -258,8 +241,8 @@ int top_plain__catch_up(struct top_plain *plain)
 
 	/* A pipe that is writable has room for PIPE_BUF bytes. */
 	while (top_plain__is_behind(plain) && poll(&out, 1, PATIENCE_MS) > 0) {
-		ssize_t len = write(out.fd, plain->text + plain->written,
-				    MIN(plain->len - plain->written, PIPE_BUF));
+		ssize_t len = write(out.fd, plain->text.data + plain->written,
+				    MIN(plain->text.len - plain->written, PIPE_BUF));
 
 		if (len < 0 && errno != EAGAIN)
 			return errno == EPIPE ? -EPIPE : pr_errno("cannot write the results");
@@ -268,21 +251,15 @@ int top_plain__catch_up(struct top_plain *plain)
 	return 0;
 }
 
-int top_plain__print(struct top_plain *plain, const struct ranking *ranking)
+static void print_interval(FILE *out, void *ranking)
 {
-	FILE *out;
-
-	top_plain__exit(plain);
-	out = open_memstream(&plain->text, &plain->len);
-	if (out)
-		top_table__print(ranking, out);
-	if (!out || fclose(out))
-		return pr_errno("cannot format the results");
-	return top_plain__catch_up(plain);
+	top_table__print(ranking, out);
 }
 
-void top_plain__exit(struct top_plain *plain)
+int top_plain__print(struct top_plain *plain, struct ranking *ranking)
 {
-	free(plain->text);
-	*plain = (struct top_plain){};
+	blob__exit(&plain->text);
+	plain->written = 0;
+	return first_of(output__format(&plain->text, print_interval, ranking),
+			top_plain__catch_up(plain));
 }

@@ -4,6 +4,7 @@
 #define TOP_TABLE_H
 
 #include "format/line.h"
+#include "format/output.h"
 #include "top/ranking.h"
 
 enum top_column {
@@ -34,19 +35,17 @@ void top_table__print(const struct ranking *ranking, FILE *out);
  * write(), as behind a pager, would neither handle signals nor release unloaded programs.
  */
 struct top_plain {
-	char *text;
-	size_t len, written;
+	struct blob text;
+	size_t written;
 };
 
 static inline bool top_plain__is_behind(const struct top_plain *plain)
 {
-	return plain->written < plain->len;
+	return plain->written < plain->text.len;
 }
 
 /* Both write what the reader takes, and do not report -EPIPE. Do not print while it is behind. */
-int top_plain__print(struct top_plain *plain, const struct ranking *ranking);
+int top_plain__print(struct top_plain *plain, struct ranking *ranking);
 int top_plain__catch_up(struct top_plain *plain);
-
-void top_plain__exit(struct top_plain *plain);
 
 #endif

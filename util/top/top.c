@@ -267,7 +267,7 @@ static void top__exit(struct top *top)
 	messages__receive(NULL);
 	messages__print(&top->messages, log__verbosity(), stderr);
 	messages__exit(&top->messages);
-	top_plain__exit(&top->plain);
+	blob__exit(&top->plain.text);
 	ranking__exit(&top->ranking);
 	close_fd(&top->stop_fd);
 	loop__exit(&top->loop);

@@ -67,11 +67,9 @@ static void print_row(const struct bpftool_printer *printer, const struct report
 static void print_table(const struct bpftool_printer *printer, const struct report *report,
 			const struct row_group *group)
 {
-	const struct row *end = group->rows + report->layout->nr_events;
-
 	fputc('\n', printer->out);
 	for (int runs = 1; runs >= 0; runs--) {
-		for (const struct row *row = group->rows; row < end; row++) {
+		row_group__for_each(report, group, row) {
 			if (is_runs(row) == runs && row_group__shows(report, group, row))
 				print_row(printer, report, group, row);
 		}
@@ -102,8 +100,7 @@ static json_t *to_json(const struct report *report, const struct row_group *grou
 {
 	json_t *metrics = json_array();
 
-	for (const struct row *row = group->rows; row < group->rows + report->layout->nr_events;
-	     row++) {
+	row_group__for_each(report, group, row) {
 		json_t *metric;
 
 		if (row->event->implicit)

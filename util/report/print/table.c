@@ -162,9 +162,7 @@ static void print_row(struct table *table, const struct row_group *group, const 
 
 static void print_implicit(struct table *table, const struct row_group *group)
 {
-	for (int i = 0; i < table->report->layout->nr_events; i++) {
-		const struct row *row = &group->rows[i];
-
+	row_group__for_each(table->report, group, row) {
 		if (row->event->implicit && row_group__shows(table->report, group, row))
 			print_row(table, group, row);
 	}
@@ -200,9 +198,9 @@ static void print_sum(struct table *table)
 	    report->layout->grouping != CPUS_TOGETHER)
 		return;
 	sum = report__sum(report);
-	for (int i = 0; i < report->layout->nr_events; i++) {
-		if (sum->rows[i].state != ROW_ABSENT)
-			visit_row(sum, &sum->rows[i], table);
+	row_group__for_each(report, sum, row) {
+		if (row->state != ROW_ABSENT)
+			visit_row(sum, row, table);
 	}
 }
 
