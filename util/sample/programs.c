@@ -69,6 +69,7 @@ static struct sampled_prog *add(struct sampled_progs *progs, u32 id)
 	*prog = (struct sampled_prog){
 		id, take_ptr(name), found->type, .jited = jit->funcs.nr, .loaded = true, .fd = -1
 	};
+	prog->tracing = found->subject->tracing;
 	find_arrays(progs, prog, fd);
 	return *vec__insert(&progs->all, sampled_progs__position(progs, id)) = prog;
 }
@@ -187,17 +188,15 @@ static bool is_in_tail_calls(const struct sampled_progs *progs, const struct sam
 static struct sampled_part *callback_part(struct sampled_progs *progs, struct sampled_prog *prog,
 					  const char *name)
 {
-	struct sampled_part *added;
+	struct sampled_part *part = vec__find(&prog->callbacks, it, streq(it->callback, name));
 	u32 frame;
 
-	vec__for_each(&prog->callbacks, part) {
-		if (streq(part->callback, name))
-			return part;
-	}
+	if (part)
+		return part;
 	frame = frames__intern(&progs->frames, (struct frame){ .kind = FRAME_FUNC, .name = name });
-	added = vec__push(&prog->callbacks);
-	added->callback = progs->frames.all.items[frame].name;
-	return added;
+	part = vec__push(&prog->callbacks);
+	part->callback = progs->frames.all.items[frame].name;
+	return part;
 }
 
 static void merge_part(struct frames *frames, struct sampled_part *to,

@@ -21,6 +21,7 @@ struct sampled_prog {
 	u32 id;
 	char *name;
 	enum bpf_prog_type type;
+	bool tracing;
 	bool chosen;
 	bool passed_over; /* it was not chosen when it was found */
 	bool jited;

@@ -211,21 +211,9 @@ static void add_prog(struct summary *summary, const struct sampled_prog *prog,
 static bool may_run_without_interrupts(const struct summary *summary, const char *name)
 {
 	vec__for_each(&summary->sampler->progs.all, prog) {
-		if (!streq((*prog)->name, name))
-			continue;
-		switch ((*prog)->type) {
-		case BPF_PROG_TYPE_KPROBE:
-		case BPF_PROG_TYPE_TRACEPOINT:
-		case BPF_PROG_TYPE_PERF_EVENT:
-		case BPF_PROG_TYPE_RAW_TRACEPOINT:
-		case BPF_PROG_TYPE_RAW_TRACEPOINT_WRITABLE:
-		case BPF_PROG_TYPE_TRACING:
-		case BPF_PROG_TYPE_STRUCT_OPS:
-		case BPF_PROG_TYPE_LSM:
+		if (streq((*prog)->name, name) &&
+		    ((*prog)->tracing || (*prog)->type == BPF_PROG_TYPE_STRUCT_OPS))
 			return true;
-		default:
-			break;
-		}
 	}
 	return false;
 }
