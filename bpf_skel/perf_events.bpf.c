@@ -37,14 +37,6 @@ struct dentry {
 	struct dentry *d_parent;
 } __kernel_type;
 
-struct bpf_prog___typed {
-	enum bpf_prog_type type;
-} __kernel_type;
-
-struct task_struct___ids {
-	int tgid;
-} __kernel_type;
-
 struct bpf_iter__task_file {
 	struct bpf_iter_meta *meta;
 	struct task_struct *task;
@@ -73,17 +65,15 @@ static __always_inline bool is_perf_event(struct file *file)
 SEC("iter/task_file")
 int perf_bpf_events(struct bpf_iter__task_file *ctx)
 {
-	struct task_struct___ids *task = (void *)ctx->task;
+	struct task_struct *task = ctx->task;
 	struct file *file = ctx->file;
 	struct event_with_prog out = {};
-	struct bpf_prog___typed *prog;
 	struct perf_event *event;
 
 	if (!task || !file || !is_perf_event(file))
 		return 0;
 	event = BPF_CORE_READ(file, private_data);
-	prog = (void *)BPF_CORE_READ(event, prog);
-	if (BPF_CORE_READ(prog, type) != BPF_PROG_TYPE_PERF_EVENT)
+	if (BPF_CORE_READ(event, prog, type) != BPF_PROG_TYPE_PERF_EVENT)
 		return 0;
 	out.prog_id = BPF_CORE_READ(event, prog, aux, id);
 	out.type = bpf_core_field_exists(event->orig_type) ? BPF_CORE_READ(event, orig_type) :

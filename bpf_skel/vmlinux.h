@@ -49,6 +49,8 @@ struct task_struct {
 	__u64 stime;
 	unsigned long nvcsw;
 	unsigned long nivcsw;
+	int pid, tgid;
+	struct pid *thread_pid;
 } __kernel_type;
 
 struct bpf_prog_aux {
@@ -60,6 +62,7 @@ struct bpf_prog_aux {
 
 struct bpf_prog {
 	struct bpf_prog_aux *aux;
+	enum bpf_prog_type type;
 } __kernel_type;
 
 struct bpf_iter_meta {
