@@ -5,6 +5,13 @@
 
 #include "profile/profile.h"
 
+/*
+ * Returns the costs of @profile, which is one of @from, in the events and frames of @to. @frames has
+ * the position there of each frame of @from; if it is NULL, they are added as they are needed.
+ */
+struct profile profile__copy(struct profiles *to, const struct profiles *from,
+			     const struct profile *profile, const u32 *frames);
+
 /* Gives @to a copy of @profile, which is one of @from, under the name @scenario. */
 void profiles__add_copy(struct profiles *to, const struct profiles *from,
 			const struct profile *profile, const char *scenario);

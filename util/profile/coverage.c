@@ -95,38 +95,20 @@ bool coverage__is_wanted(const struct coverage *coverage, const struct profiles 
 {
 	if (is_named(progs, coverage->prog))
 		return true;
-	vec__for_each(&profiles->all, profile) {
-		if (is_named(progs, profile->prog) &&
-		    profile__reaches(profiles, profile, coverage->prog))
-			return true;
-	}
-	return false;
-}
-
-static bool is_matched(const str_list_t *globs, const char *name)
-{
-	return !globs->nr || vec__any(globs, glob, scenario_glob__matches(*glob, name));
+	return vec__any(&profiles->all, profile,
+			is_named(progs, profile->prog) &&
+				profile__reaches(profiles, profile, coverage->prog));
 }
 
 void profiles__select(struct profiles *profiles, const str_list_t *progs,
 		      const str_list_t *scenarios)
 {
-	size_t kept = 0;
+	const struct rules choice = { .scenarios = *scenarios };
 
-	vec__for_each(&profiles->all, profile) {
-		if (is_named(progs, profile->prog) && is_matched(scenarios, profile->scenario))
-			profiles->all.items[kept++] = *profile;
-		else
-			profile__exit(profile);
-	}
-	profiles->all.nr = take(kept, 0);
-	vec__for_each(&profiles->coverage, coverage) {
-		if (coverage__is_wanted(coverage, profiles, progs)) {
-			profiles->coverage.items[kept++] = *coverage;
-		} else {
-			free(coverage->prog);
-			vec__free(&coverage->lines);
-		}
-	}
-	profiles->coverage.nr = kept;
+	vec__remove_if(&profiles->all, profile,
+		       !is_named(progs, profile->prog) ||
+			       !rules__want_scenario(&choice, profile->scenario),
+		       profile__exit(profile));
+	vec__remove_if(&profiles->coverage, coverage,
+		       !coverage__is_wanted(coverage, profiles, progs), coverage__exit(coverage));
 }

@@ -3,6 +3,7 @@
 
 #include "base/log.h"
 #include "format/markup.h"
+#include "profile/copy.h"
 #include "profile/print.h"
 
 #define UNTESTED_SHOWN 20
@@ -30,43 +31,6 @@ static void translate_frames(struct frames *new, const struct frames *old, u32 *
 		if (partner[i] == STACK_NONE)
 			partner[i] = frames__intern(new, frame);
 	}
-}
-
-/* How one side's profiles are copied into the comparison. */
-struct translation {
-	const u32 *frames;	      /* the position of each in the copy; NULL if they stay */
-	int events[STACK_EVENTS_MAX]; /* for each event of the copy: its position in the original */
-	int nr_events;
-};
-
-static void copy_values(u64 *to, const u64 *from, const struct translation *translation)
-{
-	for (int i = 0; i < translation->nr_events; i++)
-		to[i] = from[translation->events[i]];
-}
-
-static void copy_stacks(struct stacks *to, const struct stacks *from,
-			const struct translation *translation)
-{
-	/* Two old stacks may become alike. They stay apart, since only their sums are used. */
-	vec__for_each(&from->nodes, node) {
-		struct stack_node *copy = vec__push(&to->nodes);
-
-		*copy = *node;
-		copy_values(copy->values, node->values, translation);
-		if (translation->frames)
-			copy->frame = translation->frames[node->frame];
-	}
-}
-
-static void copy_profile(struct profile *to, const struct profile *from,
-			 const struct translation *translation)
-{
-	*to = (struct profile){ xstrdup(from->prog), xstrdup(from->scenario), from->runs,
-				.samples = from->samples };
-	copy_values(to->empty, from->empty, translation);
-	copy_stacks(&to->stacks, &from->stacks, translation);
-	copy_stacks(&to->cgroups, &from->cgroups, translation);
 }
 
 static void find_untested(struct profile_diff *diff, const struct profiles *new, const bool *known)
@@ -106,7 +70,6 @@ const char *profile_diff__init(struct profile_diff *diff, const struct profiles 
 			       const struct profiles *new)
 {
 	__cleanup(line_match__exit) struct line_match match = {};
-	struct translation from_old = {}, from_new = {};
 
 	*diff = (struct profile_diff){};
 	if (!new->nr_events)
@@ -115,13 +78,8 @@ const char *profile_diff__init(struct profile_diff *diff, const struct profiles 
 		return "the old results have no profile";
 
 	for (int i = 0; i < new->nr_events && old->exact == new->exact; i++) {
-		int in_old = profiles__find_event(old, new->events[i].name);
-
-		if (in_old < 0)
-			continue;
-		from_old.events[from_old.nr_events++] = in_old;
-		from_new.events[from_new.nr_events++] = i;
-		profiles__add_event(&diff->new, new->events[i].name, new->events[i].unit);
+		if (profiles__find_event(old, new->events[i].name) >= 0)
+			profiles__add_event(&diff->new, new->events[i].name, new->events[i].unit);
 	}
 	if (!diff->new.nr_events)
 		return "the two profiles are of different events, or only one is exact";
@@ -131,7 +89,6 @@ const char *profile_diff__init(struct profile_diff *diff, const struct profiles 
 		frames__intern(&diff->new.frames, *frame);
 	line_match__init(&match, &old->frames, &new->frames, new->exact);
 	translate_frames(&diff->new.frames, &old->frames, match.partner, new->exact);
-	from_old.frames = match.partner;
 	diff->lacks_text = lacks_text(&old->frames) || lacks_text(&new->frames);
 	if (!diff->lacks_text)
 		find_untested(diff, new, match.known);
@@ -140,8 +97,8 @@ const char *profile_diff__init(struct profile_diff *diff, const struct profiles 
 
 		if (!was || was->unmeasured || profile->unmeasured || !was->runs != !profile->runs)
 			continue;
-		copy_profile(vec__push(&diff->new.all), profile, &from_new);
-		copy_profile(vec__push(&diff->old), was, &from_old);
+		*vec__push(&diff->new.all) = profile__copy(&diff->new, new, profile, NULL);
+		*vec__push(&diff->old) = profile__copy(&diff->new, old, was, match.partner);
 	}
 	diff->partner = take_ptr(match.partner);
 	return diff->old.nr ? NULL : "no program has been profiled in the same way in both";
@@ -149,9 +106,7 @@ const char *profile_diff__init(struct profile_diff *diff, const struct profiles 
 
 void profile_diff__exit(struct profile_diff *diff)
 {
-	vec__for_each(&diff->old, profile)
-		profile__exit(profile);
-	vec__free(&diff->old);
+	vec__exit_all(&diff->old, profile__exit);
 	vec__free(&diff->untested);
 	free(take_ptr(diff->partner));
 	profiles__exit(&diff->new);
@@ -284,22 +239,15 @@ void profile_diff__explain(FILE *out, const struct profile_diff *diff,
 			   const struct profile *profile, int event, size_t max_rows,
 			   enum diff_style style)
 {
-	const struct translation only = { .events = { event }, .nr_events = 1 };
-	struct profile old, new;
-	/* A comparison of this pair and this event alone. It borrows the frames. */
-	struct profile_diff pair = *diff;
+	/* A comparison of this pair and this event alone. */
+	__cleanup(profile_diff__exit) struct profile_diff pair = { .lacks_text = diff->lacks_text };
+	const struct profile *old = &diff->old.items[profile - diff->new.all.items];
+	const struct profile_event *only = &diff->new.events[event];
 
-	copy_profile(&old, &diff->old.items[profile - diff->new.all.items], &only);
-	copy_profile(&new, profile, &only);
-	pair.old.items = &old;
-	pair.new.all.items = &new;
-	pair.old.nr = pair.new.all.nr = 1;
-	pair.new.events[0] = diff->new.events[event];
-	pair.new.nr_events = 1;
-
-	profile_diff__print(out, &pair, &new, BY_LINE, max_rows, style);
-	profile__exit(&old);
-	profile__exit(&new);
+	profiles__init(&pair.new, only->name, only->unit, diff->new.exact);
+	*vec__push(&pair.new.all) = profile__copy(&pair.new, &diff->new, profile, NULL);
+	*vec__push(&pair.old) = profile__copy(&pair.new, &diff->new, old, NULL);
+	profile_diff__print(out, &pair, pair.new.all.items, BY_LINE, max_rows, style);
 }
 
 void profile_diff__print_untested(FILE *out, const struct profile_diff *diff, enum diff_style style)

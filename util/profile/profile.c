@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "profile/profile.h"
 
-#include <stdarg.h>
-
 #include "base/hash.h"
 #include "base/log.h"
 #include "base/text.h"
@@ -58,36 +56,21 @@ char *frame__label(const struct frame *frame)
 void notes__add(notes_t *notes, const char *fmt, ...)
 {
 	char text[1024];
-	va_list args;
 
-	va_start(args, fmt);
-	vsnprintf(text, sizeof(text), fmt, args);
-	va_end(args);
-	vec__for_each(notes, note) {
-		if (streq(*note, text))
-			return;
-	}
-	*vec__push(notes) = xstrdup(text);
+	text__format_args(text, fmt);
+	if (!vec__has_text(notes, text))
+		*vec__push(notes) = xstrdup(text);
 }
 
 void notes__exit(notes_t *notes)
 {
-	vec__for_each(notes, note)
-		free(*note);
-	vec__free(notes);
+	vec__free_all(notes, free);
 }
 
 void profiles__init(struct profiles *profiles, const char *event, const char *unit, bool exact)
 {
 	*profiles = (struct profiles){ .exact = exact };
 	profiles__add_event(profiles, event, unit);
-}
-
-void profiles__init_like(struct profiles *profiles, const struct profiles *like)
-{
-	*profiles = (struct profiles){ .exact = like->exact };
-	for (int i = 0; i < like->nr_events; i++)
-		profiles__add_event(profiles, like->events[i].name, like->events[i].unit);
 }
 
 void profiles__add_event(struct profiles *profiles, const char *event, const char *unit)
@@ -137,16 +120,16 @@ void profile__exit(struct profile *profile)
 	*profile = (struct profile){};
 }
 
+void coverage__exit(struct coverage *coverage)
+{
+	free(coverage->prog);
+	vec__free(&coverage->lines);
+}
+
 void profiles__exit(struct profiles *profiles)
 {
-	vec__for_each(&profiles->all, profile)
-		profile__exit(profile);
-	vec__for_each(&profiles->coverage, coverage) {
-		free(coverage->prog);
-		vec__free(&coverage->lines);
-	}
-	vec__free(&profiles->all);
-	vec__free(&profiles->coverage);
+	vec__exit_all(&profiles->all, profile__exit);
+	vec__exit_all(&profiles->coverage, coverage__exit);
 	frames__exit(&profiles->frames);
 	notes__exit(&profiles->notes);
 	for (int i = 0; i < profiles->nr_events; i++) {
@@ -168,11 +151,8 @@ struct profile *profiles__add(struct profiles *profiles, const char *scenario, c
 struct profile *profiles__find(const struct profiles *profiles, const char *scenario,
 			       const char *prog)
 {
-	vec__for_each(&profiles->all, profile) {
-		if (streq(profile->prog, prog) && streq(profile->scenario, scenario ?: ""))
-			return profile;
-	}
-	return NULL;
+	return vec__find(&profiles->all, profile,
+			 streq(profile->prog, prog) && streq(profile->scenario, scenario ?: ""));
 }
 
 double profile__total(const struct profile *profile)

@@ -97,6 +97,8 @@ struct coverage {
 	VEC(struct line_coverage) lines;
 };
 
+void coverage__exit(struct coverage *coverage);
+
 struct profile_event {
 	char *name, *unit;
 };
@@ -114,9 +116,6 @@ struct profiles {
 
 void profiles__init(struct profiles *profiles, const char *event, const char *unit, bool exact);
 void profiles__exit(struct profiles *profiles);
-
-/* Starts empty profiles with the events of @like. */
-void profiles__init_like(struct profiles *profiles, const struct profiles *like);
 
 /* Gives the stacks a value for one more event. There has to be room for it. */
 void profiles__add_event(struct profiles *profiles, const char *event, const char *unit);

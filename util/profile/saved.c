@@ -44,14 +44,12 @@ static json_t *stacks_to_json(const struct profiles *profiles, const struct stac
 	return list;
 }
 
-/* NULL if there is only one event. */
+/* Both return NULL if there is only one event. */
 static json_t *further_empty_to_json(const struct profiles *profiles, const struct profile *profile)
 {
-	json_t *list = profiles->nr_events > 1 ? json_array() : NULL;
-
-	for (int i = 1; i < profiles->nr_events; i++)
-		json_array_append_new(list, json__u64(profile->empty[i]));
-	return list;
+	if (profiles->nr_events == 1)
+		return NULL;
+	return json__array(i, profiles->nr_events - 1, json__u64(profile->empty[i + 1]));
 }
 
 static json_t *further_events_to_json(const struct profiles *profiles)

@@ -195,8 +195,7 @@ static void print_json_rows(FILE *out, const struct profiles *profiles,
 				json, "error",
 				json__rounded(variance__error(cost->variance), DECIMALS));
 		if (profiles->exact)
-			json_object_set_new(json, "empty",
-					    json_integer((json_int_t)profile->empty[0]));
+			json_object_set_new(json, "empty", json__u64(profile->empty[0]));
 		map_rows__add_to_json(&maps, profile, row->frame->name, json);
 		json__write(out, json, false);
 	}

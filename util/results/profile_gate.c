@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What profiles add to a comparison: a gate on coverage, and the lines behind a regression. */
-#include "base/text.h"
 #include "profile/coverage.h"
 #include "results/comparison.h"
 

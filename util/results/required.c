@@ -55,10 +55,9 @@ static bool is_left(const struct judge *judge, const struct limit *limit)
 /* Its limits have to meet something in the old results. */
 static void require_baseline(struct judge *judge)
 {
-	vec__for_each(&judge->comparison->changes, change) {
-		if (change->limit && change->outcome != OUTCOME_UNGATED)
-			return;
-	}
+	if (vec__any(&judge->comparison->changes, change,
+		     change->limit && change->outcome != OUTCOME_UNGATED))
+		return;
 	vec__for_each(&judge->new->scenarios, scenario) {
 		vec__for_each(&(*scenario)->rules.limits, limit) {
 			if (!limit->budget && !is_left(judge, limit) &&
@@ -74,10 +73,9 @@ static void require_scenario(struct judge *judge, const char *glob)
 {
 	char *remark;
 
-	vec__for_each(&judge->comparison->changes, change) {
-		if (scenario_glob__matches(glob, change->scenario))
-			return;
-	}
+	if (vec__any(&judge->comparison->changes, change,
+		     scenario_glob__matches(glob, change->scenario)))
+		return;
 	remark = xasprintf("no such scenario: %.200s", glob);
 	add_failure(judge, NULL, *vec__push(&judge->comparison->remarks) = remark);
 }

@@ -3,7 +3,6 @@
 
 #include <sys/utsname.h>
 
-#include "base/hash.h"
 #include "base/text.h"
 
 const char *const environment_keys[NR_ENV_KEYS] = {
@@ -33,8 +32,7 @@ static void result__exit(struct result *result)
 
 void results__exit(struct results *results)
 {
-	vec__for_each(&results->progs, result)
-		result__exit(result);
+	vec__exit_all(&results->progs, result__exit);
 	result__exit(&results->total);
 	results->total = (struct result){};
 	vec__for_each(&results->scenarios, scenario) {
@@ -44,7 +42,6 @@ void results__exit(struct results *results)
 		rules__exit(&(*scenario)->rules);
 		free(*scenario);
 	}
-	vec__free(&results->progs);
 	vec__free(&results->scenarios);
 	profiles__exit(&results->profiles);
 	refusals__exit(&results->refusals);
@@ -52,8 +49,8 @@ void results__exit(struct results *results)
 	if (results->next)
 		results__exit(results->next);
 	free(take_ptr(results->next));
-	hashmap__exit(&results->prog_index);
-	hashmap__exit(&results->scenario_index);
+	keymap__exit(&results->prog_index);
+	keymap__exit(&results->scenario_index);
 	for (int key = 0; key < NR_ENV_KEYS; key++)
 		free(take_ptr(results->environment[key]));
 }
@@ -96,31 +93,22 @@ void results__describe_machine(struct results *results)
 	results__describe(results, ENV_CPU, cpu ?: "unknown");
 }
 
-/* Names with the same hash take the keys that follow it. */
-static void add_to_index(struct hashmap *index, u64 key, size_t position)
+/* With its length before it, no part of a scenario's name can be taken for the program's. */
+static char *key_of(const char *scenario, const char *name)
 {
-	while (hashmap__find(index, key) != HASHMAP_NONE)
-		key++;
-	hashmap__add(index, key, position);
-}
-
-static u64 key_of(const char *scenario, const char *name)
-{
-	return hash__add(hash__text(scenario ?: ""), name, strlen(name));
+	if (!scenario)
+		return xasprintf("-%s", name);
+	return xasprintf("%zu %s%s", strlen(scenario), scenario, name);
 }
 
 struct scenario_record *results__find_scenario(const struct results *results, const char *name)
 {
+	u32 at;
+
 	if (!results || !name)
 		return NULL;
-	for (u64 key = hash__text(name);; key++) {
-		u32 at = hashmap__find(&results->scenario_index, key);
-
-		if (at == HASHMAP_NONE)
-			return NULL;
-		if (streq(results->scenarios.items[at]->name, name))
-			return results->scenarios.items[at];
-	}
+	at = keymap__find(&results->scenario_index, TEXT_KEY(name));
+	return at == HASHMAP_NONE ? NULL : results->scenarios.items[at];
 }
 
 struct scenario_record *results__scenario(struct results *results, const char *name)
@@ -130,7 +118,7 @@ struct scenario_record *results__scenario(struct results *results, const char *n
 
 	if (scenario || !name)
 		return scenario;
-	add_to_index(&results->scenario_index, hash__text(valid), results->scenarios.nr);
+	keymap__add(&results->scenario_index, TEXT_KEY(valid), results->scenarios.nr);
 	scenario = *vec__push(&results->scenarios) = xcalloc(1, sizeof(*scenario));
 	scenario->name = take_ptr(valid);
 	return scenario;
@@ -139,11 +127,12 @@ struct scenario_record *results__scenario(struct results *results, const char *n
 struct result *results__add_in(struct results *results, const char *scenario, const char *name)
 {
 	struct result *result = vec__push(&results->progs);
+	__free char *key = NULL;
 
 	result->name = text__utf8(name);
 	result->scenario = results__scenario(results, scenario);
-	add_to_index(&results->prog_index, key_of(result__scenario_name(result), result->name),
-		     results->progs.nr - 1);
+	key = key_of(result__scenario_name(result), result->name);
+	keymap__add(&results->prog_index, TEXT_KEY(key), results->progs.nr - 1);
 	return result;
 }
 
@@ -186,38 +175,23 @@ void results__drop_last(struct results *results)
 struct result *results__find_in(const struct results *results, const char *scenario,
 				const char *name)
 {
-	const struct scenario_record *record = results__find_scenario(results, scenario);
+	__free char *key = key_of(scenario, name);
+	u32 at = results ? keymap__find(&results->prog_index, TEXT_KEY(key)) : HASHMAP_NONE;
 
-	if (!results || (scenario && !record))
-		return NULL;
-	for (u64 key = key_of(scenario, name);; key++) {
-		u32 at = hashmap__find(&results->prog_index, key);
-
-		if (at == HASHMAP_NONE)
-			return NULL;
-		/* The index still has the results that were dropped. */
-		if (at < results->progs.nr && results->progs.items[at].scenario == record &&
-		    streq(results->progs.items[at].name, name))
-			return &results->progs.items[at];
-	}
+	/* The index still has a result that was dropped. */
+	return at != HASHMAP_NONE && at < results->progs.nr ? &results->progs.items[at] : NULL;
 }
 
 bool result__is_wanted(const struct result *result, const struct rules *rules)
 {
-	bool named = !rules->progs.nr;
+	bool named = !rules->progs.nr || vec__has_text(&rules->progs, result->name);
 
-	vec__for_each(&rules->progs, name)
-		named |= streq(*name, result->name);
 	return named && rules__want_scenario(rules, result__scenario_name(result));
 }
 
 struct event_result *result__find(const struct result *result, const char *event)
 {
-	for (size_t i = 0; result && i < result->events.nr; i++) {
-		if (streq(result->events.items[i].event, event))
-			return &result->events.items[i];
-	}
-	return NULL;
+	return result ? vec__find(&result->events, cost, streq(cost->event, event)) : NULL;
 }
 
 void event_result__settle(struct event_result *cost, u64 id)

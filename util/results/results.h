@@ -3,7 +3,7 @@
 #ifndef RESULTS_RESULTS_H
 #define RESULTS_RESULTS_H
 
-#include "base/hashmap.h"
+#include "base/keymap.h"
 #include "format/json.h"
 #include "model/retvals.h"
 #include "model/rules.h"
@@ -97,7 +97,7 @@ struct results {
 	struct result
 		total; /* stat --emulate: sums over all runs of all programs; else it has no name */
 	VEC(struct scenario_record *) scenarios;
-	struct hashmap prog_index, scenario_index;
+	struct keymap prog_index, scenario_index;
 	struct profiles profiles;
 	refusals_t refusals;
 	json_t *inventory;    /* see inventory/inventory.h; may be NULL */
@@ -133,6 +133,7 @@ void result__take_estimates(struct result *result, struct result *from);
 /* Moves each ->output of @from to the result of the same program. */
 void results__take_outputs(struct results *results, struct results *from);
 
+/* For a measurement that has failed. No result may be added after it. */
 void results__drop_last(struct results *results);
 
 /* These accept NULL as their first argument, and then find nothing. */

@@ -25,11 +25,9 @@ static const char *const state_names[] = {
 
 static json_t *samples_to_json(const struct samples *samples)
 {
-	json_t *list = samples->all.nr ? json_array() : NULL;
-
-	vec__for_each(&samples->all, value)
-		json_array_append_new(list, json__rounded(*value, DECIMALS));
-	return list;
+	if (!samples->all.nr)
+		return NULL;
+	return json__array_of(&samples->all, value, json__rounded(*value, DECIMALS));
 }
 
 static json_t *cost_to_json(const struct event_result *cost)
@@ -58,11 +56,7 @@ static json_t *cost_to_json(const struct event_result *cost)
 
 json_t *json__doubts(const struct doubts *doubts)
 {
-	json_t *list = json_array();
-
-	vec__for_each(&doubts->all, doubt)
-		json_array_append_new(list, json_string(doubt->text));
-	return list;
+	return json__array_of(&doubts->all, doubt, json_string(doubt->text));
 }
 
 static json_t *code_to_json(const struct result *result)
@@ -222,11 +216,6 @@ static const char *read_samples(const json_t *object, const char *key, double le
 	return NULL;
 }
 
-static const char *text_at(const json_t *object, const char *key)
-{
-	return json_string_value(json_object_get(object, key)) ?: "";
-}
-
 static const char *read_counts(struct event_result *cost, const json_t *json)
 {
 	const json_t *exact = json_object_get(json, "exact");
@@ -258,15 +247,15 @@ static const char *read_cost(struct result *result, const char *event, const jso
 	enum row_state state = ROW_COUNTED;
 	struct event_result *cost;
 
-	while (!streq(source__name(source), text_at(json, "source"))) {
+	while (!streq(source__name(source), json__text_of(json, "source"))) {
 		if (source++ == SOURCE_EMULATED)
 			return "source";
 	}
-	while (!streq(state_names[state], text_at(json, "state"))) {
+	while (!streq(state_names[state], json__text_of(json, "state"))) {
 		if (state++ == ROW_NOT_SUPPORTED)
 			return "state";
 	}
-	cost = result__add(result, event, text_at(json, "unit"), source);
+	cost = result__add(result, event, json__text_of(json, "unit"), source);
 	cost->state = state;
 	return state == ROW_COUNTED ? read_counts(cost, json) : NULL;
 }
@@ -333,6 +322,11 @@ static const char *read_result(struct result *result, const json_t *json)
 		packet_costs__from_json(&result->packets, json_object_get(json, "packets")));
 }
 
+static int refuse(const char *path, const char *key)
+{
+	return pr_err(-EINVAL, "'%s' has no valid \"%s\"" WAY_OUT, path, key);
+}
+
 static int read_progs(struct results *results, const char *scenario, json_t *parent,
 		      const char *path)
 {
@@ -340,7 +334,7 @@ static int read_progs(struct results *results, const char *scenario, json_t *par
 	const char *name;
 
 	if (!json_is_object(progs))
-		return pr_err(-EINVAL, "'%s' has no valid \"programs\"" WAY_OUT, path);
+		return refuse(path, "programs");
 	if (results->progs.nr + json_object_size(progs) > RESULTS_MAX_PROGS)
 		return pr_err(-EFBIG, "'%s' has too many programs: the limit is %d", path,
 			      RESULTS_MAX_PROGS);
@@ -362,7 +356,7 @@ static int read_total(struct result *total, const json_t *json, const char *path
 		return 0;
 	total->name = xstrdup(RESULTS_TOTAL);
 	if (read_result(total, json))
-		return pr_err(-EINVAL, "'%s' has no valid \"total\"" WAY_OUT, path);
+		return refuse(path, "total");
 	return 0;
 }
 
@@ -388,10 +382,10 @@ static int read_scenario(struct results *results, const char *name, json_t *json
 	struct scenario_record *scenario = results__scenario(results, name);
 	struct rules *rules = &scenario->rules;
 
-	if (!scenario->input && *text_at(json, "input"))
-		scenario->input = xstrdup(text_at(json, "input"));
-	if (!scenario->state && *text_at(json, "state"))
-		scenario->state = xstrdup(text_at(json, "state"));
+	if (!scenario->input && *json__text_of(json, "input"))
+		scenario->input = xstrdup(json__text_of(json, "input"));
+	if (!scenario->state && *json__text_of(json, "state"))
+		scenario->state = xstrdup(json__text_of(json, "state"));
 	rules->strict |= !json_is_false(json_object_get(json, "strict"));
 	return first_of(read_rules(rules, json, "max-increase", rules__add_limit, path),
 			read_rules(rules, json, "max", rules__add_budget, path),
@@ -403,7 +397,7 @@ static int check_version(const json_t *json, const char *path)
 {
 	double version = json_number_value(json_object_get(json, "version"));
 
-	if (!streq(text_at(json, "format"), SAVED_FORMAT))
+	if (!streq(json__text_of(json, "format"), SAVED_FORMAT))
 		return pr_err(
 			-EINVAL,
 			"'%s' does not hold saved results" HINT
@@ -416,7 +410,7 @@ static int check_version(const json_t *json, const char *path)
 			"use a newer perf-bpf, or make the file again with this one",
 			path, version, SAVED_KERNELS);
 	if (version != 1 && version != SAVED_VERSION)
-		return pr_err(-EINVAL, "'%s' has no valid \"version\"" WAY_OUT, path);
+		return refuse(path, "version");
 	return 0;
 }
 
@@ -431,17 +425,16 @@ int results__from_json(struct results *results, json_t *json, const char *path)
 	if (err)
 		return err;
 	if (!json_is_object(environment) || (scenarios && !json_is_object(scenarios)))
-		return pr_err(-EINVAL, "'%s' has no valid \"%s\"" WAY_OUT, path,
-			      json_is_object(environment) ? "scenarios" : "environment");
+		return refuse(path, json_is_object(environment) ? "scenarios" : "environment");
 	for (int key = 0; key < NR_ENV_KEYS; key++)
 		results__describe(
 			results, key,
 			json_string_value(json_object_get(environment, environment_keys[key])));
 	if (inventory && !inventory__is_valid(inventory))
-		return pr_err(-EINVAL, "'%s' has no valid \"inventory\"" WAY_OUT, path);
+		return refuse(path, "inventory");
 	results->inventory = results->inventory ?: json_incref(inventory);
 	if (!refusals__from_json(&results->refusals, json_object_get(json, "refused")))
-		return pr_err(-EINVAL, "'%s' has no valid \"refused\"" WAY_OUT, path);
+		return refuse(path, "refused");
 	err = read_progs(results, NULL, json, path) ?:
 		      read_total(&results->total, json_object_get(json, "total"), path);
 	json_object_foreach(scenarios, name, value)
@@ -466,7 +459,7 @@ static int read_kernels(struct results *results, json_t *list, const char *path)
 			break;
 		results__add_kernel(results, &kernel);
 	}
-	return nr && i == nr ? 0 : pr_err(-EINVAL, "'%s' has no valid \"kernels\"" WAY_OUT, path);
+	return nr && i == nr ? 0 : refuse(path, "kernels");
 }
 
 /* jansson takes memory that it cannot get for a mistake in the text. */
@@ -492,7 +485,7 @@ int results__parse(struct results *results, struct blob *text, const char *path)
 	json_set_alloc_funcs(alloc_or_exit, free);
 	json = json_loadb(text->data, text->len, JSON_REJECT_DUPLICATES, &error);
 	if (json_number_value(json_object_get(json, "version")) == SAVED_KERNELS &&
-	    streq(text_at(json, "format"), SAVED_FORMAT))
+	    streq(json__text_of(json, "format"), SAVED_FORMAT))
 		return read_kernels(results, json_object_get(json, "kernels"), path);
 	if (json)
 		return results__from_json(results, json, path);

@@ -110,17 +110,9 @@ static bool has_other_size(const struct coverage *coverage, const struct result 
 /* Coverage is of all scenarios, so a part cannot renew it. That of other code would mislead. */
 static void drop_stale_coverage(struct profiles *profiles, const struct results *new)
 {
-	size_t kept = 0;
-
-	vec__for_each(&profiles->coverage, coverage) {
-		if (vec__any(&new->progs, result, has_other_size(coverage, result))) {
-			free(coverage->prog);
-			vec__free(&coverage->lines);
-		} else {
-			profiles->coverage.items[kept++] = *coverage;
-		}
-	}
-	profiles->coverage.nr = kept;
+	vec__remove_if(&profiles->coverage, coverage,
+		       vec__any(&new->progs, result, has_other_size(coverage, result)),
+		       coverage__exit(coverage));
 }
 
 /* The profile of a program that has run or been verified again goes, also if it gets no new one. */

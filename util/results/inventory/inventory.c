@@ -78,11 +78,6 @@ static void compare_maps(differences_t *differences, json_t *old, json_t *new)
 	}
 }
 
-static bool is_wanted(const char *name, const str_list_t *progs)
-{
-	return !progs->nr || vec__has_text(progs, name);
-}
-
 void differences__find(differences_t *differences, json_t *old, json_t *new,
 		       const str_list_t *progs)
 {
@@ -95,7 +90,7 @@ void differences__find(differences_t *differences, json_t *old, json_t *new,
 	json_object_foreach(json_object_get(new, INVENTORY_PROG), name, prog) {
 		json_t *before = json_object_get(json_object_get(old, INVENTORY_PROG), name);
 
-		if (before && is_wanted(name, progs))
+		if (before && (!progs->nr || vec__has_text(progs, name)))
 			compare_properties(differences, INVENTORY_PROG, name, before, prog);
 	}
 	compare_maps(differences, json_object_get(old, INVENTORY_MAP),

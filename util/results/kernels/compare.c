@@ -106,8 +106,6 @@ static void count_outcomes(struct comparison *comparison)
 static void compare_kernel(struct comparison *comparison, const struct sides *sides,
 			   const struct rules *rules)
 {
-	size_t kept = 0;
-
 	comparison__init(comparison, sides->old, sides->new, rules);
 	vec__for_each(&comparison->changes, change) {
 		/* It has nothing to be held to, even if it was asked for by name. */
@@ -117,10 +115,8 @@ static void compare_kernel(struct comparison *comparison, const struct sides *si
 			change->outcome = OUTCOME_UNGATED;
 			change->remark = "did not load before";
 		}
-		if (!is_about_refused(change, sides))
-			comparison->changes.items[kept++] = *change;
 	}
-	comparison->changes.nr = kept;
+	vec__remove_if(&comparison->changes, change, is_about_refused(change, sides));
 	vec__for_each(&sides->new->refusals, refusal) {
 		struct scenario_record scenario = { .name = refusal->scenario };
 		struct result named = { .name = refusal->prog, .scenario = &scenario };

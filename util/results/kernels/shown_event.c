@@ -3,7 +3,6 @@
 
 #include "base/log.h"
 #include "base/text.h"
-#include "results/kernels/list.h"
 
 static int refuse(const struct profiles *profiles, const char *event, const char *path)
 {

@@ -2,7 +2,6 @@
 /* A comparison for programs: JSON lines and JUnit's XML. */
 #include <math.h>
 
-#include "base/text.h"
 #include "format/json.h"
 #include "format/markup.h"
 #include "results/diff.h"

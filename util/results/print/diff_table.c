@@ -3,7 +3,6 @@
 #include <ctype.h>
 #include <math.h>
 
-#include "base/hash.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "format/markup.h"
@@ -188,6 +187,13 @@ static void print_causes(FILE *out, const struct comparison *part, enum diff_sty
 	comparison__print_causes(out, part, style);
 }
 
+static void print_bullet(FILE *out, const char *label, const char *printable)
+{
+	fputs(label, out);
+	markdown__code(out, printable, false);
+	fputc('\n', out);
+}
+
 static void print_refusals(FILE *out, const struct comparison *comparison, bool markdown)
 {
 	vec__for_each(&comparison->changes, change) {
@@ -195,46 +201,38 @@ static void print_refusals(FILE *out, const struct comparison *comparison, bool 
 		__free char *text = xasprintf("%s: %s", prog, change->refusal ?: "");
 		__free char *printable = text__printable(text);
 
-		if (change->refusal && markdown) {
-			fputs("\n- **Refused:** ", out);
-			markdown__code(out, printable, false);
-			fputc('\n', out);
-		} else if (change->refusal) {
+		if (change->refusal && markdown)
+			print_bullet(out, "\n- **Refused:** ", printable);
+		else if (change->refusal)
 			fprintf(out, "refused: %s\n", printable);
-		}
 	}
 }
 
-/* Calls @show with each doubt once, in printable form. Programs of one scenario can share some. */
-static void for_each_doubt(const struct comparison *comparison, void *out,
-			   void (*show)(void *out, const char *text))
+/* Returns each doubt once, in printable form. Programs of one scenario can share some. */
+static notes_t list_doubts(const struct comparison *comparison)
 {
-	__cleanup(hashmap__exit) struct hashmap shown = {};
+	__cleanup(keymap__exit) struct keymap known = {};
+	notes_t doubts = {};
 
 	vec__for_each(&comparison->changes, change) {
 		vec__for_each(&change->doubts->all, doubt) {
 			__free char *text = locate(change, doubt->text);
-			__free char *printable = text__printable(text);
 
-			if (hashmap__find(&shown, hash__text(text)) != HASHMAP_NONE)
-				continue;
-			hashmap__add(&shown, hash__text(text), 0);
-			show(out, printable);
+			if (keymap__add(&known, TEXT_KEY(text), 0))
+				*vec__push(&doubts) = text__printable(text);
 		}
 	}
-}
-
-static void warn_of_doubt(void *out __maybe_unused, const char *text)
-{
-	pr_warn("%s", text);
+	return doubts;
 }
 
 void diff__warn(const struct comparison *comparison, bool doubts)
 {
+	__cleanup(notes__exit) notes_t texts = doubts ? list_doubts(comparison) : (notes_t){};
+
 	vec__for_each(&comparison->warnings, warning)
 		pr_warn("%s", *warning);
-	if (doubts)
-		for_each_doubt(comparison, NULL, warn_of_doubt);
+	vec__for_each(&texts, text)
+		pr_warn("%s", *text);
 }
 
 void diff__explain(const struct comparison *comparison, bool doubts)
@@ -300,13 +298,9 @@ static void print_line(FILE *out, const char *const *cells, const int *widths, u
 	fprintf(out, "%s%s\n", *cells[COL_RESULT] ? "  " : "", cells[COL_RESULT]);
 }
 
-static void print_doubt(void *out, const char *text)
-{
-	fprintf(out, "doubt: %s\n", text);
-}
-
 void diff__print_table(FILE *out, const struct comparison *comparison)
 {
+	__cleanup(notes__exit) notes_t doubts = list_doubts(comparison);
 	u32 unused = unused_columns(comparison);
 	int widths[NR_COLUMNS];
 
@@ -324,7 +318,8 @@ void diff__print_table(FILE *out, const struct comparison *comparison)
 
 		print_line(out, (const char *const *)cells.at, widths, unused);
 	}
-	for_each_doubt(comparison, out, print_doubt);
+	vec__for_each(&doubts, doubt)
+		fprintf(out, "doubt: %s\n", *doubt);
 	print_refusals(out, comparison, false);
 	differences__print_text(out, &comparison->differences);
 	comparison__print_parts(out, comparison, DIFF_TABLE, print_causes, NULL);
@@ -381,15 +376,9 @@ static char *describe_verdict(const struct comparison *comparison)
 	return text;
 }
 
-static void print_markdown_doubt(void *out, const char *text)
-{
-	fputs("- **Doubt:** ", out);
-	markdown__code(out, text, false);
-	fputc('\n', out);
-}
-
 void diff__print_markdown(FILE *out, const struct comparison *comparison)
 {
+	__cleanup(notes__exit) notes_t doubts = list_doubts(comparison);
 	__free char *verdict = describe_verdict(comparison);
 	u32 unused = unused_columns(comparison);
 
@@ -405,13 +394,12 @@ void diff__print_markdown(FILE *out, const struct comparison *comparison)
 
 	if (comparison->nr_doubted || comparison->warnings.nr)
 		fputc('\n', out);
-	for_each_doubt(comparison, out, print_markdown_doubt);
+	vec__for_each(&doubts, doubt)
+		print_bullet(out, "- **Doubt:** ", *doubt);
 	vec__for_each(&comparison->warnings, warning) {
 		__free char *text = text__printable(*warning);
 
-		fputs("- Warning: ", out);
-		markdown__code(out, text, false);
-		fputc('\n', out);
+		print_bullet(out, "- Warning: ", text);
 	}
 	print_refusals(out, comparison, true);
 	differences__print_markdown(out, &comparison->differences);
@@ -432,24 +420,21 @@ static json_t *row_to_json(const struct change *change)
 	/* clang-format on */
 }
 
-static void add_note(void *notes, const char *text)
-{
-	json_array_append_new(notes, json__text(text));
-}
-
 static json_t *notes_to_json(const struct comparison *comparison)
 {
+	__cleanup(notes__exit) notes_t doubts = list_doubts(comparison);
 	json_t *notes = json_array();
 
 	vec__for_each(&comparison->changes, change) {
 		__free char *text = change->refusal ? change__describe(change) : NULL;
 
 		if (text)
-			add_note(notes, text);
+			json_array_append_new(notes, json__text(text));
 	}
-	for_each_doubt(comparison, notes, add_note);
+	vec__for_each(&doubts, doubt)
+		json_array_append_new(notes, json__text(*doubt));
 	vec__for_each(&comparison->warnings, warning)
-		add_note(notes, *warning);
+		json_array_append_new(notes, json__text(*warning));
 	return notes;
 }
 
