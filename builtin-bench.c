@@ -120,8 +120,6 @@ static int check_options(const struct bench_opts *opts, int nr_operands)
 		  "--profile needs --emulate, or an object file and -e verified_insns; 'perf-bpf record' profiles a program that is in use" },
 		{ opts->gate.min_coverage && !opts->bench.emulate,
 		  "--min-coverage needs --emulate" },
-		{ opts->gate.min_coverage && !opts->bench.emulate,
-		  "--min-coverage needs --emulate" },
 		{ opts->bench.suite.profile && !opts->gate.save && !opts->gate.baseline &&
 			  !opts->gate.min_coverage && (opts->output.separator || opts->output.json),
 		  "-j and -x do not show the profile; add --save FILE, for 'perf-bpf report'" },

@@ -28,11 +28,6 @@ static bool records_outputs(const struct bench *bench)
 	return bench->method->shims == SHIMS_FIXED;
 }
 
-static int tell_loading(const struct group *group)
-{
-	return group->bench->watcher->progress(group->bench->watcher, "(loading)", 0);
-}
-
 /* For a program that does not load. */
 static int refuse(const struct group *group, const struct scenario *scenario, const char *name,
 		  const char *reason, struct doubts *doubts)
@@ -42,19 +37,6 @@ static int refuse(const struct group *group, const struct scenario *scenario, co
 		return prog__leave_out(name, scenario->demanded, reason, doubts);
 	pr_warn("%s does not load: %s", name, reason);
 	return 0;
-}
-
-/* After a load of @request has failed: returns 1 if it can now do without some programs. */
-static int find_refused(struct group *group, struct load_request *request)
-{
-	size_t known = request->refused.nr;
-	int err;
-
-	if (!group->bench->suite->keep_going)
-		return 0;
-	err = load_request__find_refused(request, group->bench->watcher);
-	group->request.refused = request->refused;
-	return err ?: request->refused.nr > known;
 }
 
 /* What the verifier has refused there need not be tried again, unless that is to be an error. */
@@ -119,7 +101,9 @@ static void make_request(struct group *group)
 /* If the kernel refuses, only the programs as they are can tell whose fault that is. */
 static int load(struct group *group)
 {
+	struct watcher *watcher = group->bench->watcher;
 	struct load_request *request = &group->request;
+	size_t known = request->refused.nr;
 	int err;
 
 	loaded__exit(&group->loaded);
@@ -127,12 +111,15 @@ static int load(struct group *group)
 		return 0;
 	request->shims = group->without_shims ? SHIMS_NONE : group->bench->method->shims;
 	request->quiet = !group->without_shims;
-	err = tell_loading(group) ?: loaded__init(&group->loaded, request);
+	err = watcher->progress(watcher, "(loading)", 0) ?: loaded__init(&group->loaded, request);
 	if (err != -ENOEXEC || group->without_shims)
 		return err;
-	err = find_refused(group, request);
-	group->without_shims = !err;
-	return err < 0 ? err : load(group);
+	err = group->bench->suite->keep_going ? load_request__find_refused(request, watcher) : 0;
+	if (err)
+		return err;
+	/* With no further program to do without, it is the shims that have to go. */
+	group->without_shims = request->refused.nr == known;
+	return load(group);
 }
 
 static int start(struct group *group, const struct scenario *scenario, struct doubts *doubts)

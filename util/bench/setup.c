@@ -9,6 +9,7 @@ static int run_and_keep(const struct prog_type_info *type_info, int fd, const st
 {
 	static u8 frame[PACKET_MAX_LEN];
 	u32 len = sizeof(frame);
+	struct packet *packet;
 	int err = test_run__output(type_info, fd, run, frame, &len, &(struct run_result){});
 
 	if (!err && len < ETH_HLEN)
@@ -17,7 +18,9 @@ static int run_and_keep(const struct prog_type_info *type_info, int fd, const st
 		return -EFBIG;
 	if (err)
 		return err;
-	packet__of(memcpy(packets__add(out, len), frame, len))->cpu = run->cpu;
+	packet = packets__add(out, len);
+	packet->cpu = run->cpu;
+	memcpy(packet->data, frame, len);
 	return 0;
 }
 

@@ -96,23 +96,17 @@ void capture__warn_unrecorded(const struct prog *prog, const char *reason, const
 /* Without them, the state is still worth saving. */
 static void attach_probes(struct capture *capture)
 {
-	const struct packet_probes_config config = {
-		.prog = capture->config->prog,
-		.type = capture->recording.type_info->load.type,
-		.snaplen = capture->recording.snaplen,
-		.visit = recording__add_run,
-		.ctx = &capture->recording,
-	};
-	int err = packet_probes__new(&config, &capture->probes);
+	const struct prog *prog = capture->config->prog;
+	int err = packet_probes__new(prog, &capture->recording, &capture->probes);
 
 	if (!err)
 		loop__watch_input(&capture->loop, packet_probes__fd(capture->probes));
 	else if (err == -EACCES || err == -EINVAL)
 		capture__warn_unrecorded(
-			config.prog, "the kernel rejects the probes",
+			prog, "the kernel rejects the probes",
 			"they need Linux 5.12, and a program whose argument has the type of its context");
 	else
-		capture__warn_unrecorded(config.prog, strerror(-err), "-v shows libbpf's log");
+		capture__warn_unrecorded(prog, strerror(-err), "-v shows libbpf's log");
 }
 
 /* All that is slow comes before the maps are copied, so that the first packet follows at once. */
@@ -220,7 +214,7 @@ static int record(struct capture *capture, struct capture_result *result)
 
 	capture->started_at = clock__now();
 	if (capture->probes)
-		packet_probes__start(capture->probes, capture->recording.limit);
+		packet_probes__start(capture->probes);
 	if (config->command)
 		err = workload__start(&capture->workload);
 	else if (capture->probes)

@@ -31,14 +31,14 @@ struct paged_queue {
 };
 
 struct packet_probes {
-	struct packet_probes_config config;
+	struct recording *recording;
 	struct capture_bpf *skel;
 	struct bpf_program *entry;
 	struct bpf_link *entry_link;
 	struct ring_buffer *ring;
 	struct perf_buffer *paged;
 	VEC(struct paged_queue) queues; /* by CPU */
-	u64 limit, received, skipped_before;
+	u64 received, skipped_before;
 	u32 budget;
 };
 
@@ -117,7 +117,7 @@ static void visit_paged(struct packet_probes *probes, const struct capture_recor
 	if (at == queue->packets.nr || queue->packets.items[at].number != record->number)
 		return;
 	probes->received++;
-	probes->config.visit(record, queue->packets.items[at].data, probes->config.ctx);
+	recording__add_run(probes->recording, record, queue->packets.items[at].data);
 	free(take_ptr(queue->packets.items[at].data));
 }
 
@@ -130,14 +130,14 @@ static int visit_record(void *ctx, void *data, size_t size __maybe_unused)
 		visit_paged(probes, record);
 	} else {
 		probes->received++;
-		probes->config.visit(record, (const u8 *)(record + 1), probes->config.ctx);
+		recording__add_run(probes->recording, record, (const u8 *)(record + 1));
 	}
 	return --probes->budget ? 0 : -EAGAIN;
 }
 
-static int load(struct packet_probes *probes)
+static int load(struct packet_probes *probes, const struct prog *target)
 {
-	const struct prog *target = probes->config.prog;
+	const struct recording *recording = probes->recording;
 	__close int fd = prog__open(target->subject->id);
 	__free char *func_name = NULL;
 	struct bpf_program *prog;
@@ -150,9 +150,9 @@ static int load(struct packet_probes *probes)
 	probes->skel = capture_bpf__open();
 	if (!probes->skel)
 		return -errno;
-	probes->skel->rodata->snaplen = MIN(probes->config.snaplen, CAPTURE_PAGED_MAX);
-	probes->entry = bpf_object__find_program_by_name(probes->skel->obj,
-							 entry_probe(probes->config.type));
+	probes->skel->rodata->snaplen = MIN(recording->snaplen, CAPTURE_PAGED_MAX);
+	probes->entry = bpf_object__find_program_by_name(
+		probes->skel->obj, entry_probe(recording->type_info->load.type));
 	bpf_object__for_each_program(prog, probes->skel->obj) {
 		if (prog == probes->entry || prog == probes->skel->progs.perf_bpf_verdict)
 			err = err ?: bpf_program__set_attach_target(prog, fd, func_name);
@@ -211,13 +211,14 @@ static int attach(struct packet_probes *probes)
 	return probes->entry_link ? 0 : -errno;
 }
 
-int packet_probes__new(const struct packet_probes_config *config, struct packet_probes **result)
+int packet_probes__new(const struct prog *prog, struct recording *recording,
+		       struct packet_probes **result)
 {
 	struct packet_probes *probes = xcalloc(1, sizeof(*probes));
 	int err;
 
-	probes->config = *config;
-	err = first_of(load(probes), open_perf_buffers(probes), attach(probes));
+	probes->recording = recording;
+	err = first_of(load(probes, prog), open_perf_buffers(probes), attach(probes));
 	if (err)
 		packet_probes__free(probes);
 	else
@@ -253,18 +254,18 @@ static u64 begun_runs(const struct packet_probes *probes)
 {
 	u64 begun = __atomic_load_n(&probes->skel->bss->begun, __ATOMIC_RELAXED);
 
-	return MIN(begun, probes->limit);
+	return MIN(begun, probes->recording->limit);
 }
 
-void packet_probes__start(struct packet_probes *probes, u64 limit)
+void packet_probes__start(struct packet_probes *probes)
 {
 	probes->skipped_before = skipped_runs(probes);
-	probes->skel->bss->limit = probes->limit = limit;
+	probes->skel->bss->limit = probes->recording->limit;
 }
 
 bool packet_probes__reached_limit(const struct packet_probes *probes)
 {
-	return begun_runs(probes) == probes->limit;
+	return begun_runs(probes) == probes->recording->limit;
 }
 
 void packet_probes__poll(struct packet_probes *probes)

@@ -88,9 +88,9 @@ static bool sees_link_header(const struct recording *recording)
 	       type == BPF_PROG_TYPE_SCHED_ACT;
 }
 
-void recording__add_run(const struct capture_record *record, const u8 *data, void *ctx)
+void recording__add_run(struct recording *recording, const struct capture_record *record,
+			const u8 *data)
 {
-	struct recording *recording = ctx;
 	char comment[PCAP_COMMENT_MAX];
 	struct pcap_packet packet = { .frame = data,
 				      .len = record->captured,

@@ -35,8 +35,11 @@ struct recording {
 void recording__start(struct recording *recording, FILE *out);
 void recording__exit(struct recording *recording);
 
-/* A record_visit_t for what the probes deliver, and a pcap_visit_t for somebody else's capture. */
-void recording__add_run(const struct capture_record *record, const u8 *data, void *ctx);
+/* For what the probes deliver. @data has record->captured bytes. */
+void recording__add_run(struct recording *recording, const struct capture_record *record,
+			const u8 *data);
+
+/* A pcap_visit_t for somebody else's capture. */
 int recording__add_packet(const struct pcap_packet *packet, void *ctx);
 
 /* Whether another packet might be more than bench takes. */

@@ -4,28 +4,24 @@
 #include <bpf/bpf.h>
 #include <bpf/libbpf.h>
 #include <fnmatch.h>
-#include <stdarg.h>
 
 #include "base/btf.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "kernel/prog.h"
 #include "os/loop.h"
+#include "os/progress.h"
 
 /* So many slots take seconds to read. */
 #define MANY_SLOTS 4000000
 
 void snapshot__doubt(struct snapshot *snapshot, const char *fmt, ...)
 {
-	va_list args;
-	char *text;
+	char text[2 * PATH_MAX];
 
-	va_start(args, fmt);
-	if (vasprintf(&text, fmt, args) < 0)
-		text = xstrdup(fmt);
-	va_end(args);
+	text__format_args(text, fmt);
 	pr_warn("%s", text);
-	*vec__push(&snapshot->doubts) = text;
+	*vec__push(&snapshot->doubts) = xstrdup(text);
 }
 
 static const struct btf *get_btf(struct snapshot *snapshot, u32 id)
@@ -39,7 +35,7 @@ const char *snapshot__prog_name(const struct snapshot *snapshot, u32 id)
 {
 	u32 at = hashmap__find(&snapshot->prog_by_id, id);
 
-	return at == HASHMAP_NONE ? NULL : snapshot->progs.items[at].name;
+	return at == HASHMAP_NONE ? NULL : snapshot->progs.items[at];
 }
 
 const struct saved_map *snapshot__map(const struct snapshot *snapshot, u32 id)
@@ -95,14 +91,12 @@ static bool is_output(const struct bpf_map_info *info)
 
 static enum map_role role_of(const struct saved_map *map)
 {
-	const struct btf_type *value = map->value.btf ?
-					       btf__type_by_id(map->value.btf, map->value.id) :
-					       NULL;
+	const struct btf *btf = map->value.btf;
+	const struct btf_type *value = btf ? btf__type_by_id(btf, map->value.id) : NULL;
 
 	if (value && btf_is_datasec(value))
-		return streq(btf__name_by_offset(map->value.btf, value->name_off), ".kconfig") ?
-			       MAP_IGNORED :
-			       MAP_VARIABLES;
+		return streq(btf__name_of(btf, map->value.id), ".kconfig") ? MAP_IGNORED :
+									     MAP_VARIABLES;
 	/* String literals, which come with the object file. */
 	return !map->definition.name && strstr(map->name, ".rodata.") ? MAP_IGNORED : MAP_NAMED;
 }
@@ -155,8 +149,7 @@ static void add_prog(struct snapshot *snapshot, u32 id)
 
 	if (hashmap__has(&snapshot->prog_by_id, id))
 		return;
-	*hashmap__push(&snapshot->prog_by_id, &snapshot->progs,
-		       id) = (struct saved_prog){ id, name_in_object(id) };
+	*hashmap__push(&snapshot->prog_by_id, &snapshot->progs, id) = name_in_object(id);
 	fd = prog__open(id);
 	if (fd < 0 || prog__info(fd, &info)) {
 		snapshot__doubt(snapshot, "the maps of program %u are not saved, since it has gone",
@@ -221,10 +214,38 @@ static int check_pattern(const struct snapshot *snapshot, const char *pattern)
 		      pattern, names ?: "none");
 }
 
+/* Whether a map of this type holds data, or the ids of programs, maps or devices. */
+static bool can_be_read(const struct bpf_map_info *info)
+{
+	return map_type__is_array(info->type) || map_type__is_hash(info->type) ||
+	       map__holds_maps(info) || info->type == BPF_MAP_TYPE_LPM_TRIE ||
+	       info->type == BPF_MAP_TYPE_PROG_ARRAY || info->type == BPF_MAP_TYPE_DEVMAP ||
+	       info->type == BPF_MAP_TYPE_DEVMAP_HASH;
+}
+
+static void spool_entries(FILE *spool, struct saved_map *map, const struct map_copy *copy)
+{
+	struct entry_layout layout = entry_layout__of(&map->info);
+	size_t size = layout.stride * layout.nr_values;
+	bool is_array = map_type__is_array(map->info.type);
+
+	for (size_t i = 0; i < copy->nr; i++) {
+		if (is_array && bytes__are_zero(copy->values + i * size, size))
+			continue;
+		fwrite_unlocked(copy->keys + i * layout.key_size, 1, layout.key_size, spool);
+		fwrite_unlocked(copy->values + i * size, 1, size, spool);
+		map->nr++;
+	}
+}
+
 static int copy_entries(struct snapshot *snapshot, struct saved_map *map, int fd)
 {
+	__cleanup(map_reader__exit) struct map_reader reader = { fd, &map->info, .in_use = true };
 	__cleanup(progress__exit) struct progress progress = {};
+	__cleanup(map_copy__exit) struct map_copy copy = {};
+	struct watcher *watcher = &progress.watcher;
 	char number[NUMBER_MAX];
+	int err = 0;
 
 	/* There is no progress line in a log. */
 	if (map->info.max_entries >= MANY_SLOTS)
@@ -232,8 +253,15 @@ static int copy_entries(struct snapshot *snapshot, struct saved_map *map, int fd
 			map->name, text__number(number, map->info.max_entries, 0, true), map->name);
 	progress__init(&progress);
 	map->offset = ftello(snapshot->spool);
-	return entries__copy(fd, &map->info, snapshot->spool, &map->nr, &progress.watcher,
-			     map->name);
+	for (; !err; copy.nr = 0) {
+		double fraction;
+
+		err = map_reader__next(&reader, &copy);
+		spool_entries(snapshot->spool, map, &copy);
+		fraction = (double)reader.slots_done / MAX(map->info.max_entries, 1);
+		err = err ?: watcher->progress(watcher, map->name, MIN(fraction, 1));
+	}
+	return err == -ENOENT ? 0 : err;
 }
 
 static int copy_map(struct snapshot *snapshot, struct saved_map *map)
@@ -242,7 +270,7 @@ static int copy_map(struct snapshot *snapshot, struct saved_map *map)
 	__close int fd = bpf_map_get_fd_by_id(info->id);
 	int err;
 
-	if (!entries__can_be_read(info)) {
+	if (!can_be_read(info)) {
 		if (!is_output(info) && !is_empty_queue(fd, info))
 			snapshot__doubt(
 				snapshot, "%s is a map of type %s, whose contents cannot be saved",
@@ -311,7 +339,7 @@ int snapshot__find(struct snapshot *snapshot, struct directory *directory, u32 p
 	if (!snapshot->spool)
 		return -EIO;
 	add_prog(snapshot, prog_id);
-	if (!snapshot->progs.items[0].name)
+	if (!snapshot->progs.items[0])
 		return pr_err(-ENOENT, "program %u has been unloaded", prog_id);
 
 	/* The list grows, and moves, as we go. */
@@ -342,13 +370,11 @@ int snapshot__copy(struct snapshot *snapshot)
 
 void snapshot__exit(struct snapshot *snapshot)
 {
-	vec__for_each(&snapshot->progs, prog)
-		free(prog->name);
 	vec__for_each(&snapshot->maps, map)
 		free(map->name);
 	vec__free_all(&snapshot->btfs, btf__free);
 	vec__free_all(&snapshot->doubts, free);
-	vec__free(&snapshot->progs);
+	vec__free_all(&snapshot->progs, free);
 	vec__free(&snapshot->maps);
 	hashmap__exit(&snapshot->prog_by_id);
 	hashmap__exit(&snapshot->map_by_id);

@@ -5,9 +5,9 @@
 
 #include "base/hashmap.h"
 #include "base/vec.h"
+#include "kernel/map.h"
 #include "value/map_definition.h"
 #include "capture/directory.h"
-#include "capture/entries.h"
 #include "value/value_text.h"
 
 enum map_role {
@@ -31,17 +31,13 @@ struct saved_map {
 	u64 nr;
 };
 
-struct saved_prog {
-	u32 id;
-	char *name; /* as in its object file; NULL if it has gone */
-};
-
 /* Set ->skipped in a zeroed snapshot. */
 struct snapshot {
 	const str_list_t *skipped; /* patterns for the names of maps to leave out */
 	struct directory *directory;
-	FILE *spool;		      /* the entries, as entries__copy() writes them */
-	VEC(struct saved_prog) progs; /* the captured program is the first */
+	FILE *spool; /* each key, and its values after it; without the zeroes of arrays */
+	/* Their names in their objects, or NULL for one that has gone. The captured one is first. */
+	VEC(char *) progs;
 	VEC(struct saved_map) maps;
 	VEC(struct btf *) btfs;
 	struct hashmap prog_by_id, map_by_id, btf_by_id;

@@ -4,8 +4,8 @@
 #include <time.h>
 
 #include "base/hash.h"
-#include "base/log.h"
 #include "base/text.h"
+#include "os/progress.h"
 
 /*
  * The kernel allows only letters, digits, '_' and '.' in the names of programs, maps and variables,
@@ -311,14 +311,14 @@ static void print_doubts(const struct snapshot *snapshot, FILE *out)
 static void print_heading(const struct suite_writer *suite, FILE *out)
 {
 	const struct snapshot *snapshot = suite->snapshot;
-	const char *name = snapshot->progs.items[0].name;
+	const char *name = snapshot->progs.items[0];
 	time_t now = time(NULL);
 	char date[32];
 
 	strftime(date, sizeof(date), "%F %R UTC", gmtime(&now));
 	fprintf(out, "# Captured by perf-bpf on %s. The programs are:", date);
 	vec__for_each(&snapshot->progs, prog)
-		fprintf(out, "\n#   %s", prog->name ?: "(gone)");
+		fprintf(out, "\n#   %s", *prog ?: "(gone)");
 	fprintf(out, "\nversion: 1\noptional: true\nclock: %llu\n", suite->clock);
 	if (suite->cpu)
 		fprintf(out, "cpu: %u\n", suite->cpu);

@@ -41,10 +41,15 @@ bool map_type__is_per_cpu(u32 type)
 	       type == BPF_MAP_TYPE_LRU_PERCPU_HASH;
 }
 
-bool map__is_plain(const struct bpf_map_info *info)
+bool map_type__is_array(u32 type)
 {
-	return info->type == BPF_MAP_TYPE_HASH || info->type == BPF_MAP_TYPE_LRU_HASH ||
-	       info->type == BPF_MAP_TYPE_ARRAY || map_type__is_per_cpu(info->type);
+	return type == BPF_MAP_TYPE_ARRAY || type == BPF_MAP_TYPE_PERCPU_ARRAY;
+}
+
+bool map_type__is_hash(u32 type)
+{
+	return type == BPF_MAP_TYPE_HASH || type == BPF_MAP_TYPE_PERCPU_HASH ||
+	       type == BPF_MAP_TYPE_LRU_HASH || type == BPF_MAP_TYPE_LRU_PERCPU_HASH;
 }
 
 struct entry_layout entry_layout__of(const struct bpf_map_info *map)
@@ -143,14 +148,16 @@ int map_reader__next(struct map_reader *reader, struct map_copy *copy)
 {
 	struct entry_layout layout = entry_layout__of(reader->info);
 	size_t value_size = layout.stride * layout.nr_values;
+	u32 type = reader->info->type;
 
 	if (layout.nr_values < 1)
 		return layout.nr_values;
 	if (!reader->position) {
 		/* The kernel makes the batches of a trie by a walk. */
-		bool is_quiet_trie = reader->info->type == BPF_MAP_TYPE_LPM_TRIE && !reader->in_use;
+		bool is_quiet_trie = type == BPF_MAP_TYPE_LPM_TRIE && !reader->in_use;
 
-		reader->no_batches = !map__is_plain(reader->info) && !is_quiet_trie;
+		reader->no_batches = !map_type__is_array(type) && !map_type__is_hash(type) &&
+				     !is_quiet_trie;
 		reader->position = xcalloc(1, layout.key_size + sizeof(u64));
 		reader->last_key = xcalloc(1, layout.key_size);
 	}

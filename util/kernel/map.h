@@ -29,9 +29,9 @@ static inline bool map__is_event_buffer(const struct bpf_map_info *info)
 	return info->type == BPF_MAP_TYPE_RINGBUF || info->type == BPF_MAP_TYPE_PERF_EVENT_ARRAY;
 }
 
-/* Whether it is an array or a hash map of plain data. */
-bool map__is_plain(const struct bpf_map_info *info);
-
+/* The first two mean those that hold plain data, per-CPU or not. */
+bool map_type__is_array(u32 type);
+bool map_type__is_hash(u32 type);
 bool map_type__is_per_cpu(u32 type);
 
 /* Of a key's values, each CPU has one in a per-CPU map, and they are ->stride bytes apart. */

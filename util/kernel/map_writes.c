@@ -9,6 +9,7 @@
 
 #include "base/text.h"
 #include "kernel/insn.h"
+#include "kernel/ksyms.h"
 #include "kernel/pointers.h"
 
 #define REG_AX 11 /* the kernel's own */
@@ -31,12 +32,12 @@ static const char *const readers[] = {
 /* The kernel's dump gives a function as its distance from a base. */
 struct functions {
 	u64 base;
-	struct hashmap readers; /* by address */
+	struct ksyms ksyms;
 };
 
 static void functions__exit(struct functions *functions)
 {
-	hashmap__exit(&functions->readers);
+	ksyms__exit(&functions->ksyms);
 }
 
 static bool only_reads(const char *name)
@@ -51,31 +52,23 @@ static bool only_reads(const char *name)
 static void functions__read(struct functions *functions)
 {
 	__fclose FILE *file = fopen("/proc/kallsyms", "re");
-	__free char *line = NULL;
-	size_t size = 0;
 
-	while (file && getline(&line, &size, file) > 0) {
-		char *name;
-		u64 address = strtoull(line, &name, 16);
-
-		if (!address || strlen(name) < strlen(" T x"))
-			continue;
-		name += strlen(" T ");
-		name[strcspn(name, "\t\n")] = '\0';
-		if (streq(name, "__bpf_call_base"))
-			functions->base = address;
-		if (only_reads(name))
-			(void)hashmap__mark(&functions->readers, address);
-	}
+	if (file)
+		ksyms__read(&functions->ksyms, file);
+	functions->base = ksyms__address(&functions->ksyms, "__bpf_call_base");
 }
 
 static bool is_reader(struct functions *functions, const struct bpf_insn *call)
 {
+	__free char *name = NULL;
+	struct ksym found;
+
 	if (call->src_reg == BPF_PSEUDO_CALL || call->imm == BPF_FUNC_tail_call)
 		return true;
 	if (!functions->base)
 		functions__read(functions);
-	return hashmap__has(&functions->readers, functions->base + call->imm);
+	name = ksyms__find(&functions->ksyms, functions->base + call->imm, &found);
+	return name && found.start == functions->base + call->imm && only_reads(name);
 }
 
 static bool writes(struct functions *functions, const struct bpf_insn *insn,

@@ -6,7 +6,7 @@
 #include "base/hash.h"
 #include "base/log.h"
 
-u8 *packets__add(struct packets *packets, u32 len)
+struct packet *packets__add(struct packets *packets, u32 len)
 {
 	struct blob *all = &packets->all;
 	size_t size = packet__size(len);
@@ -20,7 +20,7 @@ u8 *packets__add(struct packets *packets, u32 len)
 	packet->len = len;
 	all->len += size;
 	packet->number = ++packets->nr;
-	return packet->data;
+	return packet;
 }
 
 void packets__set_context(struct packets *packets, struct packet *packet,
@@ -73,17 +73,15 @@ int packets__read_frame(struct packets *packets, const char *path)
 			&packets->doubts, DOUBT_INPUT,
 			"the packet '%s' looks like hexadecimal text, and is taken as raw bytes; convert it with 'xxd -r -p'",
 			path);
-	memcpy(packets__add(packets, frame.len), frame.data, frame.len);
+	memcpy(packets__add(packets, frame.len)->data, frame.data, frame.len);
 	return 0;
 }
 
 void packets__finish(struct packets *packets)
 {
-	const struct packet *packet = NULL;
 	u64 sum = HASH_START;
 
-	for (size_t i = 0; i < packets->nr; i++) {
-		packet = packets__next(packets, packet);
+	packets__for_each(packets, packet) {
 		sum = hash__add(sum, &packet->len, sizeof(packet->len));
 		sum = hash__add(sum, packet->data, roundup(packet->len, sizeof(u32)));
 		if (packet->context)

@@ -46,14 +46,8 @@ int packets__read_frame(struct packets *packets, const char *path);
 int packets__read_capture(struct packets *packets, const char *path);
 void packets__exit(struct packets *packets);
 
-/* Appends a packet and returns its data, which the caller fills. */
-u8 *packets__add(struct packets *packets, u32 len);
-
-/* Returns the packet whose data packets__add() has just returned. */
-static inline struct packet *packet__of(u8 *data)
-{
-	return container_of(data, struct packet, data);
-}
+/* Appends a packet, whose data the caller fills. */
+struct packet *packets__add(struct packets *packets, u32 len);
 
 /* Gives the list's last packet a context. Packets in a row share one if they can. */
 void packets__set_context(struct packets *packets, struct packet *packet,
@@ -72,6 +66,11 @@ static inline size_t packet__size(u32 len)
 {
 	return sizeof(struct packet) + roundup((size_t)len, sizeof(u64));
 }
+
+#define packets__for_each(packets, packet)                                 \
+	for (struct packet *packet = (struct packet *)(packets)->all.data; \
+	     (char *)packet < (packets)->all.data + (packets)->all.len;    \
+	     packet = (struct packet *)((char *)packet + packet__size(packet->len)))
 
 /* The one after @packet; the first after the last, and after NULL. */
 static inline const struct packet *packets__next(const struct packets *packets,

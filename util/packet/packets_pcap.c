@@ -72,11 +72,8 @@ static int parse_comment(struct packet_import *import, const struct pcap_packet 
 	if (import->comment && streq(import->comment, packet->comment))
 		return 0;
 	free(import->comment);
-	import->comment = xstrdup(packet->comment);
-	memset(&import->context, 0, sizeof(import->context));
-	import->has_context = import->has_verdict = false;
-	import->for_other_host = import->had_vlan_tag = false;
-	import->verdict = import->cpu = 0;
+	*import = (struct packet_import){ import->packets, import->path,
+					  .comment = xstrdup(packet->comment) };
 
 	rest = words = xstrdup(packet->comment);
 	for (char *name, *start; next_pair(&rest, &name, &start);) {
@@ -98,7 +95,7 @@ static int add_packet(const struct pcap_packet *from, void *ctx)
 
 	if (parse_comment(import, from))
 		return -EINVAL;
-	packet = packet__of(packets__add(import->packets, from->len));
+	packet = packets__add(import->packets, from->len);
 	memcpy(packet->data, from->frame, from->len);
 	packet->number = MAX(packet->number, from->number);
 	packet->time = from->time;

@@ -109,13 +109,10 @@ static void change_sender(struct packet *packet, u16 step)
 static size_t deal(const struct packets *packets, queue_t *queues, u32 nr_cpus)
 {
 	__cleanup(hashmap__exit) struct hashmap cpus = {};
-	const struct packet *packet = NULL;
 
-	for (size_t i = 0; i < packets->nr; i++) {
-		u64 flow;
+	packets__for_each(packets, packet) {
+		u64 flow = flow_of(packet);
 
-		packet = packets__next(packets, packet);
-		flow = flow_of(packet);
 		if (!hashmap__has(&cpus, flow))
 			hashmap__add(&cpus, flow, cpus.nr % nr_cpus);
 		*vec__push(&queues[hashmap__find(&cpus, flow)]) = packet;
@@ -125,7 +122,7 @@ static size_t deal(const struct packets *packets, queue_t *queues, u32 nr_cpus)
 
 static struct packet *add_copy(struct packets *packets, const struct packet *packet, u32 cpu)
 {
-	struct packet *copy = packet__of(packets__add(packets, packet->len));
+	struct packet *copy = packets__add(packets, packet->len);
 
 	memcpy(copy, packet, packet__size(packet->len));
 	copy->cpu = cpu;
@@ -151,16 +148,13 @@ static void take_turns(struct packets *spread, const struct packets *packets, co
 static int copy_to_all(struct packets *spread, const struct packets *packets, u32 nr_cpus,
 		       bool apart)
 {
-	const struct packet *packet = NULL;
-
 	if (packets->all.len > PACKETS_MAX_SIZE / nr_cpus)
 		return pr_err(
 			-EFBIG,
 			"the input has fewer flows than CPUs, and a copy for each CPU is past the limit of %lu MiB" HINT
 			"give it fewer packets, or more flows",
 			PACKETS_MAX_SIZE / MIB);
-	for (size_t i = 0; i < packets->nr; i++) {
-		packet = packets__next(packets, packet);
+	packets__for_each(packets, packet) {
 		for (u32 cpu = 0; cpu < nr_cpus; cpu++) {
 			struct packet *copy = add_copy(spread, packet, cpu);
 
@@ -200,11 +194,10 @@ void packets__thin_out(struct packets *packets, size_t most)
 {
 	__cleanup(packets__exit) struct packets kept = {};
 	size_t stride = howmany(packets->nr, most);
-	const struct packet *packet = NULL;
+	size_t at = 0;
 
-	for (size_t i = 0; i < packets->nr; i++) {
-		packet = packets__next(packets, packet);
-		if (i / STRETCH % stride == 0)
+	packets__for_each(packets, packet) {
+		if (at++ / STRETCH % stride == 0)
 			add_copy(&kept, packet, packet->cpu);
 	}
 	replace(packets, &kept);

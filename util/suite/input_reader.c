@@ -149,8 +149,3 @@ int input__add_context(struct input *input, struct node *ctx)
 	}
 	return err;
 }
-
-void input_reader__exit(struct input_reader *reader)
-{
-	keymap__exit(&reader->by_origin);
-}

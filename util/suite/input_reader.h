@@ -7,7 +7,7 @@
 #include "suite/suite.h"
 #include "value/node.h"
 
-/* Set ->suite, and zero the rest. */
+/* Set ->suite, and zero the rest. Exit ->by_origin in the end. */
 struct input_reader {
 	struct suite *suite;
 	struct keymap by_origin; /* the positions of the suite's inputs */
@@ -26,7 +26,5 @@ int input_reader__read(struct input_reader *reader, const struct node *mapping,
 
 /* Adds the members of @ctx, which is NULL, a mapping or a list of them. */
 int input__add_context(struct input *input, struct node *ctx);
-
-void input_reader__exit(struct input_reader *reader);
 
 #endif

@@ -250,6 +250,24 @@ struct bpf_map *objects__find_map(const struct objects *objects, const char *nam
 	return NULL;
 }
 
+struct bpf_map *objects__find_section(const struct objects *objects,
+				      const struct variable *variable)
+{
+	return bpf_object__find_map_by_name(objects->all.items[variable->object].bpf,
+					    variable->section);
+}
+
+u32 layers__max_entries(const struct layers *layers, const struct bpf_map *map)
+{
+	u32 max_entries = bpf_map__max_entries(map);
+
+	layers__for_each(layers, sizes, size) {
+		if (streq(size->map, bpf_map__name(map)))
+			max_entries = size->max_entries;
+	}
+	return max_entries;
+}
+
 int objects__lack(const struct objects *objects, const char *what, const struct nearest *nearest)
 {
 	__free char *subject = objects->all.nr == 1 ?

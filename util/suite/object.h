@@ -43,6 +43,12 @@ struct bpf_program *objects__find_prog(const struct objects *objects, const char
 struct bpf_map *objects__find_map(const struct objects *objects, const char *name,
 				  struct nearest *nearest, const struct object **owner);
 
+struct bpf_map *objects__find_section(const struct objects *objects,
+				      const struct variable *variable);
+
+/* Returns the size that a scenario gives @map. */
+u32 layers__max_entries(const struct layers *layers, const struct bpf_map *map);
+
 /* Returns the fd of a program that is loaded, or a negative number. It stays that of @objects. */
 int objects__prog_fd(const struct objects *objects, const char *name);
 

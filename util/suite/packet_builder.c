@@ -238,7 +238,7 @@ static u8 *add_packet(struct packets *packets, const struct description *packet)
 {
 	u32 payload_len = packet->length - transport_offset(packet);
 	u16 protocol = packet->is_v6 ? ETH_P_IPV6 : ETH_P_IP;
-	u8 *frame = packets__add(packets, packet->length);
+	u8 *frame = packets__add(packets, packet->length)->data;
 
 	frame__set_header(frame, packet->has_vlan ? ETH_P_8021Q : protocol);
 	/* Test runs receive on the loopback device, and its address makes this PACKET_HOST. */

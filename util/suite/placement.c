@@ -10,11 +10,6 @@
 
 #define SAMPLE_PACKETS 1024
 
-#define packets__for_each(packets, packet)                                 \
-	for (struct packet *packet = (struct packet *)(packets)->all.data; \
-	     (char *)packet < (packets)->all.data + (packets)->all.len;    \
-	     packet = (struct packet *)((char *)packet + packet__size(packet->len)))
-
 static bool asks_for_cpu(const struct suite *suite)
 {
 	static const struct bpf_insn call = { .code = OP_CALL,
@@ -63,7 +58,8 @@ static bool is_among(u32 cpu, u64 cpus)
 
 static void put_all_on(const struct packets *packets, u32 cpu)
 {
-	packets__for_each(packets, packet) packet->cpu = cpu;
+	packets__for_each(packets, packet)
+		packet->cpu = cpu;
 }
 
 static void find_cpus(struct suite *suite)
@@ -72,8 +68,7 @@ static void find_cpus(struct suite *suite)
 
 	placement->cpus = 0;
 	vec__for_each(&suite->inputs, packets) {
-		packets__for_each(*packets, packet)
-		{
+		packets__for_each(*packets, packet) {
 			if (packet->cpu < PLACEMENT_CPUS_MAX)
 				placement->cpus |= 1ULL << packet->cpu;
 		}
@@ -87,7 +82,8 @@ static size_t count_elsewhere(const struct packets *packets, u64 available)
 {
 	size_t nr = 0;
 
-	packets__for_each(packets, packet) nr += !is_among(packet->cpu, available);
+	packets__for_each(packets, packet)
+		nr += !is_among(packet->cpu, available);
 	return nr;
 }
 
@@ -109,8 +105,7 @@ void suite__move_from(struct suite *suite, u64 available, const char *why)
 				nr, packets->nr, placement->home, why);
 	}
 	vec__for_each(&suite->inputs, packets) {
-		packets__for_each(*packets, packet)
-		{
+		packets__for_each(*packets, packet) {
 			if (!is_among(packet->cpu, available))
 				packet->cpu = placement->home;
 		}

@@ -20,13 +20,16 @@ static bool is_tail_called(const struct suite *suite, const struct scenario *sce
 {
 	struct layers layers = suite__layers(suite, scenario);
 
-	for (int i = 0; i < NR_LAYERS; i++) {
-		vec__for_each(&layers.at[i]->maps, entries) {
-			if (vec__any(&(*entries)->refs, ref, ref->name && streq(ref->name, name)))
-				return true;
-		}
+	layers__for_each(&layers, maps, entries) {
+		if (vec__any(&(*entries)->refs, ref, ref->name && streq(ref->name, name)))
+			return true;
 	}
 	return false;
+}
+
+static bool measures(const struct scenario *scenario, const char *name)
+{
+	return vec__has_text(&scenario->progs, name) || vec__has_text(&scenario->unrun, name);
 }
 
 static int choose_prog(struct prog_choice choice, struct scenario *scenario,
@@ -41,7 +44,7 @@ static int choose_prog(struct prog_choice choice, struct scenario *scenario,
 			      "two of the objects have a program named %s" HINT
 			      "name the programs to measure with --prog; a name means the first",
 			      name);
-	if (vec__has_text(&scenario->progs, name) || vec__has_text(&scenario->unrun, name))
+	if (measures(scenario, name))
 		return 0;
 	if (!scenario->demanded && !bpf_program__autoload(prog)) {
 		if (is_tail_called(choice.suite, scenario, name))
@@ -104,15 +107,6 @@ bool prog_choice__is_wanted(struct prog_choice choice)
 	return !choice.selected;
 }
 
-static bool is_measured(const struct suite *suite, const char *name)
-{
-	vec__for_each(&suite->scenarios, scenario) {
-		if (vec__has_text(&scenario->progs, name) || vec__has_text(&scenario->unrun, name))
-			return true;
-	}
-	return false;
-}
-
 int prog_choice__check_selected(struct prog_choice choice)
 {
 	if (!choice.objects->all.nr)
@@ -120,7 +114,7 @@ int prog_choice__check_selected(struct prog_choice choice)
 	node__for_each(choice.selected, name) {
 		if (!objects__find_named(choice.objects, name))
 			return -ENOENT;
-		if (!is_measured(choice.suite, name->text))
+		if (!vec__any(&choice.suite->scenarios, scenario, measures(scenario, name->text)))
 			return pr_err(
 				-ENOENT,
 				"no scenario measures %s" HINT

@@ -2,6 +2,7 @@
 #include "suite/state_reader.h"
 
 #include "base/hash.h"
+#include "kernel/map.h"
 #include "value/btf_checksum.h"
 
 int state_reader__lack(struct state_reader *reader, const char *what, const struct nearest *nearest)
@@ -22,14 +23,10 @@ enum filling {
 
 static enum filling filling_of(enum bpf_map_type type)
 {
+	if (map_type__is_array(type) || map_type__is_hash(type))
+		return FILL_AGAIN;
 	switch (type) {
-	case BPF_MAP_TYPE_HASH:
-	case BPF_MAP_TYPE_ARRAY:
-	case BPF_MAP_TYPE_LRU_HASH:
 	case BPF_MAP_TYPE_LPM_TRIE:
-	case BPF_MAP_TYPE_PERCPU_ARRAY:
-	case BPF_MAP_TYPE_PERCPU_HASH:
-	case BPF_MAP_TYPE_LRU_PERCPU_HASH:
 	case BPF_MAP_TYPE_QUEUE:
 	case BPF_MAP_TYPE_STACK:
 		return FILL_AGAIN;
@@ -254,14 +251,9 @@ int state_reader__read(struct state_reader *reader, const struct node *mapping)
 static int check_size(const struct map_entries *entries, struct layers layers,
 		      const struct objects *objects)
 {
-	u32 room = bpf_map__max_entries(objects__find_map(objects, entries->map, NULL, NULL));
-	int err;
+	const struct bpf_map *map = objects__find_map(objects, entries->map, NULL, NULL);
+	int err = map_entries__check_room(entries, entries->nr, layers__max_entries(&layers, map));
 
-	for (int i = 0; i < NR_LAYERS; i++) {
-		vec__for_each(&layers.at[i]->sizes, size)
-			room = streq(size->map, entries->map) ? size->max_entries : room;
-	}
-	err = map_entries__check_room(entries, entries->nr, room);
 	vec__for_each(&entries->refs, ref) {
 		if (ref->entries && !err)
 			err = check_size(ref->entries, layers, objects);
@@ -273,9 +265,7 @@ int layers__check(struct layers layers, const struct objects *objects)
 {
 	int err = 0;
 
-	for (int i = 0; i < NR_LAYERS; i++) {
-		vec__for_each(&layers.at[i]->maps, entries)
-			err = err ?: check_size(*entries, layers, objects);
-	}
+	layers__for_each(&layers, maps, entries)
+		err = err ?: check_size(*entries, layers, objects);
 	return err;
 }

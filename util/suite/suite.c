@@ -78,18 +78,13 @@ static void state__exit(struct state *state)
 	vec__free(&state->sizes);
 }
 
-static void free_names(name_list_t *names)
-{
-	vec__free_all(names, free);
-}
-
 static void scenario__exit(struct scenario *scenario)
 {
 	vec__for_each(&scenario->setups, setup)
 		free(setup->prog);
 	vec__free(&scenario->setups);
-	free_names(&scenario->progs);
-	free_names(&scenario->unrun);
+	vec__free_all(&scenario->progs, free);
+	vec__free_all(&scenario->unrun, free);
 	state__exit(&scenario->state);
 	doubts__exit(&scenario->doubts);
 	rules__exit(&scenario->rules);

@@ -118,6 +118,11 @@ struct layers {
 	const struct state *at[NR_LAYERS];
 };
 
+/* Goes through the vector @member of each layer, in the order in which they apply. */
+#define layers__for_each(layers, member, it)                           \
+	for (int it##_layer = 0; it##_layer < NR_LAYERS; it##_layer++) \
+		vec__for_each(&(layers)->at[it##_layer]->member, it)
+
 /* Returns the states that make up that of @scenario, in the order in which they apply. */
 static inline struct layers suite__layers(const struct suite *suite,
 					  const struct scenario *scenario)

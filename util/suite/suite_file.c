@@ -244,7 +244,7 @@ static int read_setup(struct reader *reader, struct scenario *scenario, struct n
 static int check_input(const struct reader *reader, const struct scenario *scenario,
 		       const struct setup *setup, const struct node *mapping)
 {
-	__cleanup(input_users__exit) struct input_users users = {};
+	struct input_users users = {};
 
 	input_users__add(&users, &reader->objects, scenario, setup);
 	return input_users__check(&users, mapping);
@@ -328,16 +328,16 @@ static int read_scenario(struct reader *reader, const char *name, struct node *o
 		       clock ? node__to_u64(clock, "clock", CLOCK_MAX, &scenario->clock) : 0,
 		       read_input(reader, &scenario->input));
 	add_input_doubts(scenario, &scenario->input);
-	if (reader->objects.all.nr)
+	if (reader->objects.all.nr) {
 		err = first_of(
 			err, read_state(reader, LAYER_OWN, &scenario->state, &scenario->doubts),
 			layers__check(suite__layers(reader->suite, scenario), &reader->objects),
 			prog_choice__apply(choice_for(reader, own), scenario),
 			read_setups(reader, scenario));
-	if (reader->objects.all.nr)
 		scenario->state_description = state_summary__describe(reader->summaries, scenario);
-	else
+	} else {
 		scenario->state_description = xstrdup("live");
+	}
 	if (err)
 		return err;
 	input_users__add(&reader->all_users, &reader->objects, scenario, NULL);
@@ -461,9 +461,8 @@ static int read_types(struct reader *reader)
 static void reader__exit(struct reader *reader)
 {
 	objects__exit(&reader->objects);
-	input_reader__exit(&reader->inputs);
+	keymap__exit(&reader->inputs.by_origin);
 	doubts__exit(&reader->shared_doubts);
-	input_users__exit(&reader->all_users);
 }
 
 int suite__read(struct suite *suite, const struct suite_request *request)

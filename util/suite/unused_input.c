@@ -6,12 +6,9 @@
 static void add_prog(struct input_users *users, const struct objects *objects, const char *name)
 {
 	const struct bpf_program *prog = objects__find_prog(objects, name, NULL);
-	const struct prog_type_info *type_info = prog_type_info__find(bpf_program__type(prog));
 
 	users->first = users->first ?: bpf_program__name(prog);
-	if (vec__has(&users->types, type_info))
-		return;
-	*vec__push(&users->types) = type_info;
+	users->types |= 1ULL << bpf_program__type(prog);
 }
 
 void input_users__add(struct input_users *users, const struct objects *objects,
@@ -31,10 +28,13 @@ void input_users__add(struct input_users *users, const struct objects *objects,
 /* @member is NULL for packets. */
 static bool is_taken(const struct input_users *users, const char *member)
 {
-	vec__for_each(&users->types, type_info) {
-		if (member && prog_type_info__takes(*type_info, member))
+	for (u64 left = users->types; left; left &= left - 1) {
+		const struct prog_type_info *type_info =
+			prog_type_info__find(__builtin_ctzll(left));
+
+		if (member && prog_type_info__takes(type_info, member))
 			return true;
-		if (!member && (*type_info)->input != INPUT_ZEROES)
+		if (!member && type_info->input != INPUT_ZEROES)
 			return true;
 	}
 	return users->unknown || !users->first;
@@ -60,9 +60,4 @@ int input_users__check(const struct input_users *users, const struct node *mappi
 		}
 	}
 	return 0;
-}
-
-void input_users__exit(struct input_users *users)
-{
-	vec__free(&users->types);
 }

@@ -8,9 +8,9 @@
 
 /* A zeroed list is empty. */
 struct input_users {
-	VEC(const struct prog_type_info *) types; /* each once */
-	const char *first;			  /* the name of a program */
-	bool unknown; /* a scenario's programs are not known, or are only loaded */
+	u64 types;	   /* a bit for each type of program */
+	const char *first; /* the name of a program */
+	bool unknown;	   /* a scenario's programs are not known, or are only loaded */
 };
 
 /* Adds the programs that a set-up of @scenario runs; without @setup, all that the scenario runs. */
@@ -19,7 +19,5 @@ void input_users__add(struct input_users *users, const struct objects *objects,
 
 /* Reports a key of @mapping, which may be NULL, that none of the users takes. */
 int input_users__check(const struct input_users *users, const struct node *mapping);
-
-void input_users__exit(struct input_users *users);
 
 #endif

@@ -4,19 +4,11 @@
 #include "value/btf_checksum.h"
 
 /* The compiler puts the value of a plain constant into the instructions that use it. */
-static bool is_folded(const struct btf *btf, const struct btf_type *type)
+static bool is_folded(const struct btf *btf, u32 id)
 {
-	bool is_const = false, is_volatile = false;
+	struct plain_type plain = btf__plain_type(btf, id);
 
-	/* The kernel has not checked these types yet, so they may go round in a circle. */
-	for (u32 left = btf__type_cnt(btf); left && type; left--) {
-		if (!btf_is_var(type) && !btf_is_mod(type) && !btf_is_typedef(type))
-			return is_const && !is_volatile && !btf_is_array(type);
-		is_const |= btf_is_const(type);
-		is_volatile |= btf_is_volatile(type);
-		type = btf__type_by_id(btf, type->type);
-	}
-	return false;
+	return plain.type && plain.is_const && !plain.is_volatile && !btf_is_array(plain.type);
 }
 
 struct global {
@@ -92,7 +84,7 @@ static int add_variable(struct state_reader *reader, const struct object *object
 		       btf_target__encode(&target, &place, value, bytes));
 	if (err)
 		return MIN(err, 0);
-	if (is_folded(btf, btf__type_by_id(btf, global->info->type)))
+	if (is_folded(btf, global->info->type))
 		doubts__add(
 			reader->doubts, DOUBT_STATE,
 			"setting %s may have no effect, since the compiler knew its value; declare it 'const volatile'",
@@ -156,8 +148,8 @@ static int set_from_dump(struct state_reader *reader, const struct object *objec
 	if (!initial || (size_t)info->offset + info->size > MIN(size, dump->value_size))
 		return pr_err(-EINVAL, "%s is not a variable that can be set", global->name);
 	bytes = dump->values + info->offset;
-	if (!info->size || (is_folded(btf, btf__type_by_id(btf, info->type)) &&
-			    !memcmp(bytes, initial + info->offset, info->size)))
+	if (!info->size ||
+	    (is_folded(btf, info->type) && !memcmp(bytes, initial + info->offset, info->size)))
 		return 0;
 	text = xcalloc(info->size + sizeof("hex:"), 2);
 	end = stpcpy(text, "hex:");

@@ -18,6 +18,8 @@ struct plain_type btf__plain_type(const struct btf *btf, u32 id)
 		plain.name = *plain.name ? plain.name : name;
 		plain.big_endian |= streq(name, "__be16") || streq(name, "__be32") ||
 				    streq(name, "__be64");
+		plain.is_const |= btf_is_const(type);
+		plain.is_volatile |= btf_is_volatile(type);
 		if (!btf_is_var(type) && !btf_is_mod(type) && !btf_is_typedef(type)) {
 			plain.type = type;
 			break;

@@ -15,7 +15,7 @@
 struct plain_type {
 	const struct btf_type *type; /* NULL if there is none */
 	const char *name;	     /* the outermost */
-	bool big_endian;
+	bool big_endian, is_const, is_volatile;
 };
 
 #define is_a(plain, is_kind) ((plain).type && is_kind((plain).type))

@@ -70,29 +70,26 @@ static int by_key(const void *a, const void *b, void *ctx)
 			compare(entries->origins[x].cpu, entries->origins[y].cpu), compare(x, y));
 }
 
-static int report_repeat(const struct map_entries *entries, u32 first, u32 second, const char *hint)
+static int report_repeat(const struct map_entries *entries, u32 first_line, u32 line,
+			 const char *hint)
 {
 	__free char *tail = hint ? xasprintf(HINT "%s", hint) : xstrdup("");
 
 	log__at(NULL);
-	if (!entries->origins[second].line)
+	if (!line)
 		return pr_err(-EINVAL, "%s: a key is given twice%s", entries->source, tail);
 	return pr_err(-EINVAL, "'%s', %s %u repeats the key of %s %u%s", entries->source,
-		      entries->unit, entries->origins[second].line, entries->unit,
-		      entries->origins[first].line, tail);
+		      entries->unit, line, entries->unit, first_line, tail);
 }
 
-/* Returns NULL if no entry is for one CPU alone. */
-static struct map_entries *copy_by_cpu(const struct map_entries *entries, const u32 *order)
+static struct map_entries *copy_in_order(struct map_entries *entries)
 {
-	struct map_entries *copy;
-	bool any = false;
+	__free u32 *order = xcalloc(entries->nr, sizeof(u32));
+	struct map_entries *copy = xcalloc(1, sizeof(*copy));
 
 	for (size_t i = 0; i < entries->nr; i++)
-		any |= entries->origins[i].cpu != ALL_CPUS;
-	if (!any)
-		return NULL;
-	copy = xcalloc(1, sizeof(*copy));
+		order[i] = i;
+	qsort_r(order, entries->nr, sizeof(u32), by_key, entries);
 	copy->key_size = entries->key_size;
 	copy->value_size = entries->value_size;
 	resize(copy, entries->nr);
@@ -108,39 +105,31 @@ static struct map_entries *copy_by_cpu(const struct map_entries *entries, const 
 
 int map_entries__finish(struct map_entries *entries, int cpu, const char *hint)
 {
-	const struct map_entries old = *entries;
-	__free u32 *order = xcalloc(old.nr, sizeof(u32));
-	int err = 0;
+	__cleanup(map_entries__free_p) struct map_entries *all = NULL;
+	bool has_cpus = false;
 
-	if (!old.key_size || !old.nr)
+	if (!entries->key_size || !entries->nr)
 		return 0;
-	for (size_t i = 0; i < old.nr; i++)
-		order[i] = i;
-	qsort_r(order, old.nr, sizeof(u32), by_key, entries);
-	entries->by_cpu = copy_by_cpu(entries, order);
-
-	entries->keys = entries->values = NULL;
-	entries->origins = NULL;
+	all = copy_in_order(entries);
 	entries->nr = 0;
-	resize(entries, old.nr);
-	for (size_t i = 0, at = 0; i < old.nr && !err; i++) {
-		const struct entry_origin *origin = &old.origins[order[i]];
+	for (size_t i = 0, at = 0; i < all->nr; i++) {
+		struct entry_origin origin = all->origins[i];
 
-		if (!i || compare_keys(&old, order[i - 1], order[i])) {
-			at = map_entries__add(entries, *origin);
-			memcpy(map_entries__key(entries, at), map_entries__key(&old, order[i]),
-			       old.key_size);
-		} else if (old.origins[order[i - 1]].cpu == origin->cpu) {
-			err = report_repeat(&old, order[i - 1], order[i], hint);
+		if (!i || compare_keys(all, i - 1, i)) {
+			at = map_entries__add(entries, origin);
+			memcpy(map_entries__key(entries, at), map_entries__key(all, i),
+			       all->key_size);
+		} else if (all->origins[i - 1].cpu == origin.cpu) {
+			return report_repeat(entries, all->origins[i - 1].line, origin.line, hint);
 		}
-		if (origin->cpu == ALL_CPUS || origin->cpu == cpu)
-			memcpy(map_entries__value(entries, at), map_entries__value(&old, order[i]),
-			       old.value_size);
+		if (origin.cpu == ALL_CPUS || origin.cpu == cpu)
+			memcpy(map_entries__value(entries, at), map_entries__value(all, i),
+			       all->value_size);
+		has_cpus |= origin.cpu != ALL_CPUS;
 	}
-	free(old.keys);
-	free(old.values);
-	free(old.origins);
-	return err;
+	if (has_cpus)
+		entries->by_cpu = take_ptr(all);
+	return 0;
 }
 
 void map_entries__free(struct map_entries *entries)

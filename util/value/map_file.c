@@ -18,7 +18,6 @@
 struct reader {
 	const struct map_shape *shape;
 	struct map_entries *entries;
-	struct btf_target key, value;
 	size_t inner_size; /* of the entries of inner maps so far */
 	u64 nr_keys;	   /* that lines for all CPUs have given so far */
 };
@@ -47,7 +46,7 @@ static int encode(const struct btf_target *target, const struct node *node, u8 *
 /* In an LPM trie, an address by itself stands for that one host. */
 static int encode_key(const struct reader *reader, const struct node *node, u8 *bytes)
 {
-	size_t size = reader->key.size - sizeof(u32);
+	size_t size = reader->shape->key.size - sizeof(u32);
 
 	if (reader->shape->type == BPF_MAP_TYPE_LPM_TRIE && node->type == NODE_SCALAR &&
 	    (size == sizeof(struct in_addr) || size == sizeof(struct in6_addr)) &&
@@ -55,7 +54,7 @@ static int encode_key(const struct reader *reader, const struct node *node, u8 *
 		memcpy(bytes, &(u32){ 8 * size }, sizeof(u32));
 		return 0;
 	}
-	return encode(&reader->key, node, memset(bytes, 0, reader->key.size));
+	return encode(&reader->shape->key, node, memset(bytes, 0, reader->shape->key.size));
 }
 
 static int add_ref(struct reader *reader, struct node *value)
@@ -120,7 +119,7 @@ static int add_entries(struct reader *reader, struct node *key, struct node *val
 		if (refs)
 			memcpy(bytes, &(u32){ entries->refs.nr - 1 }, sizeof(u32));
 		else if (i < values.count)
-			err = err ?: encode(&reader->value, value, bytes);
+			err = err ?: encode(&reader->shape->value, value, bytes);
 		else
 			memcpy(bytes, map_entries__value(entries, at - values.count),
 			       entries->value_size);
@@ -158,7 +157,7 @@ static int split_cpu(const struct reader *reader, char *key, int *cpu)
 	if (text__to_u64(text__trim(at), 10, &number) || number > CPU_MAX)
 		return pr_err(-EINVAL, "'%.64s' is not the number of a CPU", text__trim(at));
 	if (type != BPF_MAP_TYPE_PERCPU_ARRAY && type != BPF_MAP_TYPE_PERCPU_HASH &&
-	    type != BPF_MAP_TYPE_LRU_PERCPU_HASH && !reader->key.optional)
+	    type != BPF_MAP_TYPE_LRU_PERCPU_HASH && !reader->shape->key.optional)
 		return pr_err(-EINVAL, "%s has no values for each CPU" HINT "leave out '@ %llu'",
 			      reader->shape->name, number);
 	*cpu = (int)number;
@@ -225,7 +224,7 @@ static bool read_bytes(const json_t *list, u8 *bytes, size_t size)
 static int check_variables(const struct reader *reader, const json_t *item)
 {
 	const struct btf_type *section = reader->shape->section;
-	const struct btf *btf = reader->value.btf;
+	const struct btf *btf = reader->shape->value.btf;
 	const json_t *typed = json_object_get(json_object_get(item, "formatted"), "value");
 	const json_t *dumped = json_object_iter_value(json_object_iter((json_t *)typed));
 
@@ -328,7 +327,7 @@ static void reader__init(struct reader *reader, const struct map_shape *shape, c
 					  shape->key.size,
 					  .value_size = holds_refs(shape) ? sizeof(u32) :
 									    shape->value.size };
-	*reader = (struct reader){ shape, *entries, shape->key, shape->value, 0, 0 };
+	*reader = (struct reader){ .shape = shape, .entries = *entries };
 }
 
 /* An LPM trie takes keys that differ only after their prefixes for the same. */
@@ -396,7 +395,7 @@ static int read_entry(struct reader *reader, struct node *entry)
 	} else if (node__check_keys(entry, keys, "an entry")) {
 		return -EINVAL;
 	}
-	if (!value || (!key && reader->key.size))
+	if (!value || (!key && reader->shape->key.size))
 		return pr_err(-EINVAL,
 			      "an entry needs a key and a value" HINT "as in [{key: 1, value: 2}]");
 	return add_entries(reader, key ?: &no_key, value, ALL_CPUS);

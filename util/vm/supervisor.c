@@ -19,7 +19,6 @@
 #include "base/clock.h"
 #include "base/fs.h"
 #include "base/log.h"
-#include "base/text.h"
 #include "vm/files/fetcher.h"
 #include "vm/files/piece.h"
 #include "vm/hotplug.h"

@@ -10,7 +10,7 @@
 
 static void add_udp(struct packets *packets, u8 client, bool is_answer)
 {
-	u8 *frame = packets__add(packets, LENGTH);
+	u8 *frame = packets__add(packets, LENGTH)->data;
 
 	frame__set_header(frame, ETH_P_IP);
 	frame[IP_AT] = 0x45;
@@ -77,7 +77,7 @@ TEST(no_frame_is_read_past_its_end)
 	for (int round = 0; round < 5000; round++) {
 		__cleanup(packets__exit) struct packets packets = {};
 		u32 len = ETH_HLEN + random_below(70);
-		u8 *frame = packets__add(&packets, len);
+		u8 *frame = packets__add(&packets, len)->data;
 
 		for (u32 i = 0; i < len; i++)
 			frame[i] = random_below(2) ? 17 * random_below(2) : random_below(256);

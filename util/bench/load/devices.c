@@ -59,14 +59,12 @@ static void want(struct wanted_devices *wanted, u32 ifindex, u32 queue, const st
 /* The ingress_ifindex of an skb is only a number. */
 static void want_input(struct wanted_devices *wanted, const struct input *input, bool for_xdp)
 {
-	const struct packet *packet = NULL;
-
-	for (size_t i = 0; input->packets && i < input->packets->nr; i++) {
-		const struct run_context *context;
+	if (!input->packets)
+		return;
+	packets__for_each(input->packets, packet) {
 		struct run_context merged;
+		const struct run_context *context = input__for_run(input, packet, &merged).context;
 
-		packet = packets__next(input->packets, packet);
-		context = input__for_run(input, packet, &merged).context;
 		if (context && for_xdp)
 			want(wanted, context->ingress_ifindex, context->rx_queue_index, packet);
 		else if (context)
@@ -165,18 +163,15 @@ void devices__create(const struct suite *suite)
 size_t devices__count_mistyped(const struct input *input)
 {
 	__close int fd = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
-	const struct packet *packet = NULL;
 	struct ifreq device = {};
 	size_t mistyped = 0;
 	bool exists = false;
 	u32 ifindex = 0;
 
-	for (size_t i = 0; i < input->packets->nr; i++) {
-		const struct run_context *context;
+	packets__for_each(input->packets, packet) {
 		struct run_context merged;
+		const struct run_context *context = input__for_run(input, packet, &merged).context;
 
-		packet = packets__next(input->packets, packet);
-		context = input__for_run(input, packet, &merged).context;
 		if (!context || !is_unicast(packet))
 			continue;
 		if (ifindex != context->ifindex) {

@@ -21,22 +21,15 @@ enum keeping {
 
 static enum keeping keeping_of(const struct live_map *map)
 {
-	switch (map->info.type) {
-	case BPF_MAP_TYPE_ARRAY:
-	case BPF_MAP_TYPE_PERCPU_ARRAY:
+	u32 type = map->info.type;
+
+	if (map_type__is_array(type))
 		return KEEP_ARRAY;
-	case BPF_MAP_TYPE_HASH:
-	case BPF_MAP_TYPE_PERCPU_HASH:
-	case BPF_MAP_TYPE_LRU_HASH:
-	case BPF_MAP_TYPE_LRU_PERCPU_HASH:
-	case BPF_MAP_TYPE_LPM_TRIE:
+	if (map_type__is_hash(type) || type == BPF_MAP_TYPE_LPM_TRIE)
 		return KEEP_TABLE;
-	case BPF_MAP_TYPE_QUEUE:
-	case BPF_MAP_TYPE_STACK:
+	if (type == BPF_MAP_TYPE_QUEUE || type == BPF_MAP_TYPE_STACK)
 		return KEEP_QUEUE;
-	default:
-		return KEEP_NOTHING;
-	}
+	return KEEP_NOTHING;
 }
 
 bool live_map__is_one_way(const struct live_map *map)
@@ -319,9 +312,10 @@ static int delete_entries(const struct live_map *map, const struct map_copy *cop
 static int restore_entries(const struct live_map *map, const struct map_copy *copy)
 {
 	__cleanup(map_copy__exit) struct map_copy now = {};
-	int err = keeping_of(map) == KEEP_ARRAY ? 0 : read_for_update(map, &now);
+	enum keeping keeping = keeping_of(map);
+	int err = keeping == KEEP_ARRAY ? 0 : read_for_update(map, &now);
 
-	if (err || keeping_of(map) != KEEP_TABLE)
+	if (err || keeping != KEEP_TABLE)
 		return err ?: put_back(map, copy);
 	if (now.nr == copy->nr && !memcmp(now.keys, copy->keys, now.nr * map->info.key_size) &&
 	    !memcmp(now.values, copy->values, now.nr * map->value_size))

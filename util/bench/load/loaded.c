@@ -2,8 +2,8 @@
 /*
  * A scenario's state goes into the kernel in two parts. Constants, the sizes of maps and the choice
  * of programs have to be set before the load, so scenarios can share a load only if they agree in
- * those. Variables and map entries are applied after it, and can be put back for the next scenario
- * or the next cold pass.
+ * those. This file sets them and loads. Variables and map entries are applied after that, by
+ * state.c.
  */
 #include "bench/load/loaded.h"
 
@@ -12,7 +12,7 @@
 
 #include "base/log.h"
 #include "base/privilege.h"
-#include "value/btf_value.h"
+#include "value/btf_type.h"
 
 /* From so many entries on, an array is quicker to put back through memory. */
 #define MAPPED_ENTRIES 1024
@@ -22,8 +22,8 @@ struct map_plan {
 	struct bpf_map *map;
 	const struct object *object;
 	const struct bpf_map *original; /* the map of an earlier object that it shares, or NULL */
-	struct bpf_map_info inner;	/* the pattern for its inner maps */
-	int pattern_fd;			/* if we have made that ourselves */
+	struct inner_pattern inner;
+	int pattern_fd; /* if we have made the pattern ourselves */
 };
 
 struct loader {
@@ -77,8 +77,8 @@ static void choose_progs(const struct loader *loader)
 	}
 	vec__for_each(&loader->request->progs, name)
 		want_prog(objects, *name);
-	for (int i = 0; i < NR_LAYERS && !loader->request->alone; i++) {
-		vec__for_each(&loader->layers.at[i]->maps, entries) {
+	if (!loader->request->alone) {
+		layers__for_each(&loader->layers, maps, entries) {
 			vec__for_each(&(*entries)->refs, ref)
 				want_prog(objects, ref->name);
 		}
@@ -108,30 +108,11 @@ static void choose_progs(const struct loader *loader)
 /* With a random seed, the keys that share a bucket change from load to load, and so does cost. */
 static u32 seed_flag(const struct bpf_map *map)
 {
-	switch (bpf_map__type(map)) {
-	case BPF_MAP_TYPE_HASH:
-	case BPF_MAP_TYPE_PERCPU_HASH:
-	case BPF_MAP_TYPE_LRU_HASH:
-	case BPF_MAP_TYPE_LRU_PERCPU_HASH:
-	case BPF_MAP_TYPE_HASH_OF_MAPS:
-	case BPF_MAP_TYPE_BLOOM_FILTER:
-		return privilege__has(CAP_SYS_ADMIN) ? BPF_F_ZERO_SEED : 0;
-	default:
-		return 0;
-	}
-}
+	u32 type = bpf_map__type(map);
+	bool has_seed = map_type__is_hash(type) || type == BPF_MAP_TYPE_HASH_OF_MAPS ||
+			type == BPF_MAP_TYPE_BLOOM_FILTER;
 
-u32 layers__max_entries(const struct layers *layers, const struct bpf_map *map)
-{
-	u32 max_entries = bpf_map__max_entries(map);
-
-	for (int i = 0; i < NR_LAYERS; i++) {
-		vec__for_each(&layers->at[i]->sizes, size) {
-			if (streq(size->map, bpf_map__name(map)))
-				max_entries = size->max_entries;
-		}
-	}
-	return max_entries;
+	return has_seed && privilege__has(CAP_SYS_ADMIN) ? BPF_F_ZERO_SEED : 0;
 }
 
 /*
@@ -142,7 +123,7 @@ static void plan_inner_maps(const struct loader *loader, struct map_plan *plan,
 			    const struct bpf_map *inner)
 {
 	u32 seed = seed_flag(inner) & ~bpf_map__map_flags(inner);
-	struct bpf_map_info *info = &plan->inner;
+	struct bpf_map_info *info = &plan->inner.info;
 	LIBBPF_OPTS(bpf_map_create_opts, opts);
 
 	*info = (struct bpf_map_info){
@@ -155,6 +136,7 @@ static void plan_inner_maps(const struct loader *loader, struct map_plan *plan,
 		.btf_value_type_id = bpf_map__btf_value_type_id(inner),
 	};
 	if (btf__has_kernel_fields(bpf_object__btf(plan->object->bpf), info->btf_value_type_id)) {
+		plan->inner.typed_by = plan->object->bpf;
 		if (seed)
 			doubts__add(
 				&loader->loaded->doubts, DOUBT_STATE,
@@ -214,9 +196,10 @@ static void add_flags(const struct loader *loader, const struct map_plan *plan)
 
 	/* An inner map has to keep the flags of its pattern. */
 	vec__for_each(&loader->plans, other) {
-		if (other->inner.type == bpf_map__type(map) && other->inner.map_flags == flags &&
-		    other->inner.key_size == bpf_map__key_size(map) &&
-		    other->inner.value_size == bpf_map__value_size(map))
+		if (other->inner.info.type == bpf_map__type(map) &&
+		    other->inner.info.map_flags == flags &&
+		    other->inner.info.key_size == bpf_map__key_size(map) &&
+		    other->inner.info.value_size == bpf_map__value_size(map))
 			return;
 	}
 	if (loader->request->will_reset && is_worth_mapping(plan))
@@ -224,15 +207,9 @@ static void add_flags(const struct loader *loader, const struct map_plan *plan)
 	bpf_map__set_map_flags(map, flags | seed_flag(map));
 }
 
-static struct bpf_map *section_of(const struct loaded *loaded, const struct variable *variable)
-{
-	return bpf_object__find_map_by_name(loaded->objects.all.items[variable->object].bpf,
-					    variable->section);
-}
-
 static int set_constant(const struct loaded *loaded, const struct variable *variable)
 {
-	struct bpf_map *map = section_of(loaded, variable);
+	struct bpf_map *map = objects__find_section(&loaded->objects, variable);
 	size_t size = 0;
 	const void *initial = bpf_map__initial_value(map, &size);
 	__free u8 *data = xmemdup(initial, size);
@@ -257,11 +234,9 @@ static int prepare(struct loader *loader)
 		add_flags(loader, plan);
 	choose_progs(loader);
 	ask_for_logs(&loaded->objects, loader->request);
-	for (int i = 0; i < NR_LAYERS; i++) {
-		vec__for_each(&loader->layers.at[i]->variables, variable) {
-			if (variable->constant && !err)
-				err = set_constant(loaded, variable);
-		}
+	layers__for_each(&loader->layers, variables, variable) {
+		if (variable->constant && !err)
+			err = set_constant(loaded, variable);
 	}
 	return err;
 }
@@ -277,20 +252,6 @@ static int load_object(const struct loader *loader, const struct object *object)
 	return objects__load_one(&loader->loaded->objects, object, loader->request->quiet);
 }
 
-/* Takes @fd over. */
-static int add_map(struct loaded *loaded, const struct bpf_map *map, const char *name, int fd)
-{
-	struct loaded_map *added = vec__push(&loaded->maps);
-	int err = live_map__init(&added->live, name, fd);
-
-	added->map = map;
-	if (!err && live_map__is_one_way(&added->live))
-		loaded->one_way = added->live.name;
-	if (!err && added->live.info.type == BPF_MAP_TYPE_RINGBUF)
-		return ringbufs__add(&loaded->ringbufs, name, fd);
-	return err;
-}
-
 static int add_maps(const struct loader *loader)
 {
 	int err = 0;
@@ -301,160 +262,24 @@ static int add_maps(const struct loader *loader)
 		if (err || plan->original || !bpf_map__autocreate(map) ||
 		    (bpf_map__is_internal(map) && bpf_map__map_flags(map) & BPF_F_RDONLY_PROG))
 			continue;
-		err = add_map(loader->loaded, map, bpf_map__name(map),
-			      fcntl(bpf_map__fd(map), F_DUPFD_CLOEXEC, 0));
+		err = loaded__add_map(
+			loader->loaded, (struct loaded_map){ .map = map, .inner = plan->inner },
+			bpf_map__name(map), fcntl(bpf_map__fd(map), F_DUPFD_CLOEXEC, 0));
 	}
 	return err;
 }
 
-/* Returns a copy, since the list grows with each inner map. Its fd is -1 if there is no such map. */
-static struct live_map find_live(const struct loaded *loaded, const struct bpf_map *map)
+static int adopt(struct loaded *loaded, const struct load_request *request)
 {
-	vec__for_each(&loaded->maps, other) {
-		if (other->map == map)
-			return other->live;
-	}
-	return (struct live_map){ .fd = -1 };
-}
-
-static int fill_all(const struct live_map *map, const struct map_entries *entries,
-		    struct doubts *doubts)
-{
-	size_t evicted;
-	int err;
-
-	if (map->fd < 0)
-		return pr_err(-EINVAL, "%s holds constants" HINT "give them with --set",
-			      entries->map);
-	err = live_map__fill(map, entries, 0, entries->nr, entries->values);
-	if (!err && entries->by_cpu && map_type__is_per_cpu(map->info.type))
-		err = live_map__fill_by_cpu(map, entries->by_cpu);
-	evicted = err ? 0 : live_map__count_evicted(map, entries);
-	if (evicted)
-		doubts__add(
-			doubts, DOUBT_STATE,
-			"the LRU map %s has already evicted %zu of the %zu entries of '%s'; give it fewer, or more room with --map-size",
-			map->name, evicted, entries->nr, entries->source);
-	return err;
-}
-
-/* Returns its fd, which @loaded owns. */
-static int make_inner_map(struct loaded *loaded, const struct map_plan *plan,
-			  const struct map_entries *entries)
-{
-	const struct bpf_map_info *info = &plan->inner;
-	LIBBPF_OPTS(bpf_map_create_opts, opts, .map_flags = info->map_flags);
-	int fd, err;
-
-	/* Only then does the kernel compare it with the pattern's BTF, or take any for some types. */
-	if (btf__has_kernel_fields(bpf_object__btf(plan->object->bpf), info->btf_value_type_id)) {
-		opts.btf_fd = bpf_object__btf_fd(plan->object->bpf);
-		opts.btf_key_type_id = info->btf_key_type_id;
-		opts.btf_value_type_id = info->btf_value_type_id;
-	}
-	fd = bpf_map_create(info->type, NULL, info->key_size, info->value_size, info->max_entries,
-			    &opts);
-	if (fd < 0)
-		return pr_errno("cannot make an inner map for %s", bpf_map__name(plan->map));
-	err = first_of(
-		add_map(loaded, NULL, entries->map, fd),
-		fill_all(&loaded->maps.items[loaded->maps.nr - 1].live, entries, &loaded->doubts));
-	return err ?: fd;
-}
-
-static int fill_fixed(const struct loader *loader, const struct map_entries *entries)
-{
-	struct loaded *loaded = loader->loaded;
-	const struct bpf_map *map = objects__find_map(&loaded->objects, entries->map, NULL, NULL);
-	const struct map_plan *plan = loader->plans.items;
-	struct live_map live = find_live(loaded, map);
-	int err = 0;
-
-	if (!entries->refs.nr)
-		return fill_all(&live, entries, &loaded->doubts);
-	while (plan && plan->map != map)
-		plan++;
-	for (size_t i = 0; i < entries->nr && !err; i++) {
-		const struct map_ref *ref = map_entries__ref(entries, i);
-		int fd;
-
-		if (ref->name ? !!refusals__find(&loader->request->refused, NULL, ref->name) :
-				!ref->entries)
-			continue;
-		if (ref->entries)
-			fd = make_inner_map(loaded, plan, ref->entries);
-		else if (live.info.type == BPF_MAP_TYPE_PROG_ARRAY)
-			fd = objects__prog_fd(&loaded->objects, ref->name);
-		else
-			fd = bpf_map__fd(
-				objects__find_map(&loaded->objects, ref->name, NULL, NULL));
-		err = ref->entries && fd < 0 ? fd : live_map__fill(&live, entries, i, 1, &fd);
-	}
-	return err;
-}
-
-static int set_variable(const struct loaded *loaded, const struct variable *variable)
-{
-	struct live_map map = find_live(loaded, section_of(loaded, variable));
-	__free u8 *data = map.memory ? NULL : xcalloc(1, map.value_size);
-	u32 zero = 0;
-
-	if (data && bpf_map_lookup_elem(map.fd, &zero, data))
-		return pr_errno("cannot read the variables in %s", variable->section);
-	variable__write(variable, data ?: map.memory);
-	if (data && bpf_map_update_elem(map.fd, &zero, data, BPF_ANY))
-		return pr_errno("cannot set a variable in %s", variable->section);
-	return 0;
-}
-
-/* Applies the part of @state that needs no new load. */
-static int apply(const struct loaded *loaded, const struct state *state, struct doubts *doubts)
-{
-	int err = 0;
-
-	vec__for_each(&state->variables, variable) {
-		if (!variable->constant && !err)
-			err = set_variable(loaded, variable);
-	}
-	vec__for_each(&state->maps, entries) {
-		struct live_map map = find_live(
-			loaded, objects__find_map(&loaded->objects, (*entries)->map, NULL, NULL));
-
-		if (!(*entries)->fixed && !err)
-			err = fill_all(&map, *entries, doubts);
-	}
-	return err;
-}
-
-static int fill(const struct loader *loader)
-{
-	struct loaded *loaded = loader->loaded;
-	int err = 0;
-
-	for (int i = 0; i < NR_LAYERS; i++) {
-		vec__for_each(&loader->layers.at[i]->maps, entries) {
-			if ((*entries)->fixed && !err)
-				err = fill_fixed(loader, *entries);
-		}
-	}
-	err = err ?: apply(loaded, &loaded->suite->common, &loaded->doubts);
-	vec__for_each(&loaded->maps, map) {
-		if (loader->request->will_reset && !err)
-			err = live_map__copy(&map->live, &map->base);
-	}
-	return err;
-}
-
-static int adopt(const struct loader *loader)
-{
-	struct loaded *loaded = loader->loaded;
-	bool filled = !loader->request->unfilled;
 	int err = first_of(objects__open(&loaded->objects, &loaded->suite->objects),
-			   adopted__init(&loaded->adopted, &loaded->objects, filled));
+			   adopted__init(&loaded->adopted, &loaded->objects, !request->unfilled));
 
-	vec__for_each(&loaded->adopted.maps, map)
-		err = err ?: add_map(loaded, map->map, map->live.name, dup(map->live.fd));
-	return err || !filled ? err : fill(loader);
+	vec__for_each(&loaded->adopted.maps, map) {
+		struct loaded_map added = { .map = map->map };
+
+		err = err ?: loaded__add_map(loaded, added, map->live.name, dup(map->live.fd));
+	}
+	return err || request->unfilled ? err : loaded__fill(loaded, request);
 }
 
 int loaded__init(struct loaded *loaded, const struct load_request *request)
@@ -467,63 +292,15 @@ int loaded__init(struct loaded *loaded, const struct load_request *request)
 	*loaded = (struct loaded){ .suite = suite };
 	shims__forget();
 	if (suite->is_outline)
-		return adopt(&loader);
+		return adopt(loaded, request);
 	err = first_of(shims__open(&loaded->objects, &suite->objects), prepare(&loader));
 	vec__for_each(&loaded->objects.all, object)
 		err = err ?: load_object(&loader, object);
 	if (!request->unfilled)
-		err = first_of(err, add_maps(&loader), fill(&loader));
+		err = first_of(err, add_maps(&loader), loaded__fill(loaded, request));
 	vec__for_each(&loader.plans, plan)
 		close_fd(&plan->pattern_fd);
 	vec__free(&loader.plans);
-	return err;
-}
-
-int loaded__start(struct loaded *loaded, const struct scenario *scenario, struct doubts *doubts)
-{
-	int err = 0;
-
-	vec__for_each(&loaded->maps, map) {
-		if (loaded->started && !err)
-			err = live_map__restore(&map->live, &map->base);
-	}
-	loaded->started = true;
-	doubts__add_all(doubts, &loaded->doubts);
-	return first_of(err, apply(loaded, &scenario->state, doubts),
-			apply(loaded, &loaded->suite->options, doubts));
-}
-
-/*
- * The lists of an LRU map cannot be put back. They decide which entries it evicts, and what a new
- * entry costs, which is what a cold scenario measures.
- */
-bool loaded__can_restart(const struct loaded *loaded, const struct scenario *scenario)
-{
-	vec__for_each(&loaded->maps, map) {
-		if (live_map__is_lru(&map->live) &&
-		    (scenario->cold || live_map__is_evicting(&map->live)))
-			return false;
-	}
-	return loaded->started && !loaded->one_way;
-}
-
-int loaded__mark(struct loaded *loaded)
-{
-	int err = 0;
-
-	vec__for_each(&loaded->maps, map) {
-		map_copy__exit(&map->mark);
-		err = err ?: live_map__copy(&map->live, &map->mark);
-	}
-	return err;
-}
-
-int loaded__rewind(struct loaded *loaded)
-{
-	int err = 0;
-
-	vec__for_each(&loaded->maps, map)
-		err = err ?: live_map__restore(&map->live, &map->mark);
 	return err;
 }
 

@@ -29,9 +29,16 @@ struct load_request {
 	struct log_request log;
 };
 
+/* What the inner maps of a map of maps are made from. */
+struct inner_pattern {
+	struct bpf_map_info info;
+	const struct bpf_object *typed_by; /* if they have kernel fields; otherwise NULL */
+};
+
 struct loaded_map {
 	struct live_map live;
 	const struct bpf_map *map; /* NULL for an inner map that we have made */
+	struct inner_pattern inner;
 	struct map_copy base, mark;
 };
 
@@ -47,12 +54,13 @@ struct loaded {
 	const char *one_way; /* the name of a map that cannot be put back, or NULL */
 };
 
-/* Returns the size that a scenario gives @map. */
-u32 layers__max_entries(const struct layers *layers, const struct bpf_map *map);
-
 /* All of these report their errors. A program that the kernel is too old for gets no fd. */
 int loaded__init(struct loaded *loaded, const struct load_request *request);
 void loaded__exit(struct loaded *loaded);
+
+/* The rest is in state.c. These two are the last steps of a load. The first takes @fd over. */
+int loaded__add_map(struct loaded *loaded, struct loaded_map map, const char *name, int fd);
+int loaded__fill(struct loaded *loaded, const struct load_request *request);
 
 /* Gives the variables and maps the state that @scenario starts from. */
 int loaded__start(struct loaded *loaded, const struct scenario *scenario, struct doubts *doubts);

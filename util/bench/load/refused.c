@@ -59,10 +59,8 @@ static int find_next(struct load_request *request, struct watcher *watcher)
 	if (!err) {
 		struct layers layers = suite__layers(request->suite, request->scenario);
 
-		for (int i = 0; i < NR_LAYERS; i++) {
-			vec__for_each(&layers.at[i]->maps, entries)
-				add_callers(request, objects, *entries);
-		}
+		layers__for_each(&layers, maps, entries)
+			add_callers(request, objects, *entries);
 	} else if (*objects->rejected) {
 		__free char *reason = verifier__explain(&loaded, &plain, watcher);
 

@@ -38,24 +38,17 @@ static int write_first_record(int ring_fd)
 /* Each position has a page of its own, and only the consumer's may be written. */
 int ringbufs__add(struct ringbufs *ringbufs, const char *name, int fd)
 {
+	struct ring_positions *ring = vec__push(&ringbufs->all);
 	size_t page = getpagesize();
-	void *consumer = mmap(NULL, page, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-	void *producer = MAP_FAILED;
-	int err;
 
-	if (consumer != MAP_FAILED)
-		producer = mmap(NULL, page, PROT_READ, MAP_SHARED, fd, (off_t)page);
-	if (producer != MAP_FAILED) {
-		*vec__push(&ringbufs->all) = (struct ring_positions){ consumer, producer };
-		if (write_first_record(fd))
-			return pr_errno("cannot write to the ring buffer %s", name);
-		ringbufs__drain(ringbufs);
-		return 0;
-	}
-	err = pr_errno("cannot read the ring buffer %s", name);
-	if (consumer != MAP_FAILED)
-		munmap(consumer, page);
-	return err;
+	ring->consumer = mmap(NULL, page, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	ring->producer = mmap(NULL, page, PROT_READ, MAP_SHARED, fd, (off_t)page);
+	if (ring->consumer == MAP_FAILED || ring->producer == MAP_FAILED)
+		return pr_errno("cannot read the ring buffer %s", name);
+	if (write_first_record(fd))
+		return pr_errno("cannot write to the ring buffer %s", name);
+	ringbufs__drain(ringbufs);
+	return 0;
 }
 
 /*

@@ -17,7 +17,7 @@ struct ringbufs {
 	VEC(struct ring_positions) all;
 };
 
-/* Logs its errors. */
+/* Logs its errors, after which the list can only be exited. */
 int ringbufs__add(struct ringbufs *ringbufs, const char *name, int fd);
 void ringbufs__exit(struct ringbufs *ringbufs);
 

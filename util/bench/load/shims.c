@@ -6,7 +6,6 @@
 #include <sys/mman.h>
 
 #include "base/clock.h"
-#include "base/log.h"
 #include "bench/load/insn_editor.h"
 #include "bench/load/uses.h"
 #include "kernel/insn.h"

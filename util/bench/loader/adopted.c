@@ -3,7 +3,6 @@
 
 #include <bpf/bpf.h>
 
-#include "base/log.h"
 #include "bench/loader/findings.h"
 #include "kernel/reach.h"
 
@@ -70,21 +69,11 @@ void adopted__exit(struct adopted *adopted)
 	vec__free(&adopted->maps);
 }
 
-static bool has_progs(const struct live_map *map)
-{
-	for (u32 slot = 0; slot < map->info.max_entries; slot++) {
-		if (!bpf_map_lookup_elem(map->fd, &slot, &(u32){ 0 }))
-			return true;
-	}
-	return false;
-}
-
 static bool is_left_to_chance(const struct live_map *map)
 {
 	__cleanup(map_copy__exit) struct map_copy now = {};
-	u32 type = map->info.type;
 
-	if (type != BPF_MAP_TYPE_HASH && type != BPF_MAP_TYPE_PERCPU_HASH && !live_map__is_lru(map))
+	if (!map_type__is_hash(map->info.type))
 		return false;
 	if (map->info.map_flags & BPF_F_ZERO_SEED || live_map__copy(map, &now))
 		return false;
@@ -93,7 +82,8 @@ static bool is_left_to_chance(const struct live_map *map)
 
 static void doubt_map(const struct live_map *map, const char *name, struct doubts *doubts)
 {
-	if (map->info.type == BPF_MAP_TYPE_PROG_ARRAY && !has_progs(map))
+	if (map->info.type == BPF_MAP_TYPE_PROG_ARRAY &&
+	    !prog_array__next(map->fd, &map->info, &(u32){ 0 }, &(u32){ 0 }))
 		doubts__add(
 			doubts, DOUBT_TAIL_CALL,
 			"the program array %s is empty, so the figure of %s may lack what it would run; the kernel empties it unless it is pinned or its loader keeps running",

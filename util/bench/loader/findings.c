@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "bench/loader/findings.h"
 
+#include "base/btf.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "kernel/reach.h"
@@ -26,7 +27,7 @@ static struct types types_of(struct survey *survey, u32 id)
 		if (known->id == id)
 			return *known;
 	}
-	types.btf = id ? btf__load_from_kernel_by_id(id) : NULL;
+	types.btf = btf__from_kernel(id);
 	if (types.btf && btf__add_btf(survey->findings->btf, types.btf) < 0)
 		btf__free(take_ptr(types.btf));
 	return *vec__push(&survey->types) = types;
@@ -51,8 +52,7 @@ static void describe_section(struct found_map *map, struct types of_prog)
 	id = id ?: btf__find_by_name_kind(of_prog.btf, name, BTF_KIND_DATASEC);
 	if (id <= 0 || !btf_is_datasec(btf__type_by_id(of_prog.btf, id)))
 		return;
-	map->name = xstrdup(
-		btf__name_by_offset(of_prog.btf, btf__type_by_id(of_prog.btf, id)->name_off));
+	map->name = xstrdup(btf__name_of(of_prog.btf, id));
 	map->value_type = id + of_prog.shift;
 	map->is_section = true;
 }
@@ -170,11 +170,9 @@ int findings__collect(struct findings *findings)
 
 void findings__exit(struct findings *findings)
 {
-	vec__for_each(&findings->progs, prog)
-		prog__free(*prog);
+	vec__free_all(&findings->progs, prog__free);
 	vec__for_each(&findings->maps, map)
 		free(map->name);
-	vec__free(&findings->progs);
 	vec__free(&findings->maps);
 	btf__free(take_ptr(findings->btf));
 }

@@ -79,8 +79,7 @@ static int run_round(struct team *team, const struct runner *runner, double *tim
 	bool counts = true;
 	int err = 0;
 
-	team__for_each(team, cpu)
-	{
+	team__for_each(team, cpu) {
 		team->workers[cpu].runner = runner;
 		team->workers[cpu].start = start;
 		err = err ?: cpu_threads__start(&team->threads, cpu, work, &team->workers[cpu]);
@@ -115,7 +114,8 @@ static void team__init(struct team *team, const struct bench_prog *prog)
 static void team__exit(struct team *team)
 {
 	cpu_threads__exit(&team->threads);
-	team__for_each(team, cpu) vec__free(&team->workers[cpu].packets);
+	team__for_each(team, cpu)
+		vec__free(&team->workers[cpu].packets);
 }
 
 static int run_rounds(struct trial *trial, u64 duration, struct samples *rounds)

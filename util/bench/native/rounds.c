@@ -44,27 +44,22 @@ double rounds__quiet_fraction(const struct rounds *rounds)
 	return quiet ? quiet / (double)rounds->all.nr : 0;
 }
 
-/* Sums up some rounds in a row with @centre, which is the mean or the median. */
-static void add_sample(const struct round *const *rounds, size_t nr, int event,
-		       double (*centre)(const struct samples *), struct estimate *estimate)
-{
-	__cleanup(samples__exit) struct samples net = {};
-	__cleanup(samples__exit) struct samples noise = {};
-
-	for (size_t i = 0; i < nr; i++) {
-		samples__add(&net, rounds[i]->costs[event].net);
-		samples__add(&noise, rounds[i]->costs[event].noise);
-	}
-	samples__add(&estimate->net, centre(&net));
-	samples__add(&estimate->noise, centre(&noise));
-}
-
-static double find_reference_time(const struct round *const *rounds, size_t nr)
+/* Sums up some rounds in a row, by their medians and by their means. Returns their reference time. */
+static double add_sample(const struct round *const *rounds, size_t nr, int event,
+			 struct estimate *medians, struct estimate *means)
 {
 	__cleanup(samples__exit) struct samples times = {};
+	__cleanup(estimate__exit) struct estimate all = {};
 
-	for (size_t i = 0; i < nr; i++)
+	for (size_t i = 0; i < nr; i++) {
+		samples__add(&all.net, rounds[i]->costs[event].net);
+		samples__add(&all.noise, rounds[i]->costs[event].noise);
 		samples__add(&times, rounds[i]->reference_time);
+	}
+	samples__add(&medians->net, samples__median(&all.net));
+	samples__add(&medians->noise, samples__median(&all.noise));
+	samples__add(&means->net, samples__mean(&all.net));
+	samples__add(&means->noise, samples__mean(&all.noise));
 	return samples__median(&times);
 }
 
@@ -117,12 +112,11 @@ void rounds__sample(const struct rounds *rounds, int event, bool is_time, struct
 	nr_samples = MIN(nr, ROUNDS_MAX_SAMPLES);
 	for (size_t i = 0; i < nr_samples; i++) {
 		size_t start = i * nr / nr_samples, end = (i + 1) * nr / nr_samples;
+		double reference_time = add_sample(quiet + start, end - start, event, &medians,
+						   &means);
 
-		add_sample(quiet + start, end - start, event, samples__median, &medians);
-		add_sample(quiet + start, end - start, event, samples__mean, &means);
 		if (is_time)
-			samples__add(&cost->reference_time,
-				     find_reference_time(quiet + start, end - start));
+			samples__add(&cost->reference_time, reference_time);
 	}
 	choose(&medians, &means, cost);
 }

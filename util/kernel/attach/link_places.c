@@ -49,9 +49,7 @@ struct link_details {
 
 static int read_details(int fd, struct link_details *details)
 {
-	u32 len = sizeof(*details);
-
-	return bpf_obj_get_info_by_fd(fd, details, &len);
+	return bpf_obj_get_info_by_fd(fd, details, &(u32){ sizeof(*details) });
 }
 
 static const char *attach_type_name(u32 type)

@@ -121,7 +121,7 @@ static void note_directory_of(struct host_files *files, const char *source)
 	__free char *path = resolve_parent(source);
 	u64 hash = hash__text(path ? dirname(path) : "");
 
-	if (hashmap__find(&files->directories, hash) == HASHMAP_NONE)
+	if (!hashmap__has(&files->directories, hash))
 		hashmap__add(&files->directories, hash, 0);
 }
 
@@ -134,7 +134,7 @@ char *host_files__used_of(const struct host_files *files, const char *directorie
 		const char *directory = strsep(&rest, ":");
 		__free char *real = realpath(*directory ? directory : ".", NULL);
 
-		if (real && hashmap__find(&files->directories, hash__text(real)) != HASHMAP_NONE)
+		if (real && hashmap__has(&files->directories, hash__text(real)))
 			text__append(&used, ":", "%s", *directory ? directory : ".");
 	}
 	return used;
