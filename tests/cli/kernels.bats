@@ -86,3 +86,14 @@ EOF
 	contains "$output" "apart: bystander: "
 	[[ $(grep -c '^error: ' <<<"$output") == 1 ]]
 }
+
+@test "a type of map that the kernel lacks counts as a refusal of all programs" {
+	local options=(-e run_time --duration 1)
+
+	run -0 perf-bpf bench "$PROGS/bench_refused.bpf.o" "${options[@]}" --save old
+	run -1 perf-bpf bench "$PROGS/bench_refused_map.bpf.o" "${options[@]}" --baseline old
+	contains "$output" "bystander: REGRESSION (no longer loads): map 'too_new'"
+	[[ $(grep -c '^error: .*no longer loads' <<<"$output") == 3 ]]
+	run -255 perf-bpf bench "$PROGS/bench_refused_map.bpf.o" "${options[@]}"
+	contains "$output" "-v shows libbpf's log"
+}

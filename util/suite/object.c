@@ -305,6 +305,7 @@ static int explain_rejection(const struct objects *objects, const struct object 
 	return -EACCES;
 }
 
+/* Returns NULL if nothing on our side is to blame, and so the kernel is. */
 static const char *find_way_out(const struct object *object, int err, const char *cause)
 {
 	struct bpf_map *map;
@@ -321,7 +322,7 @@ static const char *find_way_out(const struct object *object, int err, const char
 		if (text__after(cause, name) && !bpf_map__max_entries(map))
 			return "it has no max_entries; give it some with --map-size NAME=N";
 	}
-	return "-v shows libbpf's log";
+	return NULL;
 }
 
 /* The kernel can fail a load for other reasons after the verifier has had its say. */
