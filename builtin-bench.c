@@ -175,12 +175,9 @@ static int emulate_event(struct bench_config *config, struct event_info *event)
 /* The static events are no evsels, so they are taken out of the list first. */
 static int parse_events(struct bench_opts *opts, const char *text)
 {
-	__free char *copy = xstrdup(text);
 	__free char *others = NULL;
 
-	for (char *rest = copy; rest;) {
-		const char *name = strsep(&rest, ",");
-
+	for_each_word(name, text, ",") {
 		opts->static_events |= static_event__bit(name);
 		if (!static_event__bit(name))
 			text__append(&others, ",", "%s", name);

@@ -41,10 +41,9 @@ static struct node *parse_pairs(struct document *document, const char *key, cons
 				struct log_location at, const char *separator)
 {
 	struct node *mapping = document__add(document, NODE_MAPPING, NULL, at);
-	__free char *copy = xstrdup(text);
 
-	for (char *rest = copy; rest;) {
-		if (add_pair(document, mapping, key, text__trim(strsep(&rest, separator))))
+	for_each_word(pair, text, separator) {
+		if (add_pair(document, mapping, key, text__trim(pair)))
 			return NULL;
 	}
 	vec__sort(&mapping->items, by_key);

@@ -127,11 +127,9 @@ static void note_directory_of(struct host_files *files, const char *source)
 
 char *host_files__used_of(const struct host_files *files, const char *directories)
 {
-	__free char *copy = xstrdup(directories);
 	char *used = NULL;
 
-	for (char *rest = copy; rest;) {
-		const char *directory = strsep(&rest, ":");
+	for_each_word(directory, directories, ":") {
 		__free char *real = realpath(*directory ? directory : ".", NULL);
 
 		if (real && hashmap__has(&files->directories, hash__text(real)))
