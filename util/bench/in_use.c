@@ -4,7 +4,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "kernel/attach/attachments.h"
-#include "kernel/map_writes.h"
+#include "kernel/dataflow/map_writes.h"
 #include "kernel/test_run.h"
 
 /* The kernel does not tell which programs are on sockets and routes. */

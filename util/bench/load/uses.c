@@ -3,8 +3,8 @@
 #include "bench/load/uses.h"
 
 #include "kernel/call_sites.h"
+#include "kernel/dataflow/pointers.h"
 #include "kernel/insn.h"
-#include "kernel/pointers.h"
 #include "kernel/prog.h"
 
 struct use {

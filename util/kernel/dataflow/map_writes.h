@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Whether loaded programs can change their maps. */
-#ifndef KERNEL_MAP_WRITES_H
-#define KERNEL_MAP_WRITES_H
+#ifndef KERNEL_DATAFLOW_MAP_WRITES_H
+#define KERNEL_DATAFLOW_MAP_WRITES_H
 
 #include "kernel/reach.h"
 

@@ -3,14 +3,14 @@
  * A program writes to a map by storing through a pointer into it, or by passing the map or such a
  * pointer to a function of the kernel. Any function counts but those that are known only to read.
  */
-#include "kernel/map_writes.h"
+#include "kernel/dataflow/map_writes.h"
 
 #include <fnmatch.h>
 
 #include "base/text.h"
+#include "kernel/dataflow/pointers.h"
 #include "kernel/insn.h"
 #include "kernel/ksyms.h"
-#include "kernel/pointers.h"
 
 #define REG_AX 11 /* the kernel's own */
 

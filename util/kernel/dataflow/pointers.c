@@ -5,7 +5,7 @@
  * followed slot by slot. A pointer to a map that is reached in another way, through a pointer to a
  * stack or as a function's result, is taken to be in all such places.
  */
-#include "kernel/pointers.h"
+#include "kernel/dataflow/pointers.h"
 
 #include "kernel/insn.h"
 

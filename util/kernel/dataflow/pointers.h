@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* What the registers of a program may point to, at each of its instructions. */
-#ifndef KERNEL_POINTERS_H
-#define KERNEL_POINTERS_H
+#ifndef KERNEL_DATAFLOW_POINTERS_H
+#define KERNEL_DATAFLOW_POINTERS_H
 
 #include <linux/bpf.h>
 
