@@ -125,8 +125,10 @@ line() {
 	done
 }
 
-@test "timers expire between ticks" {
-	run -0 emulate stat -e instructions -- grep -F .resolution /proc/timer_list
+@test "timers expire between ticks, and the clock source is the one that stays" {
+	run -0 emulate stat -e instructions -- \
+		grep -Eh '\.resolution|^[a-z_-]+$' /proc/timer_list /sys/devices/system/clocksource/*/current_clocksource
+	grep -Ex 'tsc|arch_sys_counter' <<<"$output"
 	contains "$output" ".resolution: 1 nsecs"
 }
 

@@ -68,6 +68,20 @@ static int find_overhead(struct trial *trial, struct event_result *cost)
 	return 0;
 }
 
+static int check_overhead(struct trial *trial, const struct event_result *cost,
+			  struct result *result)
+{
+	u64 empty;
+	int err = fixed_cost(trial, &trial->empty, &empty);
+
+	if (!err && (double)empty != cost->overhead)
+		doubts__add(
+			&result->doubts, DOUBT_OTHER,
+			"the kernel's own part of a test run went from %.0f to %llu instructions while %s was measured",
+			cost->overhead, empty, result->name);
+	return err;
+}
+
 /* It takes two to see that they agree. In a cold scenario, the first pass is one of them. */
 static u64 passes_for(const struct trial *trial, u64 runs, u64 time)
 {
@@ -189,7 +203,7 @@ static int sample(struct method *method __maybe_unused, struct trial *trial, str
 
 	if (!err && passes_differ(&sampler))
 		err = take_passes(&sampler, passes_for(trial, ALL_RUNS, ALL_TIME));
-	err = err ?: trial__catch_up(trial);
+	err = first_of(err, trial__catch_up(trial), check_overhead(trial, sampler.cost, result));
 	if (!err) {
 		settle(&sampler, result);
 		result->runs = runner__take_verdicts(&trial->prog, &result->verdicts);

@@ -8,12 +8,16 @@
 
 #include "base/blob.h"
 #include "base/clock.h"
+#include "base/fs.h"
 #include "base/log.h"
 #include "base/privilege.h"
 #include "base/text.h"
 
 /* This much of the guest's time takes about a second on the host. */
 #define PROGRESS_PERIOD (200 * NSEC_PER_MSEC)
+
+#define CLOCK_SOURCE "/sys/devices/system/clocksource/clocksource0/current_clocksource"
+#define CLOCK_TRIES  3
 
 #define SYSLOG_ACTION_CONSOLE_LEVEL 8
 #define CONSOLE_ONLY_EMERGENCIES    1
@@ -73,6 +77,21 @@ static void name_config(void)
 	rename(GUEST_CONFIG, path);
 }
 
+/*
+ * x86 changes its clock source a second after the boot, and from Linux 7 on, the later one takes fewer
+ * instructions to read. The emulator skips the time in which the guest sleeps.
+ */
+static void wait_for_last_clock(void)
+{
+	for (int tries = 0; tries < CLOCK_TRIES; tries++) {
+		__free char *name = fs__read(CLOCK_SOURCE);
+
+		if (!name || !strstr(name, "-early"))
+			return;
+		sleep(1);
+	}
+}
+
 static int set_up(void)
 {
 	klogctl(SYSLOG_ACTION_CONSOLE_LEVEL, NULL, CONSOLE_ONLY_EMERGENCIES);
@@ -83,6 +102,7 @@ static int set_up(void)
 	/* A figure must not come from what was left after a process had been killed. */
 	set_sysctl("/proc/sys/vm/panic_on_oom", "1");
 	name_config();
+	wait_for_last_clock();
 	privilege__raise_fd_limit();
 	return 0;
 }
