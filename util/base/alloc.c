@@ -38,16 +38,22 @@ char *xstrndup(const char *str, size_t len)
 	return checked(strndup(str, len));
 }
 
+char *xvasprintf(const char *fmt, va_list args)
+{
+	char *str;
+
+	return checked(vasprintf(&str, fmt, args) < 0 ? NULL : str);
+}
+
 char *xasprintf(const char *fmt, ...)
 {
 	va_list args;
 	char *str;
 
 	va_start(args, fmt);
-	if (vasprintf(&str, fmt, args) < 0)
-		str = NULL;
+	str = xvasprintf(fmt, args);
 	va_end(args);
-	return checked(str);
+	return str;
 }
 
 void *vec__open_gap(void *items, size_t *nr, size_t *cap, size_t size, size_t at)

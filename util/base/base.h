@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <linux/types.h>
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdio.h>
@@ -98,6 +99,7 @@ void *xreallocarray(void *ptr, size_t nr, size_t size) __attribute__((returns_no
 void *xmemdup(const void *data, size_t size) __attribute__((returns_nonnull));
 char *xstrdup(const char *str) __attribute__((returns_nonnull));
 char *xstrndup(const char *str, size_t len) __attribute__((returns_nonnull));
+char *xvasprintf(const char *fmt, va_list args) __printf(1, 0) __attribute__((returns_nonnull));
 char *xasprintf(const char *fmt, ...) __printf(1, 2) __attribute__((returns_nonnull));
 
 #endif

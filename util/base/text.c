@@ -95,9 +95,12 @@ char *text__utf8(const char *str)
 void text__append(char **str, const char *sep, const char *fmt, ...)
 {
 	__free char *head = *str;
-	char tail[1024];
+	__free char *tail = NULL;
+	va_list args;
 
-	text__format_args(tail, fmt);
+	va_start(args, fmt);
+	tail = xvasprintf(fmt, args);
+	va_end(args);
 	*str = head ? xasprintf("%s%s%s", head, sep, tail) : xstrdup(tail);
 }
 
