@@ -37,8 +37,8 @@ body_cost() {
 	cat /tmp/body_cost
 }
 
-# measure ID COMMAND...
-measure() {
+# measure_once ID COMMAND...
+measure_once() {
 	local id="$1" before
 	shift
 
@@ -49,11 +49,15 @@ measure() {
 	assert_eq "$(of run_cnt counter-value)" $(($(hook runs "$id") - before)) run_cnt
 }
 
-# Newer kernels have timer interrupts besides the tick. One that lands in a run can only add to it.
-measure_undisturbed() {
-	measure "$@"
-	if kernel_is_at_least 7.0 && is_exact && awk "BEGIN { exit !($(of $EVENT per-run) > $(body_cost) + 2) }"; then
-		measure "$@"
+# About one in 300 of these short measurements meets an interrupt that is no tick, or a tick with much
+# work of RCU's. That can only add to a figure, so the lesser of two counts.
+measure() {
+	measure_once "$@"
+	if is_exact && [ "$(of $EVENT source)" = probe ] &&
+		awk "BEGIN { exit !($(of $EVENT per-run) > $(body_cost) + 2) }"; then
+		[ ! -e 0.holder ] || fixture unload 0
+		[ -z "${stats_at_first-}" ] || fixture stats
+		measure_once "$@"
 	fi
 }
 
@@ -76,7 +80,7 @@ check() {
 	local id
 
 	id=$(fixture only $TYPES "on_$1")
-	measure_undisturbed "$id" hook fire "$1" "$id" 200
+	measure "$id" hook fire "$1" "$id" 200
 	assert_probed
 }
 
@@ -149,7 +153,7 @@ test_lwt() {
 	id=$(fixture only $TYPES on_lwt)
 	fixture pin "$id" /sys/fs/bpf/lwt
 	ip route replace local 127.0.0.1 encap bpf out pinned /sys/fs/bpf/lwt dev lo table local
-	measure_undisturbed "$id" hook fire udp "$id" 200
+	measure "$id" hook fire udp "$id" 200
 	ip route replace local 127.0.0.1 dev lo table local
 	assert_probed
 }
@@ -196,6 +200,7 @@ test_run_statistics_on_from_the_start_and_then_off() {
 
 	id=$(fixture only $TYPES on_tc)
 	fixture stats
+	stats_at_first=yes
 	measure "$id" sh -c "testrun run $id 500; fixture unload 0; testrun run $id 500"
 	assert_probed
 }
