@@ -4,8 +4,7 @@
  *
  * Prints a program's verdict, the nanoseconds of a run, and those of an empty program, which they
  * include. Each is the least of many short rounds of the kernel's own repeat loop. That loop does not
- * put a packet back, so a program that changes it gets a system call for each run. So does one for
- * XDP, for which the kernel sleeps before and after the loop.
+ * put a packet back, so a program that changes it again in each run gets a system call for each.
  *
  * A SETUP is a program that is run first. Keys and values are hexadecimal bytes, or a program's name.
  */
@@ -17,12 +16,14 @@
 #include "tool.h"
 
 #define ROUND_NS      200000
+#define XDP_ROUND_NS  2000000 /* the kernel sleeps before and after it */
 #define SINGLE_RUNS   200
 #define SECONDS	      0.15
 #define EMPTY_SECONDS 0.02
 
 static char frame[1500], out[2 * sizeof(frame)], bytes[2][256];
 static size_t frame_len;
+static double round_ns = ROUND_NS;
 
 static double cpu_seconds(void)
 {
@@ -42,7 +43,7 @@ static double least_time(int fd, bool singly, double seconds)
 {
 	double least = INFINITY, end = cpu_seconds() + seconds;
 
-	for (int repeat = 100; cpu_seconds() < end; repeat = (int)(ROUND_NS / (least + 1)) + 100) {
+	for (int repeat = 100; cpu_seconds() < end; repeat = (int)(round_ns / (least + 1)) + 100) {
 		double sum = 0;
 
 		for (int i = 0; singly && i < SINGLE_RUNS; i++)
@@ -90,6 +91,18 @@ static int load_empty(enum bpf_prog_type type)
 	return must(bpf_prog_load(type, NULL, "GPL", insns, ARRAY_SIZE(insns), NULL));
 }
 
+/* Whether a run on what the @first has left does the same again. */
+static bool repeats(int fd, const struct bpf_test_run_opts *first)
+{
+	char once[sizeof(out)];
+	struct bpf_test_run_opts twice;
+
+	memcpy(once, out, sizeof(out));
+	twice = run(fd, 2);
+	return first->data_size_out == frame_len && twice.data_size_out == frame_len &&
+	       twice.retval == first->retval && !memcmp(once, out, frame_len);
+}
+
 int main(int argc, char **argv)
 {
 	struct bpf_object *object = argc > 3 ? bpf_object__open(argv[1]) : NULL;
@@ -114,9 +127,11 @@ int main(int argc, char **argv)
 	type = bpf_program__type(bpf_object__find_program_by_name(object, argv[2]));
 	empty_time = least_time(load_empty(BPF_PROG_TYPE_SCHED_CLS), false, EMPTY_SECONDS);
 	first = run(fd, 1);
-	if (type != BPF_PROG_TYPE_XDP && first.data_size_out == frame_len &&
-	    !memcmp(out, frame, frame_len))
-		time = least_time(fd, false, SECONDS);
+	if (type == BPF_PROG_TYPE_XDP)
+		round_ns = XDP_ROUND_NS;
+	if (repeats(fd, &first))
+		time = least_time(fd, false, SECONDS) + empty_time -
+		       least_time(load_empty(type), false, EMPTY_SECONDS);
 	else
 		time = least_time(fd, true, SECONDS) + empty_time -
 		       least_time(load_empty(type), true, SECONDS);
