@@ -124,15 +124,3 @@ test_a_count_is_within_a_percent_of_a_plain_one_or_has_a_note() {
 		assert_contains "$stderr" 'note: some tasks run for less than 200 us at a time'
 	done
 }
-
-# Only a guest is sure to show BPF every fork and every context switch.
-test_10000_short_lived_children_are_all_counted_and_leave_no_trace() {
-	new_puppet p
-	begin s -e faults,faults:b -p "$(pid_of p)"
-	tell p forks 10000 1
-	watches 1 0
-	finish s
-	agree s faults faults:b 0
-	[ "$(count s faults:b)" -ge 10000 ] || fail "each child has a fault: $(cat s.csv)"
-	refute_contains "$(cat s.log)" 'too low'
-}

@@ -166,3 +166,15 @@ test_one_session_stays_right_while_others_come_and_go_and_are_killed() {
 	assert_eq "$(cat s?.log | grep -e ^error -e ^warning)" '' "what the others complained of"
 	await watches 0 0
 }
+
+# Only a guest is sure to show BPF every fork and every context switch.
+test_10000_short_lived_children_are_all_counted_and_leave_no_trace() {
+	new_puppet p
+	begin s -e faults,faults:b -p "$(pid_of p)"
+	tell p forks 10000 1
+	watches 1 0
+	finish s
+	agree s faults faults:b 0
+	[ "$(count s faults:b)" -ge 10000 ] || fail "each child has a fault: $(cat s.csv)"
+	refute_contains "$(cat s.log)" 'too low'
+}
