@@ -47,6 +47,9 @@ cost() {
 	run -0 emulate --suite suite.yaml -e instructions,jit_bytes --strict --save saved -- \
 		fixture load "$PROGS/loader_state.bpf.o" a_program_with_a_long_name
 	holds "$(cost saved c-cold a_program_with_a_long_name) - $(cost saved b-warm a_program_with_a_long_name) > 4990"
+	# Each run writes to one variable.
+	jq -e '.scenarios."b-warm".programs[].contention > 0.9' saved
+	contains "$output" "packets that runs leave are not compared"
 	run -255 emulate --set constant=2 -- fixture load "$PROGS/loader_state.bpf.o" a_program_with_a_long_name
 	contains "$output" "a constant in .rodata cannot be set"
 }

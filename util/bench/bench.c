@@ -101,9 +101,9 @@ int bench__measure(struct bench_config *config, struct results *results)
 				 config->estimates, &progress.watcher, results);
 	else
 		err = measure_here(config, &progress.watcher, results);
-	if (!err && config->emulate && config->suite.outputs && !config->loader.command)
-		err = contention__measure(&config->emulator, &config->suite, &progress.watcher,
-					  results);
+	if (!err && config->emulate && config->suite.outputs)
+		err = contention__measure(&config->emulator, &config->loader, &config->suite,
+					  &progress.watcher, results);
 	results__describe(results, ENV_SOURCE,
 			  source__name(config->emulate ? SOURCE_EMULATED : SOURCE_TEST_RUN));
 	results__describe(results, ENV_COUNTS, "net");

@@ -25,8 +25,9 @@ static void cut_down(struct suite *suite, const struct results *results)
 	}
 }
 
-static int run_guest(const struct vm_config *config, const struct suite *suite,
-		     const struct results *results, struct watcher *watcher, struct results *found)
+static int run_guest(const struct vm_config *config, struct loader_config *loader,
+		     const struct suite *suite, const struct results *results,
+		     struct watcher *watcher, struct results *found)
 {
 	__cleanup(blob__exit) struct blob packed = suite__pack(suite);
 	__fclose FILE *file = fmemopen(packed.data, packed.len, "r");
@@ -35,7 +36,7 @@ static int run_guest(const struct vm_config *config, const struct suite *suite,
 
 	cut_down(&copy, results);
 	return first_of(err, suite__place_apart(&copy),
-			guest__run(config, &(struct loader_config){}, &copy, 0, watcher, found));
+			guest__run(config, loader, &copy, 0, watcher, found));
 }
 
 /* The first guest has given the warnings. */
@@ -46,8 +47,8 @@ static void keep_first_error(enum log_level level, const char *text,
 		*(char **)error = xstrdup(text);
 }
 
-int contention__measure(const struct vm_config *config, const struct suite *suite,
-			struct watcher *watcher, struct results *results)
+int contention__measure(const struct vm_config *config, struct loader_config *loader,
+			const struct suite *suite, struct watcher *watcher, struct results *results)
 {
 	__cleanup(results__exit) struct results found = {};
 	__free char *error = NULL;
@@ -56,7 +57,8 @@ int contention__measure(const struct vm_config *config, const struct suite *suit
 	if (!results->profiles.all.nr || !vec__any(&results->progs, result, is_open(result)))
 		return 0;
 	log__redirect(keep_first_error, &error);
-	err = run_guest(config, suite, results, watcher, &found);
+	loader->guest.quiet = true;
+	err = run_guest(config, loader, suite, results, watcher, &found);
 	log__redirect(NULL, NULL);
 	if (err == -EINTR)
 		return err;

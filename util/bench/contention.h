@@ -9,7 +9,8 @@
 #include "bench/guest.h"
 
 /* Gives each program that has run its ->contention, or else a doubt. It fails only with -EINTR. */
-int contention__measure(const struct vm_config *config, const struct suite *suite,
-			struct watcher *watcher, struct results *results);
+int contention__measure(const struct vm_config *config, struct loader_config *loader,
+			const struct suite *suite, struct watcher *watcher,
+			struct results *results);
 
 #endif

@@ -363,5 +363,11 @@ int scenarios__record_outputs(const struct bench *bench, struct results *outputs
 	recording.results = outputs;
 	if (!bench->suite->outputs || !bench->writes_packets)
 		return 0;
+	/* What a program writes may depend on its clock and its random numbers, which we cannot set. */
+	if (bench->suite->is_outline) {
+		pr_note("the packets that runs leave are not compared for programs that a command has loaded" HINT
+			"name the object files too, and bench loads them itself");
+		return 0;
+	}
 	return for_each_group(&recording, record_group);
 }

@@ -217,8 +217,9 @@ static void note_contention(const struct suite *suite, const struct window *wind
 			    struct result *result)
 {
 	bool is_spread = suite->placement.spread > 1;
+	bool may_share = suite->is_outline || uses__wrote_shared_map();
 
-	result->has_contention = suite->outputs && (is_spread || !uses__wrote_shared_map());
+	result->has_contention = suite->outputs && (is_spread || !may_share);
 	result->contention = is_spread ? per_run(window, EMULATED_CACHE_TRANSFERS) : 0;
 }
 

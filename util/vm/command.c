@@ -142,8 +142,9 @@ static int receive(struct vm_client *client, json_t *data)
 	case PIECE_STDOUT:
 	case PIECE_STDERR:
 		/* A reader that has gone does not end the measurement. */
-		file__write_all(kind == PIECE_STDOUT ? STDOUT_FILENO : STDERR_FILENO, bytes.data,
-				bytes.len);
+		if (!command->quiet)
+			file__write_all(kind == PIECE_STDOUT ? STDOUT_FILENO : STDERR_FILENO,
+					bytes.data, bytes.len);
 		return 0;
 	case PIECE_RESULTS:
 		return command->output ? output__print(command->output, print_blob, &bytes) : 0;

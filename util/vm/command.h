@@ -49,6 +49,7 @@ struct vm_command {
 	struct tap *tap;
 	struct output *output;	  /* gets what was diverted from it; may be NULL */
 	const char *silence_hint; /* as in struct vm_client */
+	bool quiet;		  /* the command's output has been shown before */
 	bool needs_timers;	  /* as in struct vm */
 
 	int status; /* of our command line in the guest */

@@ -150,8 +150,6 @@ int loader__find_progs(struct loader_config *loader, const struct vm_config *vm,
 		.contents = take(*outline, (struct blob){}),
 	};
 	suite->is_outline = true;
-	/* What a program writes may depend on its clock and its random numbers, which we cannot set. */
-	suite->outputs = false;
 
 	names = vm_command__file(&loader->guest, SELECTED);
 	for (char *rest = names ? names->data : NULL; rest;)
