@@ -249,7 +249,7 @@ static void doubt_contention(const struct result *old, const struct result *new,
 	if (old->has_contention && new->contention >= least_factor * old->contention + least_growth)
 		doubts__add(
 			doubts, DOUBT_CONTENTION,
-			"%s now writes cache lines that every CPU would write: on several CPUs, a run takes %.2f of them from another, and took %.2f; 'bench --emulate --cpus 2 --profile' shows where",
+			"%s now writes cache lines that every CPU would write: on several CPUs, a run takes %.2f of them from another, and took %.2f; 'bench --emulate --cpus 2 --save FILE' and 'report FILE --by map' show where",
 			new->name, new->contention, old->contention);
 }
 

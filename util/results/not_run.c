@@ -121,7 +121,7 @@ static void judge(struct new_code *code, const struct change *change, struct dou
 	if ((double)code->unknown > allowance)
 		doubts__add(
 			doubts, DOUBT_NOT_RUN,
-			"%s has grown by %lld BPF instructions, and it is not known whether they ran; that takes objects compiled with -g, and a QEMU that loads perf-bpf's plugin",
+			"%s has grown by %lld BPF instructions, and it is not known whether they ran; that takes objects that are compiled with -g and that bench loads itself, and a QEMU that loads perf-bpf's plugin",
 			change->prog, code->unknown);
 	if (not_run <= ran || (double)not_run <= allowance)
 		return;

@@ -150,18 +150,20 @@ static void cells__exit(struct cells *cells)
 char *change__describe(const struct change *change)
 {
 	__cleanup(cells__exit) struct cells cells = cells_of(change);
-	const char *scope = change__is_sum(change) ? "in all" : "a run";
+	const char *scope = change__is_sum(change) ? " in all" : " a run";
 	char **at = cells.at, *text = NULL;
 
+	if (static_event__bit(change->event))
+		scope = "";
 	for (int i = COL_KERNEL; i <= COL_EVENT; i++) {
 		if (*at[i])
 			text__append(&text, ": ", "%s", at[i]);
 	}
 	if (change->compared)
-		text__append(&text, " ", "went from %s to %s %s (%s, %s; limit %s)", at[COL_OLD],
+		text__append(&text, " ", "went from %s to %s%s (%s, %s; limit %s)", at[COL_OLD],
 			     at[COL_NEW], scope, at[COL_DELTA], at[COL_PERCENT], at[COL_LIMIT]);
 	else if (change->budget && is_counted(change->new))
-		text__append(&text, " ", "is %s %s (%s)", at[COL_NEW], scope, at[COL_LIMIT]);
+		text__append(&text, " ", "is %s%s (%s)", at[COL_NEW], scope, at[COL_LIMIT]);
 	text__append(&text, ": ", "%s", at[COL_RESULT]);
 	if (change->refusal)
 		text__append(&text, ": ", "%s", change->refusal);
