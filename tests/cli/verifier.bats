@@ -26,7 +26,7 @@ lines() {
 # The loops have three instructions, and 300 and 100 rounds. A few more set each up.
 @test "a loop comes first, and the lines add up, on old and new kernels" {
 	perf-bpf bench --emulate --timeout 900 --kernel "$(kernel 5.10)" --kernel "$(kernel newest)" "$VERIFIER" \
-		-e verified_insns,stack_bytes --profile --save both -o table 2>warnings
+		"$PROGS/verifier_lineless.bpf.o" -e verified_insns,stack_bytes --profile --save both -o table 2>warnings
 	lacks "$(cat warnings)" warning
 	for at in 0 1; do
 		jq ".kernels[$at]" both >saved
@@ -35,6 +35,7 @@ lines() {
 			(map(select(.name | test("short")))[0].total | . >= 30 and . < 40) and
 			(map(.total) | add) == $all'
 		lines saved probe | jq -e '.[0] | (.name | test("probe")) and .total >= 300 and .total < 310'
+		lines saved fill | jq -e 'map(select(.name | test("before_the_loop")))[0].total < 10'
 		[[ $(figure saved chains stack_bytes) == 232 ]]
 	done
 	contains "$(perf-bpf report --folded saved)" ";inlined;"

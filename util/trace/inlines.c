@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Which inlined function each instruction is of. Only the object's DWARF knows, and not its BTF. */
+/* What only the object's DWARF tells of an instruction: its inlined function, and that it has no line. */
 #include "trace/object_code.h"
 
 #include <dwarf.h>
@@ -7,6 +7,7 @@
 
 #include "base/keymap.h"
 #include "base/text.h"
+#include "kernel/insn.h"
 
 #define DEPTH_MAX 64
 #define KEY_MAX	  (sizeof(u32) + NAME_MAX)
@@ -108,6 +109,42 @@ static void walk(const struct walker *walker, Dwarf_Die *parent, const struct in
 	}
 }
 
+/*
+ * BTF has no record for code without a line, which then seems to go on with the line before it. At the
+ * target of a jump, that may be any line. A branch's own line is near enough for the code behind it.
+ */
+static void find_lineless(struct object_code *code, Dwarf_Die *unit, size_t first_func)
+{
+	__cleanup(hashmap__exit) struct hashmap lineless = {};
+	Dwarf_Lines *rows;
+	size_t nr_rows = 0;
+
+	dwarf_getsrclines(unit, &rows, &nr_rows);
+	for (size_t i = 0; i < nr_rows; i++) {
+		Dwarf_Line *row = dwarf_onesrcline(rows, i);
+		Dwarf_Addr address;
+		int number;
+
+		if (!dwarf_lineno(row, &number) && !number && !dwarf_lineaddr(row, &address))
+			hashmap__add(&lineless, address, 0);
+	}
+	for (size_t i = first_func; i < code->funcs.nr; i++) {
+		const struct object_func *func = &code->funcs.items[i];
+
+		for (u64 at = 1; at < func->nr; at++) {
+			struct object_insn *insn = &code->insns.items[func->first + at];
+			bool is_behind_branch = insn__is_jump(&insn[-1].insn) &&
+						!insn__is_goto(&insn[-1].insn);
+
+			if (insn->has_record || !insn->begins_block || is_behind_branch ||
+			    !hashmap__has(&lineless, func->offset + at * 8))
+				continue;
+			insn->has_record = true;
+			insn->source = (struct source_line){ "", "", 0 };
+		}
+	}
+}
+
 static void walk_unit(struct walker *walker, Dwarf_Die *unit, size_t first_func)
 {
 	const struct object_code *code = walker->code;
@@ -136,8 +173,10 @@ void object_code__read_inlines(struct object_code *code, struct Elf *elf, size_t
 		return;
 	for (size_t i = first_func; i < code->funcs.nr; i++)
 		index_lines(&walker, &code->funcs.items[i]);
-	for (Dwarf_CU *cu = NULL; !dwarf_get_units(dwarf, cu, &cu, NULL, NULL, &unit, NULL);)
+	for (Dwarf_CU *cu = NULL; !dwarf_get_units(dwarf, cu, &cu, NULL, NULL, &unit, NULL);) {
 		walk_unit(&walker, &unit, first_func);
+		find_lineless(code, &unit, first_func);
+	}
 	keymap__exit(&walker.lines);
 	dwarf_end(dwarf);
 }
