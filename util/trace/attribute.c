@@ -208,7 +208,7 @@ static void add_map_usages(const struct profiles *profiles, struct profile *prof
 
 		if (frame->kind == FRAME_MAP)
 			size = map_usages__find(sizes, frame->name);
-		if (size)
+		if (size && !map_usages__find(&profile->maps, size->name))
 			map_usages__set(&profile->maps, size);
 	}
 }

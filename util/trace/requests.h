@@ -39,7 +39,7 @@ static inline json_t *costs__to_json(const struct costs *costs)
 
 static inline struct costs costs__from_json(const json_t *json)
 {
-	struct costs costs;
+	struct costs costs = {};
 
 	for (int event = 0; event < NR_EMULATED_EVENTS; event++)
 		costs.of[event] = json__u64_at(json, event);

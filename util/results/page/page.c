@@ -58,13 +58,13 @@ static void list_costs(struct comparison *list, const struct results *kernel, co
 		       const struct rules *rules)
 {
 	static const struct doubts no_doubts;
+	size_t first = list->changes.nr;
 
 	vec__for_each(&kernel->progs, result) {
 		if (!result__is_wanted(result, rules))
 			continue;
 		vec__for_each(&result->events, cost)
 			*vec__push(&list->changes) = (struct change){
-				.kernel = release,
 				.scenario = result__scenario_name(result),
 				.prog = result->name,
 				.event = cost->event,
@@ -74,7 +74,6 @@ static void list_costs(struct comparison *list, const struct results *kernel, co
 	}
 	vec__for_each(&kernel->refusals, refusal)
 		*vec__push(&list->changes) = (struct change){
-			.kernel = release,
 			.scenario = refusal->scenario,
 			.prog = refusal->prog,
 			.event = "",
@@ -85,6 +84,8 @@ static void list_costs(struct comparison *list, const struct results *kernel, co
 	if (rules->min_coverage)
 		comparison__judge_coverage(list, &kernel->profiles, &(str_list_t){},
 					   rules->min_coverage);
+	for (size_t i = first; i < list->changes.nr; i++)
+		list->changes.items[i].kernel = release;
 }
 
 static json_t *table_to_json(const struct page *page)
