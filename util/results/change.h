@@ -14,6 +14,9 @@ enum outcome {
 	NR_OUTCOMES
 };
 
+/* For a change that is about no result. */
+static const struct doubts no_doubts __maybe_unused;
+
 /* One event of one program. */
 struct change {
 	const char *scenario; /* NULL without a suite */

@@ -1,45 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "results/comparison.h"
 
-#include "base/hash.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "results/judge.h"
 #include "results/likeness.h"
-#include "results/output/digest.h"
 #include "results/not_run.h"
 
-/* The fraction of all runs whose verdict may change without a doubt. */
-#define VERDICT_TOLERANCE	0.1
-#define EXACT_VERDICT_TOLERANCE 0.005
-
-/* Takes @text over. Returns whether it is new. */
-static bool warn(struct judge *judge, char *text)
+bool judge__warn(struct judge *judge, char *text)
 {
 	struct comparison *comparison = judge->comparison;
 
-	if (hashmap__find(&comparison->warned, hash__text(text)) != HASHMAP_NONE) {
+	if (!keymap__add(&comparison->warned, TEXT_KEY(text), 0)) {
 		free(text);
 		return false;
 	}
-	hashmap__add(&comparison->warned, hash__text(text), 0);
 	*vec__push(&comparison->warnings) = text;
 	return true;
-}
-
-static const struct limit *tightest(const struct judge *judge, const struct change *change,
-				    bool budget)
-{
-	const struct limit *best = NULL;
-
-	vec__for_each(&judge->limits, item) {
-		const struct limit *limit = *item;
-
-		if (limit->budget == budget && streq(limit->event, change->event) &&
-		    (!best || change__allowance(change, limit) < change__allowance(change, best)))
-			best = limit;
-	}
-	return best;
 }
 
 static bool differs(const struct judge *judge, enum environment_key key)
@@ -126,10 +103,10 @@ static void add_change(struct judge *judge, const struct change *prog, const cha
 	change->new = result__find(prog->new_result, event);
 	/* A budget is for a run, or for the runs of one program. */
 	if (!prog->of_total)
-		change->budget = tightest(judge, change, true);
+		change->budget = judge__tightest_limit(judge, change, true);
 	/* A newcomer has nothing to be held to, unless it was asked for by name. */
 	if (judge->old && (prog->old_result || judge->rules->progs.nr))
-		change->limit = tightest(judge, change, false);
+		change->limit = judge__tightest_limit(judge, change, false);
 	unlike = find_unlikeness(judge, change);
 	if (!unlike && is_idle(change) && (prog->old_result || !change->limit)) {
 		change->remark = prog->old_result || !judge->old ? "not run" : "new, and not run";
@@ -175,155 +152,6 @@ static void add_missing_events(struct judge *judge, const struct change *prog, s
 	}
 }
 
-static bool is_among(const char *event, const char *list)
-{
-	__free char *padded_event = xasprintf(",%s,", event);
-	__free char *padded_list = xasprintf(",%s,", list);
-
-	return strstr(padded_list, padded_event);
-}
-
-/* Returns whether the limit counts. Whoever chooses events means to judge those. */
-static bool add_suite_limit(struct judge *judge, const struct change *prog,
-			    const struct limit *limit)
-{
-	const char *chosen = judge->new->environment[ENV_EVENTS];
-
-	if (!chosen || is_among(limit->event, chosen) || !prog->new_result ||
-	    result__find(prog->new_result, limit->event)) {
-		*vec__push(&judge->limits) = limit;
-		return true;
-	}
-	if (!judge->old && !limit->budget)
-		return false;
-	judge->left = limit;
-	warn(judge, xasprintf("the suite's limits on %s are not judged, since -e has chosen %s",
-			      limit->event, chosen));
-	return false;
-}
-
-/* Or a change could pass by taking its limit away. */
-static void keep_dropped_limit(struct judge *judge, const struct change *prog,
-			       const struct limit *limit)
-{
-	__free char *amount = limit__describe(limit);
-
-	if (add_suite_limit(judge, prog, limit))
-		judge->comparison->nr_dropped += warn(
-			judge,
-			xasprintf(
-				"%s: the %s of %s on %s has been dropped; it still holds for this comparison",
-				prog->scenario, limit->budget ? "budget" : "limit", amount,
-				limit->event));
-}
-
-static void gather_rules(struct judge *judge, const struct change *prog)
-{
-	static const struct rules no_suite = { .strict = true };
-	const struct scenario_record *old = results__find_scenario(judge->old, prog->scenario);
-	const struct scenario_record *record = results__find_scenario(judge->new, prog->scenario) ?:
-						       old;
-	const struct rules *suite = record ? &record->rules : &no_suite;
-
-	judge->fatal = 0;
-	if (judge->rules->strict || suite->strict)
-		judge->fatal = ~(judge->rules->allowed | suite->allowed);
-	judge->limits.nr = 0;
-	vec__for_each(&judge->rules->limits, limit)
-		*vec__push(&judge->limits) = limit;
-	vec__for_each(&suite->limits, limit)
-		add_suite_limit(judge, prog, limit);
-	if (!old)
-		return;
-	vec__for_each(&old->rules.limits, limit) {
-		if (!rules__have_like(suite, limit))
-			keep_dropped_limit(judge, prog, limit);
-	}
-}
-
-static void doubt_contention(const struct result *old, const struct result *new,
-			     struct doubts *doubts)
-{
-	const double least_growth = 0.1, least_factor = 1.2;
-
-	if (old->has_contention && new->contention >= least_factor * old->contention + least_growth)
-		doubts__add(
-			doubts, DOUBT_CONTENTION,
-			"%s now writes cache lines that every CPU would write: on several CPUs, a run takes %.2f of them from another, and took %.2f; 'bench --emulate --cpus 2 --save FILE' and 'report FILE --by map' show where",
-			new->name, new->contention, old->contention);
-}
-
-static void gather_doubts(struct judge *judge, const struct result *old_result,
-			  const struct result *new_result)
-{
-	u32 known = new_result ? doubts__kinds(&new_result->doubts) : 0;
-	/* Whoever names programs knows that the others are left out. */
-	u32 moot = judge->rules->progs.nr ? 1U << DOUBT_LEFT_OUT : 0;
-	bool exact = streq(judge->new->environment[ENV_SOURCE] ?: "",
-			   source__name(SOURCE_EMULATED));
-
-	for (size_t i = 0; new_result && i < new_result->doubts.all.nr; i++) {
-		if (!(moot & 1U << new_result->doubts.all.items[i].kind))
-			doubts__add_text(judge->doubts, new_result->doubts.all.items[i].text,
-					 DOUBT_OTHER);
-	}
-	if (!old_result || !new_result)
-		return;
-	if (!results__doubt_likeness(judge->old, judge->new, result__scenario_name(new_result),
-				     judge->doubts))
-		warn(judge,
-		     xstrdup("the maps and variables are not compared, since an older perf-bpf has saved one of the results"));
-	doubt_contention(old_result, new_result, judge->doubts);
-	if (!old_result->output && new_result->output)
-		warn(judge,
-		     xstrdup("the packets that runs leave are not compared, since the old results do not describe them"));
-	if (!(doubts__kinds(judge->doubts) & 1U << DOUBT_UNLIKE))
-		output_digest__compare(old_result->output, new_result->output, new_result->name,
-				       judge->doubts);
-	judge->unlike = 1U << DOUBT_UNLIKE;
-	judge->unlike |= (known ^ doubts__kinds(&old_result->doubts)) & 1U << DOUBT_INPUT;
-	vec__for_each(&old_result->doubts.all, doubt) {
-		__free char *text = xasprintf("in the old results, %s", doubt->text);
-
-		if (!((known | moot) & 1U << doubt->kind))
-			doubts__add_text(judge->doubts, text, DOUBT_OTHER);
-	}
-	if (retvals__differ(&old_result->verdicts, &new_result->verdicts,
-			    exact ? EXACT_VERDICT_TOLERANCE : VERDICT_TOLERANCE)) {
-		__free char *before = retvals__describe(&old_result->verdicts);
-		__free char *after = retvals__describe(&new_result->verdicts);
-
-		doubts__add(judge->doubts, DOUBT_VERDICT,
-			    "%s returned %s and now returns %s, so it takes another path",
-			    new_result->name, before, after);
-	}
-}
-
-/* For the changes from @first on. Some doubts fail a program that is not gated, in its first row. */
-static void weigh_doubts(struct judge *judge, size_t first)
-{
-	struct comparison *comparison = judge->comparison;
-	u32 kinds = doubts__kinds(judge->doubts);
-	bool missed = kinds & 1U << DOUBT_EXPECT;
-	bool fatal = missed || kinds & judge->fatal;
-	bool always = missed || judge->rules->strict;
-	size_t kept = first;
-
-	for (size_t i = first; i < comparison->changes.nr; i++) {
-		struct change *change = &comparison->changes.items[i];
-		bool gated = change->limit || change->budget || (always && i == first);
-
-		if (fatal && gated && change->outcome < OUTCOME_UNJUDGED) {
-			change->outcome = OUTCOME_UNJUDGED;
-			change->remark = missed ? "not the expected verdict" : change->remark;
-		}
-		if (judge->old || change->budget || change->outcome != OUTCOME_UNGATED)
-			comparison->changes.items[kept++] = *change;
-	}
-	comparison->changes.nr = kept;
-	comparison->nr_doubted += kinds && kept > first;
-}
-
 static bool has_passed(const struct change *change)
 {
 	return change && change->compared && change->limit && change->outcome == OUTCOME_PASSED;
@@ -338,13 +166,15 @@ static void check_unseen(struct judge *judge, const struct change *change)
 		change__check_new_code(change, &judge->old->profiles, &judge->new->profiles,
 				       &judge->comparison->profiles, judge->doubts);
 	else if (old->code.nr || new->code.nr)
-		warn(judge,
-		     xstrdup("single packets and code that did not run are not compared, since an older perf-bpf has saved one of the results"));
+		judge__warn(
+			judge,
+			xstrdup("single packets and code that did not run are not compared, since an older perf-bpf has saved one of the results"));
 	if (old->packets.cut || new->packets.cut)
-		warn(judge,
-		     xasprintf(
-			     "%s has so many packets that the last ones count only for the mean; the first %d are compared one by one",
-			     change->prog, PACKET_RANGES_MAX));
+		judge__warn(
+			judge,
+			xasprintf(
+				"%s has so many packets that the last ones count only for the mean; the first %d are compared one by one",
+				change->prog, PACKET_RANGES_MAX));
 }
 
 /* Packets and code are known in instructions, so these are held to the same share as @time. */
@@ -393,8 +223,8 @@ static void compare_results(struct judge *judge, struct change prog)
 	judge->doubts = xcalloc(1, sizeof(struct doubts));
 	*vec__push(&comparison->doubts) = judge->doubts;
 	prog.doubts = judge->doubts;
-	gather_rules(judge, &prog);
-	gather_doubts(judge, old, new);
+	judge__gather_limits(judge, &prog);
+	judge__gather_doubts(judge, old, new);
 
 	for (size_t i = 0; old && i < old->events.nr; i++)
 		add_change(judge, &prog, old->events.items[i].event);
@@ -406,7 +236,7 @@ static void compare_results(struct judge *judge, struct change prog)
 	if (comparison->changes.nr == first)
 		add_change(judge, &prog, "");
 	check_passed(judge, first);
-	weigh_doubts(judge, first);
+	judge__weigh_doubts(judge, first);
 }
 
 static void compare_prog(struct judge *judge, const char *scenario, const char *name)
@@ -428,7 +258,8 @@ static void compare_totals(struct judge *judge)
 	if (!new->name || !result__is_wanted(new, judge->rules))
 		return;
 	if (!old->name)
-		warn(judge, xstrdup("the total is not compared, since the old results have none"));
+		judge__warn(judge,
+			    xstrdup("the total is not compared, since the old results have none"));
 	else
 		compare_results(judge,
 				(struct change){ .prog = name_is_taken ? "(" RESULTS_TOTAL ")" :
@@ -453,7 +284,8 @@ static void check_environment(struct judge *judge)
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
 		/* Another kernel is a doubt about each program, but record saves only profiles. */
 		if (differs(judge, keys[i]) && (keys[i] != ENV_KERNEL || !judge->new->progs.nr))
-			warn(judge, results__describe_difference(judge->old, judge->new, keys[i]));
+			judge__warn(judge,
+				    results__describe_difference(judge->old, judge->new, keys[i]));
 	}
 }
 
@@ -489,8 +321,7 @@ void comparison__init(struct comparison *comparison, const struct results *old,
 	if (rules->min_coverage)
 		comparison__judge_coverage(comparison, &new->profiles, &rules->progs,
 					   rules->min_coverage);
-	vec__for_each(&comparison->changes, change)
-		comparison->outcomes[change->outcome]++;
+	comparison__count_outcomes(comparison);
 	vec__free(&judge.limits);
 }
 
@@ -505,9 +336,16 @@ void comparison__exit(struct comparison *comparison)
 	vec__exit_all(&comparison->parts, comparison__exit);
 	vec__free(&comparison->differences);
 	profile_diff__exit(&comparison->profiles);
-	hashmap__exit(&comparison->warned);
+	keymap__exit(&comparison->warned);
 	vec__free(&comparison->doubts);
 	vec__free(&comparison->changes);
+}
+
+void comparison__count_outcomes(struct comparison *comparison)
+{
+	memset(comparison->outcomes, 0, sizeof(comparison->outcomes));
+	vec__for_each(&comparison->changes, change)
+		comparison->outcomes[change->outcome]++;
 }
 
 enum outcome comparison__outcome(const struct comparison *comparison)

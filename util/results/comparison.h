@@ -18,7 +18,7 @@
 struct comparison {
 	VEC(struct change) changes;
 	VEC(char *) warnings; /* untrusted */
-	struct hashmap warned;
+	struct keymap warned;
 	VEC(struct doubts *) doubts; /* those of each program */
 	size_t nr_doubted;	     /* programs */
 	size_t nr_dropped;	     /* limits that only the old results have */
@@ -35,6 +35,9 @@ struct comparison {
 void comparison__init(struct comparison *comparison, const struct results *old,
 		      const struct results *new, const struct rules *rules);
 void comparison__exit(struct comparison *comparison);
+
+/* Sets ->outcomes from the changes. */
+void comparison__count_outcomes(struct comparison *comparison);
 
 /* The worst of the changes' outcomes. */
 enum outcome comparison__outcome(const struct comparison *comparison);

@@ -8,8 +8,6 @@
 static void add_coverage(struct comparison *comparison, const char *prog, enum outcome outcome,
 			 char *remark)
 {
-	static const struct doubts no_doubts;
-
 	*vec__push(&comparison->remarks) = remark;
 	*vec__push(&comparison->changes) = (struct change){
 		.prog = prog,
@@ -50,8 +48,7 @@ void comparison__init_for_coverage(struct comparison *comparison, const struct r
 {
 	*comparison = (struct comparison){};
 	comparison__judge_coverage(comparison, &results->profiles, &(str_list_t){}, minimum);
-	vec__for_each(&comparison->changes, change)
-		comparison->outcomes[change->outcome]++;
+	comparison__count_outcomes(comparison);
 }
 
 /* The position of the event that explains a change in @name, or -1. */

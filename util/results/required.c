@@ -5,8 +5,6 @@
 
 static void add_failure(struct judge *judge, const struct limit *limit, const char *remark)
 {
-	static const struct doubts no_doubts;
-
 	*vec__push(&judge->comparison->changes) = (struct change){
 		.prog = "",
 		.event = limit ? limit->event : "",

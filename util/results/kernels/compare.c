@@ -10,8 +10,6 @@
 #include "results/kernels/list.h"
 #include "results/kernels/rows.h"
 
-static const struct doubts no_doubts;
-
 static bool is_paired(const struct results *old, const struct results *new,
 		      const struct results *old_kernel)
 {
@@ -96,13 +94,6 @@ static bool is_about_refused(const struct change *change, const struct sides *si
 	return vec__any(&sides->new->refusals, refusal, streq(refusal->prog, change->prog));
 }
 
-static void count_outcomes(struct comparison *comparison)
-{
-	memset(comparison->outcomes, 0, sizeof(comparison->outcomes));
-	vec__for_each(&comparison->changes, change)
-		comparison->outcomes[change->outcome]++;
-}
-
 static void compare_kernel(struct comparison *comparison, const struct sides *sides,
 			   const struct rules *rules)
 {
@@ -124,7 +115,7 @@ static void compare_kernel(struct comparison *comparison, const struct sides *si
 		if (result__is_wanted(&named, rules))
 			add_refusal(comparison, sides, refusal, rules);
 	}
-	count_outcomes(comparison);
+	comparison__count_outcomes(comparison);
 }
 
 static void add_part(struct comparison *whole, const struct sides *sides, const struct rules *rules)
@@ -188,7 +179,7 @@ static void compare_kernels(struct comparison *comparison, const struct results 
 		if (!is_paired(old, new, kernel))
 			add_unpaired(comparison, kernel, "kernel is gone", rules);
 	}
-	count_outcomes(comparison);
+	comparison__count_outcomes(comparison);
 }
 
 void comparison__init_all(struct comparison *comparison, const struct results *old,

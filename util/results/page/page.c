@@ -57,7 +57,6 @@ static void print_packed(FILE *out, const json_t *json)
 static void list_costs(struct comparison *list, const struct results *kernel, const char *release,
 		       const struct rules *rules)
 {
-	static const struct doubts no_doubts;
 	size_t first = list->changes.nr;
 
 	vec__for_each(&kernel->progs, result) {
@@ -97,8 +96,7 @@ static json_t *table_to_json(const struct page *page)
 	results__for_each_kernel(page->new, kernel)
 		list_costs(&list, kernel, page->new->next ? results__release(kernel) : NULL,
 			   page->rules);
-	vec__for_each(&list.changes, change)
-		list.outcomes[change->outcome]++;
+	comparison__count_outcomes(&list);
 	return diff__table_to_json(&list);
 }
 
