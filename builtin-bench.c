@@ -279,11 +279,9 @@ static int find_loaded(struct bench_opts *opts)
 
 	first.kernel = first.kernels.nr ? first.kernels.items[0] : NULL;
 	err = loader__find_progs(&bench->loader, &first, &opts->loaded, &bench->suite, &names);
-	vec__for_each(&names, name) {
+	vec__for_each(&names, name)
 		err = err ?: suite_file__add_option(&opts->document, opts->keys, "prog", *name);
-		free(*name);
-	}
-	vec__free(&names);
+	vec__free_all(&names, free);
 	return err;
 }
 

@@ -27,8 +27,7 @@ struct report_opts {
 	enum profile_key key;
 	bool json, forms[TABLE];
 	enum form form;
-	str_list_t progs, scenarios;
-	double min_coverage;
+	struct rules rules;
 	struct results results;
 };
 
@@ -38,10 +37,10 @@ static const struct opt report_opts[] = {
 	OPT_HEADING("What to show"),
 	OPT_STRING(0, "by", O, by, PROFILE_KEYS, "what a row is (default: line)"),
 	OPT_STRING('e', "event", O, event, "EVENT", "show this event (default: the first)"),
-	ONLY_PROG_OPT(O, progs),
-	ONLY_SCENARIO_OPT(O, scenarios),
+	ONLY_PROG_OPT(O, rules.progs),
+	ONLY_SCENARIO_OPT(O, rules.scenarios),
 	OPT_FLAG(0, "coverage", O, forms[COVERAGE], "list the lines that no scenario ran"),
-	MIN_COVERAGE_OPT(O, min_coverage),
+	MIN_COVERAGE_OPT(O, rules.min_coverage),
 
 	OPT_HEADING("Output"),
 	JSON_OPT(O, json),
@@ -76,7 +75,7 @@ static int configure(struct report_opts *opts, int argc, char **argv)
 	if (opts->by && nr_forms)
 		return pr_err(-EINVAL, "--by goes with the table and with -j" HINT
 				       "the other forms show all that the profile has");
-	if (opts->scenarios.nr && (opts->min_coverage || opts->form == COVERAGE))
+	if (opts->rules.scenarios.nr && (opts->rules.min_coverage || opts->form == COVERAGE))
 		return coverage__refuse_scenarios();
 	return opts->by ? profile_key__parse(opts->by, &opts->key) : 0;
 }
@@ -89,7 +88,7 @@ static const struct profiles *select_profiles(struct report_opts *opts)
 	results__for_each_kernel(&opts->results, kernel) {
 		struct profiles *profiles = &kernel->profiles;
 
-		profiles__select(profiles, &opts->progs, &opts->scenarios);
+		profiles__select(profiles, &opts->rules.progs, &opts->rules.scenarios);
 		profiles__warn(profiles);
 		if (!left && profiles->all.nr)
 			left = profiles;
@@ -171,12 +170,9 @@ static void print(FILE *out, void *ctx)
 	__cleanup(profiles__exit) struct profiles joined = {};
 
 	if (opts->form == HTML) {
-		struct rules rules = { .progs = opts->progs,
-				       .scenarios = opts->scenarios,
-				       .min_coverage = opts->min_coverage };
-
-		page__print(out, &(struct page){
-					 .new = results, .rules = &rules, .event = opts->event });
+		page__print(out, &(struct page){ .new = results,
+						 .rules = &opts->rules,
+						 .event = opts->event });
 	} else if (!results->next) {
 		print_profiles(out, &(struct printing){ opts, &results->profiles });
 	} else if (opts->form == FOLDED || opts->form == CALLGRIND || opts->form == SVG) {
@@ -200,9 +196,9 @@ static enum outcome judge_coverage(const struct report_opts *opts, const struct 
 
 	log__at(opts->results.next ? results__release(kernel) : NULL);
 
-	if (!opts->min_coverage)
+	if (!opts->rules.min_coverage)
 		return OUTCOME_UNGATED;
-	comparison__init_for_coverage(&comparison, kernel, opts->min_coverage);
+	comparison__init_for_coverage(&comparison, kernel, opts->rules.min_coverage);
 	diff__explain(&comparison, false);
 	return comparison__outcome(&comparison);
 }
@@ -222,7 +218,7 @@ static int cmd_report(int argc, char **argv)
 	if (configure(&opts, argc, argv))
 		return STATUS_USAGE;
 	if (load(&opts))
-		return opts.min_coverage ? STATUS_CANNOT_JUDGE : STATUS_FAILED;
+		return opts.rules.min_coverage ? STATUS_CANNOT_JUDGE : STATUS_FAILED;
 	err = output__replace("-", print, &opts);
 	results__for_each_kernel(&opts.results, kernel) {
 		enum outcome outcome = judge_coverage(&opts, kernel);

@@ -24,10 +24,8 @@
 /* Each scenario's results are sent as [the programs' ids, saved results], and at last [null, outputs]. */
 static int send_results(struct bench *bench)
 {
-	json_t *ids = json_array();
+	json_t *ids = json__array_of(&bench->results->progs, result, json_integer(result->id));
 
-	vec__for_each(&bench->results->progs, result)
-		json_array_append_new(ids, json_integer(result->id));
 	init__send(json_pack("[o o]", ids, results__to_json(bench->results)));
 	results__exit(bench->results);
 	return 0;
@@ -111,8 +109,7 @@ static int take_result(struct vm_client *client, json_t *data)
 	results->profiles = ours;
 	results__take_outputs(results, &outputs);
 	for (size_t i = first; i < results->progs.nr; i++)
-		results->progs.items[i].id =
-			(u32)json_integer_value(json_array_get(json_array_get(data, 0), i - first));
+		results->progs.items[i].id = json__u64_at(json_array_get(data, 0), i - first);
 	return err;
 }
 

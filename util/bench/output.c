@@ -26,13 +26,10 @@ bool output__can_differ(const struct prog_type_info *type_info)
 
 static u64 make_key(const struct packets *packets)
 {
-	const struct packet *packet = NULL;
 	u64 key = 0;
 
-	for (size_t i = 0; i < packets->nr; i++) {
-		packet = packets__next(packets, packet);
+	packets__for_each(packets, packet)
 		key = hash__pair(key, hash__add(HASH_START, packet->data, packet->len));
-	}
 	return key;
 }
 

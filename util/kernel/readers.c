@@ -47,12 +47,11 @@ static void set_priority(int tid, int priority)
 
 static void watch_at(struct reader *reader, int priority)
 {
-	glob_t threads;
+	__cleanup(globfree) glob_t threads = {};
 
 	fs__glob(&threads, "/proc/%d/task/*", reader->pid);
 	for (size_t i = 0; i < threads.gl_pathc; i++)
 		set_priority((int)strtol(basename(threads.gl_pathv[i]), NULL, 10), priority);
-	globfree(&threads);
 	reader->priority = priority;
 	reader->watched_since = clock__now();
 	reader->cpu_time = clock__cpu_time(reader->pid);

@@ -8,11 +8,7 @@
 
 const struct map_usage *map_usages__find(const map_usages_t *sizes, const char *name)
 {
-	vec__for_each(sizes, size) {
-		if (streq(size->name, name))
-			return size;
-	}
-	return NULL;
+	return vec__find(sizes, size, streq(size->name, name));
 }
 
 static void map_usage__exit(struct map_usage *size)

@@ -8,11 +8,7 @@
 
 static struct map_row *find_row(const map_rows_t *rows, const char *name)
 {
-	vec__for_each(rows, row) {
-		if (streq(row->name, name))
-			return row;
-	}
-	return NULL;
+	return vec__find(rows, row, streq(row->name, name));
 }
 
 /* The map that the cost of @node is in, or NULL. What a helper calls back is not in its map. */

@@ -31,10 +31,8 @@ static int write_file(struct sink *sink, const struct report *report)
 
 int prom_config__parse_labels(const char *arg, void *labels)
 {
-	__free char *copy = xstrdup(arg);
-
-	for (char *rest = copy; rest;) {
-		const char *name = text__trim(strsep(&rest, ","));
+	for_each_word(word, arg, ",") {
+		const char *name = text__trim(word);
 		int i = 0;
 
 		while (i < NR_PROM_LABELS && !streq(name, prom_label_names[i]))

@@ -196,9 +196,7 @@ void objects__exit(struct objects *objects)
 {
 	vec__for_each(&objects->all, object)
 		bpf_object__close(object->bpf);
-	vec__for_each(&objects->adopted_fds, fd)
-		close_fd(fd);
-	vec__free(&objects->adopted_fds);
+	vec__exit_all(&objects->adopted_fds, close_fd);
 	vec__free(&objects->all);
 	vec__free(&objects->progs);
 	free(take_ptr(objects->verifier_log));

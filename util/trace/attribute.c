@@ -213,15 +213,6 @@ static void add_map_usages(const struct profiles *profiles, struct profile *prof
 	}
 }
 
-static void add_shared_members(struct profile *profile, const struct jit_line *line)
-{
-	__free char *members = xstrdup(line->members);
-
-	for (char *rest = members; rest;)
-		map_usages__share(&profile->maps, line->accessed_map,
-				  text__trim(strsep(&rest, ",")));
-}
-
 u64 attribute_runs(struct profiles *profiles, struct profile *profile,
 		   const struct prog_account *account, struct guest_code *code)
 {
@@ -246,8 +237,11 @@ u64 attribute_runs(struct profiles *profiles, struct profile *profile,
 	}
 	if (profiles__find_event(profiles, emulated_events[EMULATED_CACHE_LINES].name) >= 0)
 		add_map_usages(profiles, profile, &code->maps);
-	vec__for_each(&attribution.sharing, line)
-		add_shared_members(profile, *line);
+	vec__for_each(&attribution.sharing, line) {
+		for_each_word(member, (*line)->members, ",")
+			map_usages__share(&profile->maps, (*line)->accessed_map,
+					  text__trim(member));
+	}
 	vec__free(&attribution.sharing);
 	profile->runs += account->measured.runs;
 	return attribution.inserted;

@@ -224,12 +224,9 @@ static struct hist *read_hists(const json_t *json)
 
 void trace__read_progs(const u32 *ids, size_t nr, struct traced_runs *result)
 {
-	json_t *list = json_array();
-	json_auto_t *answer = NULL;
+	json_t *list = json__array(at, nr, json__u64(ids[at]));
+	json_auto_t *answer = mailbox__ask(json_pack("[i o]", REQUEST_RUNS, list));
 
-	for (size_t i = 0; i < nr; i++)
-		json_array_append_new(list, json__u64(ids[i]));
-	answer = mailbox__ask(json_pack("[i o]", REQUEST_RUNS, list));
 	for (size_t i = 0; i < nr; i++) {
 		const json_t *item = json_array_get(answer, i);
 

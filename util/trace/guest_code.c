@@ -126,12 +126,15 @@ void guest_code__mark(struct guest_code *code, const struct jit_func *func,
 	}
 }
 
-static void mark_removed_jumps(struct guest_code *code, const struct jit_func *func)
+void guest_code__mark_removed_jumps(struct guest_code *code, const struct jit_func *func)
 {
 	const struct object_insn *insns = code->objects.insns.items;
-	bool *ran = ran_in(code, func->prog);
 	u32 last = INSN_INSERTED;
+	bool *ran;
 
+	if (!func->prog->id || !jit_func__has_lines(func))
+		return;
+	ran = ran_in(code, func->prog);
 	vec__for_each(&func->lines, line) {
 		u32 kept = last;
 
@@ -144,12 +147,6 @@ static void mark_removed_jumps(struct guest_code *code, const struct jit_func *f
 		if (kept < line->insn && insn__ends_block(&insns[kept].insn))
 			ran[kept] = true;
 	}
-}
-
-void guest_code__mark_removed_jumps(struct guest_code *code, const struct jit_func *func)
-{
-	if (func->prog->id && jit_func__has_lines(func))
-		mark_removed_jumps(code, func);
 }
 
 struct counter {

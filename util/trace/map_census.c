@@ -7,17 +7,8 @@
 
 static bool can_be_full(const struct bpf_map_info *info)
 {
-	switch (info->type) {
-	case BPF_MAP_TYPE_HASH:
-	case BPF_MAP_TYPE_PERCPU_HASH:
-	case BPF_MAP_TYPE_LRU_HASH:
-	case BPF_MAP_TYPE_LRU_PERCPU_HASH:
-	case BPF_MAP_TYPE_HASH_OF_MAPS:
-	case BPF_MAP_TYPE_LPM_TRIE:
-		return true;
-	default:
-		return false;
-	}
+	return map_type__is_hash(info->type) || info->type == BPF_MAP_TYPE_HASH_OF_MAPS ||
+	       info->type == BPF_MAP_TYPE_LPM_TRIE;
 }
 
 static void count_entries(int fd, const struct bpf_map_info *info, struct map_usage *size)
@@ -66,14 +57,7 @@ json_t *map_census__add(struct map_census *census, const struct jit_prog *prog)
 json_t *map_census__count(struct map_census *census)
 {
 	json_t *list = json_array();
-	size_t kept = 0;
 
-	vec__for_each(&census->maps, map) {
-		if (describe(list, map, true))
-			census->maps.items[kept++] = *map;
-		else
-			free((char *)map->name);
-	}
-	census->maps.nr = kept;
+	vec__remove_if(&census->maps, map, !describe(list, map, true), free((char *)map->name));
 	return list;
 }

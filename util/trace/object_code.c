@@ -9,9 +9,9 @@
  */
 #include "trace/object_code.h"
 
-#include <bpf/btf.h>
 #include <gelf.h>
 
+#include "base/btf.h"
 #include "base/text.h"
 #include "kernel/insn.h"
 
@@ -239,8 +239,8 @@ static void read_record(const struct reader *reader, size_t section, const void 
 	insn->file_offset = record.file_name_off;
 	insn->text_offset = record.line_off;
 	insn->source = (struct source_line){
-		btf__name_by_offset(reader->btf, record.file_name_off) ?: "",
-		btf__name_by_offset(reader->btf, record.line_off) ?: "",
+		btf__name_at(reader->btf, record.file_name_off),
+		btf__name_at(reader->btf, record.line_off),
 		BPF_LINE_INFO_LINE_NUM(record.line_col),
 	};
 }
@@ -261,8 +261,8 @@ static bool read_records(const struct reader *reader, words_t *heads)
 		at += sizeof(head);
 		if ((u64)head.nr * size > (size_t)(end - at))
 			return false;
-		section = elf_ndxscn(find_section(
-			reader->elf, btf__name_by_offset(reader->btf, head.name_offset) ?: ""));
+		section = elf_ndxscn(
+			find_section(reader->elf, btf__name_at(reader->btf, head.name_offset)));
 		for (u32 i = 0; i < head.nr; i++, at += size)
 			read_record(reader, section, at);
 		*vec__push(heads) = head.name_offset;

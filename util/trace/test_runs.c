@@ -106,10 +106,8 @@ static void add_record(json_t *records, struct hashmap *known, const struct gues
 	if (!line || line->insn == INSN_INSERTED)
 		return;
 	record = code->objects.insns.items[line->insn].record_line << 10 | line->column;
-	if (hashmap__has(known, record))
-		return;
-	hashmap__add(known, record, 0);
-	json_array_append_new(records, json_integer(record));
+	if (hashmap__mark(known, record))
+		json_array_append_new(records, json_integer(record));
 }
 
 static json_t *list_records(const struct prog_account *account, const struct guest_code *code)

@@ -106,7 +106,7 @@ static void bring_loopback_up(void)
 
 static int load_modules(void)
 {
-	glob_t links;
+	__cleanup(globfree) glob_t links = {};
 	int err = 0;
 
 	fs__glob(&links, GUEST_MODULES "/order/*");
@@ -120,7 +120,6 @@ static int load_modules(void)
 				     "it has to be built for the guest's kernel",
 				     basename(path));
 	}
-	globfree(&links);
 	return err;
 }
 

@@ -52,7 +52,7 @@ static const char *text_at(const json_t *message, size_t index)
 static void pass_on_log(const json_t *message)
 {
 	enum log_level level = (int)json__number_at(message, 1) & LOG_DEBUG;
-	const char *text = text_at(message, 2) ?: "", *hint = text_at(message, 3);
+	const char *text = json__text_at(message, 2), *hint = text_at(message, 3);
 
 	if (hint)
 		log__print(level, "%s" HINT "%s", text, hint);
@@ -95,7 +95,7 @@ static int take_message(struct listener *listener, const char *line)
 		return 0;
 	restart_deadline(listener);
 	if (streq(what, "progress") && watcher)
-		return watcher->progress(watcher, text_at(message, 1) ?: "",
+		return watcher->progress(watcher, json__text_at(message, 1),
 					 json__number_at(message, 2));
 	if (streq(what, "data"))
 		return listener->client->receive(listener->client, json_array_get(message, 1));

@@ -6,14 +6,11 @@
 
 static void check_vlan(const char *name, const struct packets *packets, struct doubts *doubts)
 {
-	const struct packet *packet = NULL;
 	size_t tagged = 0;
 
-	for (size_t i = 0; i < packets->nr; i++) {
-		u16 protocol;
+	packets__for_each(packets, packet) {
+		u16 protocol = frame__protocol(packet->data);
 
-		packet = packets__next(packets, packet);
-		protocol = frame__protocol(packet->data);
 		tagged += packet->had_vlan_tag || protocol == ETH_P_8021Q ||
 			  protocol == ETH_P_8021AD;
 	}

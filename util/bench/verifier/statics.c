@@ -10,11 +10,7 @@
 
 static struct static_result *find(const struct statics *statics, const char *name)
 {
-	vec__for_each(&statics->all, result) {
-		if (streq(result->name, name))
-			return result;
-	}
-	return NULL;
+	return vec__find(&statics->all, result, streq(result->name, name));
 }
 
 static void want(struct statics *statics, const name_list_t *names, bool demanded)

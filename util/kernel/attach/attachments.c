@@ -118,10 +118,8 @@ void attachments__exit(struct attachments *attachments)
 			free(point->hook);
 			free(point->device);
 		}
-		vec__for_each(&attached->pins, pin)
-			free(*pin);
 		vec__free(&attached->points);
-		vec__free(&attached->pins);
+		vec__free_all(&attached->pins, free);
 		vec__free(&attached->holders);
 	}
 	vec__free(&attachments->progs);

@@ -13,10 +13,8 @@
 void event_cost__add_prog(struct event_cost *cost, const struct subject *prog, double runs,
 			  double value)
 {
-	struct prog_cost *sum = NULL;
+	struct prog_cost *sum = vec__find(&cost->progs, known, streq(known->name, prog->name));
 
-	vec__for_each(&cost->progs, known)
-		sum = streq(known->name, prog->name) ? known : sum;
 	if (!sum) {
 		sum = vec__push(&cost->progs);
 		*sum = (struct prog_cost){ xstrdup(prog->name), prog->type, 0, 0 };
@@ -28,13 +26,12 @@ void event_cost__add_prog(struct event_cost *cost, const struct subject *prog, d
 
 void event_cost__add_function(struct event_cost *cost, const char *name, double value)
 {
-	vec__for_each(&cost->functions, known) {
-		if (streq(known->name, name)) {
-			known->value += value;
-			return;
-		}
-	}
-	*vec__push(&cost->functions) = (struct func_cost){ xstrdup(name), value };
+	struct func_cost *sum = vec__find(&cost->functions, known, streq(known->name, name));
+
+	if (sum)
+		sum->value += value;
+	else
+		*vec__push(&cost->functions) = (struct func_cost){ xstrdup(name), value };
 }
 
 /* The 97.5th percentile of Student's t. The formula is good to 1% where the table ends. */

@@ -169,22 +169,14 @@ static json_t *number(const struct event_info *event, double value)
 				   json__rounded(value * event->scale, 6);
 }
 
-static json_t *progs_to_json(const struct event_cost *cost)
+static json_t *prog_to_json(const struct event_info *event, const struct prog_cost *prog)
 {
-	json_t *list = json_array();
+	bool has_cost = prog->runs && !isnan(prog->value);
 
-	vec__for_each(&cost->progs, prog) {
-		bool has_cost = prog->runs && !isnan(prog->value);
-
-		json_array_append_new(
-			list,
-			json_pack("{so ss sI so so}", "prog-name", json__text(prog->name), "type",
-				  prog->type, "run-cnt", (json_int_t)llround(prog->runs), "value",
-				  number(cost->event, prog->value), "per-run",
-				  has_cost ? json__rounded(prog->value / prog->runs, 3) :
-					     json_null()));
-	}
-	return list;
+	return json_pack("{so ss sI so so}", "prog-name", json__text(prog->name), "type",
+			 prog->type, "run-cnt", (json_int_t)llround(prog->runs), "value",
+			 number(event, prog->value), "per-run",
+			 has_cost ? json__rounded(prog->value / prog->runs, 3) : json_null());
 }
 
 static void add_parts(json_t *json, const struct event_cost *cost)
@@ -213,7 +205,8 @@ static json_t *to_json(const struct overhead *overhead, const struct event_cost 
 		"programs", number(event, cost->programs), "agent", number(event, cost->agent),
 		"hooks", number(event, event_cost__hooks(cost)), "error", number(event, error),
 		"significant", isnan(error) ? json_null() : json_boolean(is_significant(cost)),
-		"repeats", overhead->repeats, "by-program", progs_to_json(cost));
+		"repeats", overhead->repeats, "by-program",
+		json__array_of(&cost->progs, prog, prog_to_json(event, prog)));
 
 	if (event->estimated)
 		json_object_set_new(json, "estimated", json_true());

@@ -25,9 +25,7 @@ char *guest_path(const char *name)
 	__free char *whole = xasprintf("%s/%s", *name == '/' ? "" : GUEST_WORKDIR, name);
 	char *path = xcalloc(strlen(whole) + 1, 1), *end = path;
 
-	for (char *rest = whole; rest;) {
-		const char *part = strsep(&rest, "/");
-
+	for_each_word(part, whole, "/") {
 		if (streq(part, ".."))
 			end = memrchr(path, '/', end - path) ?: path;
 		else if (*part && !streq(part, "."))
@@ -51,8 +49,7 @@ char *find_on_path(const char *name)
 {
 	__free char *directories = xasprintf("%s:" GUEST_PATH, getenv("PATH") ?: "");
 
-	for (char *rest = directories; rest;) {
-		const char *directory = strsep(&rest, ":");
+	for_each_word(directory, directories, ":") {
 		__free char *path = xasprintf("%s/%s", *directory ? directory : ".", name);
 
 		if (is_program(path))
