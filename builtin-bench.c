@@ -6,16 +6,14 @@
 #include "bench/bench.h"
 #include "bench/guest_memory.h"
 #include "bench/load/inventory.h"
-#include "bench/native/parallel.h"
+#include "bench/native/native.h"
 #include "builtin.h"
-#include "event/parse.h"
 #include "model/emulated_event.h"
 #include "profile/coverage.h"
 #include "profile/print.h"
 #include "results/gate.h"
 #include "results/print/table.h"
 #include "session/kernels.h"
-#include "suite/placement.h"
 #include "suite/suite_file.h"
 
 #define DEFAULT_DURATION 500

@@ -11,7 +11,6 @@
 #include "results/gate.h"
 #include "results/kernels/compare.h"
 #include "results/kernels/list.h"
-#include "results/kernels/shown_event.h"
 #include "results/saved.h"
 
 struct diff_opts {

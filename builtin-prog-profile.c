@@ -4,7 +4,6 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "builtin.h"
-#include "event/parse.h"
 #include "format/json.h"
 #include "report/print/bpftool.h"
 #include "session/measure.h"

@@ -11,7 +11,7 @@
 #include "os/workload.h"
 #include "profile/print.h"
 #include "results/saved.h"
-#include "sample/summary.h"
+#include "sample/sampler.h"
 #include "session/guest.h"
 
 #define MSEC_MAX (1000L * 86400 * 365)

@@ -9,7 +9,6 @@
 #include "results/diff.h"
 #include "results/kernels/list.h"
 #include "results/kernels/rows.h"
-#include "results/kernels/shown_event.h"
 #include "results/saved.h"
 
 enum form {

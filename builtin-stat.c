@@ -6,8 +6,6 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "builtin.h"
-#include "event/adjust.h"
-#include "event/parse.h"
 #include "report/print/printer.h"
 #include "session/gate_sink.h"
 #include "session/kernels.h"

@@ -6,7 +6,6 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "builtin.h"
-#include "event/parse.h"
 #include "top/top.h"
 
 #define SORT_KEYS "cpu|time|runs|memory|name|type|id"

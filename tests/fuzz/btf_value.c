@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Three bytes that damage a struct's BTF, and then a value for the struct. */
-#include "value/btf_checksum.h"
+#include "value/btf_value.h"
 
 #include "base/blob.h"
 #include "base/btf.h"

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The event syntax and the list after -b, on the unit tests' made-up CPU. Run it from the top. */
 #include "base/log.h"
-#include "event/adjust.h"
-#include "event/parse.h"
+#include "event/evlist.h"
 #include "target/selector.h"
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size);

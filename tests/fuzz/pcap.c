@@ -2,7 +2,7 @@
 /* Captures: their blocks, link headers and comments. */
 #include <sys/mman.h>
 
-#include "packet/spread.h"
+#include "packet/packets.h"
 #include "quiet.h"
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)

@@ -2,7 +2,6 @@
 /* A suite without objects, which leaves its structure, rules, packets and contexts. */
 #include "quiet.h"
 #include "ranges.h"
-#include "suite/bundle.h"
 #include "suite/suite_file.h"
 
 /* Files are not to be opened, and state needs objects. */

@@ -4,12 +4,9 @@
 #include "base/hash.h"
 #include "base/log.h"
 #include "base/privilege.h"
-#include "bench/contention.h"
 #include "bench/live_progs.h"
-#include "bench/native/core_kind.h"
 #include "bench/native/native.h"
 #include "bench/scenarios.h"
-#include "suite/placement.h"
 
 void bench_config__exit(struct bench_config *config)
 {

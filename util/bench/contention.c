@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "bench/contention.h"
+/*
+ * One CPU cannot show whose a line is. So where runs have written to a map that is not per-CPU, a gate
+ * has a second guest make a few runs on two CPUs, each with flows of its own.
+ */
+#include "bench/guest.h"
 
 #include "base/log.h"
-#include "suite/bundle.h"
-#include "suite/placement.h"
 
 static bool is_open(const struct result *result)
 {

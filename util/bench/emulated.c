@@ -5,7 +5,6 @@
 
 #include "base/log.h"
 #include "bench/passes.h"
-#include "bench/traced.h"
 #include "model/emulated_event.h"
 #include "trace/client.h"
 

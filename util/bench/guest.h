@@ -20,4 +20,12 @@ int guest__measure(void);
 /* The same after the loader, whose words @argv has. */
 int guest__load_and_measure(char **argv);
 
+/*
+ * contention.c: gives each program that has run its ->contention, or else a doubt. It fails only
+ * with -EINTR.
+ */
+int contention__measure(const struct vm_config *config, struct loader_config *loader,
+			const struct suite *suite, struct watcher *watcher,
+			struct results *results);
+
 #endif

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "bench/in_use.h"
+/* Keeps test runs from changing the maps that real traffic depends on. */
+#include "bench/live_progs.h"
 
 #include "base/log.h"
 #include "base/text.h"
 #include "kernel/attach/attachments.h"
-#include "kernel/dataflow/map_writes.h"
+#include "kernel/reach.h"
 #include "kernel/test_run.h"
 
 /* The kernel does not tell which programs are on sockets and routes. */

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "bench/live_progs.h"
 
-#include "bench/in_use.h"
 #include "bench/load/map_doubts.h"
 #include "bench/static_events.h"
 #include "target/progs.h"

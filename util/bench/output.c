@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
+ * What programs leave in their packets, from runs of their own that are not measured.
+ *
  * The measured runs will not do for this. How many there are depends on the program's cost, so a
  * counter would read differently, and natively they get real random numbers and the real time.
  * These runs come after all of those, on a new load whose shims fix both.
  */
-#include "bench/output.h"
+#include "bench/trial.h"
 
 #include "base/hash.h"
 #include "results/output/digest.h"

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "bench/prog_code.h"
+/* What a result has to say of its program's code beyond the runs. */
+#include "bench/static_events.h"
 
 #include "base/text.h"
 #include "kernel/prog.h"

@@ -4,10 +4,7 @@
 #include "base/log.h"
 #include "bench/load/context_doubts.h"
 #include "bench/load/map_doubts.h"
-#include "bench/load/refused.h"
-#include "bench/output.h"
 #include "bench/load/uses.h"
-#include "bench/setup.h"
 #include "bench/verifier/statics.h"
 
 /* Scenarios that can share the loaded objects. */

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "bench/setup.h"
+/* The runs that come before a program is measured. */
+#include "bench/trial.h"
 
 #include "base/log.h"
 

@@ -15,4 +15,10 @@ struct static_values static_events__read(int prog_fd);
 void static_events__add(struct result *result, u32 events, struct static_values values,
 			enum source source);
 
+/*
+ * prog_code.c: for the program @id and its tail calls: adds their sizes if asked, and a doubt for
+ * callbacks.
+ */
+void result__describe_code(struct result *result, u32 id, bool sizes);
+
 #endif

@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
+ * In the guest: runs a program further while the host traces it, for its estimates and its profile.
+ *
  * The model starts with empty caches. So the program is run in windows, each twice as long as the one
  * before, until two of them cost the same and nothing is missed for being new. One more window then
  * gives the estimates and the profile.
  */
-#include "bench/traced.h"
+#include "bench/emulated.h"
 
 #include <math.h>
 
@@ -212,7 +214,7 @@ static double tolerance(const struct trial *trial, const struct event_result *co
 	return trial->bench_prog->scenario->cold && !trial->drew_random ? cost->value / 1000 : 0;
 }
 
-/* Where the runs were on one CPU and have written to a shared map, it is left to bench/contention.h. */
+/* Where the runs were on one CPU and have written to a shared map, it is left to bench/contention.c. */
 static void note_contention(const struct suite *suite, const struct window *window,
 			    struct result *result)
 {

@@ -15,7 +15,7 @@
 #include "base/log.h"
 #include "bench/load/devices.h"
 #include "bench/load/uses.h"
-#include "bench/prog_code.h"
+#include "bench/static_events.h"
 
 #define WARM_UP_RUNS 32
 #define WARM_UP_TIME (10 * NSEC_PER_MSEC)

@@ -147,4 +147,16 @@ void trial__check_device(const struct trial *trial, u64 members, struct doubts *
 /* Rounds @wanted runs down to whole passes over the input, but to no less than one pass. */
 u64 trial__whole_passes(const struct trial *trial, u64 wanted);
 
+/*
+ * setup.c: runs the set-ups of @prog's scenario, and sets its ->start_time. If they feed it, its
+ * input then points to @fed. Logs its errors.
+ */
+int setups__run(struct bench_prog *prog, struct watcher *watcher, struct packets *fed);
+
+/* output.c: whether any program of the type can write to its packet. */
+bool output__can_differ(const struct prog_type_info *type_info);
+
+/* Makes one pass over the input, and adds a result that has nothing but its digest. */
+int output__record(struct bench *bench, const struct bench_prog *prog);
+
 #endif

@@ -5,7 +5,6 @@
 #include "base/log.h"
 #include "base/privilege.h"
 #include "counter/shared/shared.h"
-#include "event/adjust.h"
 #include "model/doubts.h"
 
 #define REFRESH_PERIOD (100 * NSEC_PER_MSEC)

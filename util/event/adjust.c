@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "event/adjust.h"
+/* What perf's options and the W modifier do to a list of events that has been parsed. */
+#include "event/evlist.h"
 
 #include "base/log.h"
 #include "base/text.h"

@@ -5,7 +5,6 @@
 #include "event/check.h"
 #include "event/evlist.h"
 #include "event/generic.h"
-#include "event/parse.h"
 #include "event/pmu.h"
 #include "event/tracepoint.h"
 #include "event/vendor.h"

@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
+ * perf's syntax for a list of events.
+ *
  * From a list of events as the user writes it to what the kernel is asked for.
  *
- *	list  := item ("," item)*
- *	item  := event | "{" event ("," event)* "}" [":" modifiers]
+ * 	list  := item ("," item)*
+ * 	item  := event | "{" event ("," event)* "}" [":" modifiers]
  */
-#include "event/parse.h"
+#include "event/evlist.h"
 
 #include "base/log.h"
 #include "base/text.h"

@@ -26,4 +26,7 @@ static inline bool reach__has_prog(const struct reach *reach, u32 id)
 	return hashmap__has(&reach->known_progs, id);
 }
 
+/* dataflow/map_writes.c: false only if their instructions show that none can change a map. */
+bool reach__may_write(const struct reach *reach);
+
 #endif

@@ -90,4 +90,14 @@ static inline struct run_input packets__input(const struct packets *packets,
 				   packet->cpu };
 }
 
+/*
+ * spread.c: gives each packet a CPU by its flow. The CPUs work at the same time, so afterwards
+ * their packets take turns, each CPU's in their order. With fewer flows than CPUs, every CPU gets
+ * all packets: the same ones, or with @apart as if from a sender of its own. It reports its errors.
+ */
+int packets__spread(struct packets *packets, u32 nr_cpus, bool apart);
+
+/* Keeps about @most packets, in stretches from all parts of the list. */
+void packets__thin_out(struct packets *packets, size_t most);
+
 #endif

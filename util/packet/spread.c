@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "packet/spread.h"
+/* Gives each packet a CPU by its flow, as a network card does. */
+#include "packet/packets.h"
 
 #include <netinet/ip.h>
 #include <netinet/ip6.h>

@@ -5,7 +5,6 @@
 #include "base/text.h"
 #include "results/judge.h"
 #include "results/likeness.h"
-#include "results/not_run.h"
 
 bool judge__warn(struct judge *judge, char *text)
 {

@@ -8,7 +8,6 @@
 #include "results/diff.h"
 #include "results/kernels/compare.h"
 #include "results/saved.h"
-#include "results/update.h"
 
 int gate_config__add_rules(const struct gate_config *config, struct rules *rules)
 {

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
+ * The doubt about a change whose new code is mostly not in its figure.
+ *
  * Coverage tells how many BPF instructions each line has, and how many of them ran. What a line has
  * gained is new code, even if its text is the same, as with a macro. What other lines have lost is
  * set against that, so code that is only renamed or moved comes to nothing. A line of the same size
@@ -7,7 +9,7 @@
  *
  * Without coverage, only the sizes of the programs are known.
  */
-#include "results/not_run.h"
+#include "results/judge.h"
 
 #include "base/text.h"
 

@@ -26,4 +26,11 @@ json_t *json__doubts(const struct doubts *doubts);
 /* Adds the programs of @json to those that @results has. */
 int results__from_json(struct results *results, json_t *json, const char *path);
 
+/*
+ * update.c: saves @new, with what it leaves out of @old by the choice of @rules or of -e. It
+ * refuses to mix results that were measured in different ways. Logs its errors.
+ */
+int results__update(const struct results *old, const struct results *new, const struct rules *rules,
+		    const char *path);
+
 #endif

@@ -1,16 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
+ * Updating a baseline from a measurement of only some of its scenarios, programs or events.
+ *
  * The new results are laid over the old ones in their saved form, so that what was not measured
  * stays as it was, and in its place.
  */
-#include "results/update.h"
+#include "results/saved.h"
 
 #include "base/log.h"
 #include "base/text.h"
 #include "profile/copy.h"
 #include "results/kernels/list.h"
 #include "results/likeness.h"
-#include "results/saved.h"
 
 #define WORK (static_events[STATIC_VERIFIED_INSNS].info.name)
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "sample/calibration.h"
+/* What measuring costs, by test runs of an empty program. Nothing here logs an error. */
+#include "sample/events.h"
 
 #include "base/clock.h"
 #include "kernel/synthetic_prog.h"

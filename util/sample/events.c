@@ -5,7 +5,6 @@
 #include "base/fs.h"
 #include "base/log.h"
 #include "event/check.h"
-#include "event/parse.h"
 
 #define ARM64_LINK_REGISTER 30
 

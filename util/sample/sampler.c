@@ -17,7 +17,6 @@
 #include "base/privilege.h"
 #include "base/text.h"
 #include "event/check.h"
-#include "sample/calibration.h"
 
 /*
  * A fixed period beats against a regular workload, so a clock gets a new one after this many

@@ -52,4 +52,7 @@ int sampler__poll(struct sampler *sampler);
 int sampler__flush(struct sampler *sampler, bool stop);
 void sampler__close(struct sampler *sampler);
 
+/* summary.c: makes a profile for each name. It changes nothing, so it may be called again later. */
+void sampler__summarize(const struct sampler *sampler, struct profiles *profiles);
+
 #endif

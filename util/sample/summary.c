@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
+ * Makes profiles of what a sampler has kept: one for each name, with its tail calls.
+ *
  * A sample tells which program was running, but not whose run that was, since a tail call leaves no
  * trace in a call chain. The program arrays tell who can call whom. A program with one caller goes
  * into that caller's profile, and one with several gets a profile of its own. The run statistics
  * have timed the same runs, so they show whether a profile has too few samples to be believed.
  */
-#include "sample/summary.h"
+#include "sample/sampler.h"
 
 #include <math.h>
 

@@ -3,8 +3,6 @@
 
 #include "base/clock.h"
 #include "base/log.h"
-#include "event/adjust.h"
-#include "event/parse.h"
 #include "report/delta.h"
 #include "trace/client.h"
 

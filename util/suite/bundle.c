@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Each function here both writes and reads its part, so that the two cannot come to differ. */
-#include "suite/bundle.h"
+/*
+ * A suite as one stream of bytes, which is how it gets into a guest of the same version.
+ *
+ * Each function here both writes and reads its part, so that the two cannot come to differ.
+ */
+#include "suite/suite.h"
 
 struct stream {
 	bool reading;

@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "suite/suite.h"
 
-/* In an outline (bench/loader/outline.h), the number of a program's type follows this. */
+/* In an outline (bench/loader/outline.c), the number of a program's type follows this. */
 #define OUTLINE_SECTION "outline/"
 
 struct object {

@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
+ * Decides on which CPU each packet of a suite runs.
+ *
  * To change the CPU between runs takes time. So a capture's CPUs are followed only where a program can
  * tell them apart: by their numbers, or by their values in a per-CPU map.
  */
-#include "suite/placement.h"
+#include "suite/suite.h"
 
 #include "kernel/insn.h"
-#include "packet/spread.h"
 
 #define SAMPLE_PACKETS 1024
 

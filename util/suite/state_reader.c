@@ -3,7 +3,6 @@
 
 #include "base/hash.h"
 #include "kernel/map.h"
-#include "value/btf_checksum.h"
 
 int state_reader__lack(struct state_reader *reader, const char *what, const struct nearest *nearest)
 {

@@ -106,7 +106,7 @@ struct suite {
 	VEC(struct scenario) scenarios; /* by ->load, and then by name */
 	bool is_outline;		/* its object only describes what a command loads */
 	struct placement placement;
-	bool contention; /* that is all that is measured; see bench/contention.h */
+	bool contention; /* that is all that is measured; see bench/contention.c */
 	bool hist, profile;
 	bool outputs;	 /* the results get digests of the packets that the programs leave */
 	bool keep_going; /* a program that the kernel refuses is a result, and not an error */
@@ -142,5 +142,26 @@ void variable__write(const struct variable *variable, u8 *section);
 /* Lays the context of @input over that of @packet. @context is where the result may be put. */
 struct run_input input__for_run(const struct input *input, const struct packet *packet,
 				struct run_context *context);
+
+/* bundle.c: the suite as one stream of bytes, for a guest. */
+struct blob suite__pack(const struct suite *suite);
+
+/* Returns -ENODATA, without a report, if the file is cut short. */
+int suite__unpack(struct suite *suite, FILE *file);
+
+/* Sorts the scenarios, which have names, and gives them their ->load. */
+void suite__group_by_load(struct suite *suite);
+
+/*
+ * placement.c: sets ->placement. Packets that have no captured CPU go to @nr_cpus by flow. It logs
+ * its errors.
+ */
+int suite__place(struct suite *suite, u32 nr_cpus);
+
+/* Puts a sample of all packets on two CPUs, which have no flow in common. It logs its errors. */
+int suite__place_apart(struct suite *suite);
+
+/* Moves the packets whose CPU is not @available, and adds a doubt to their scenarios. */
+void suite__move_from(struct suite *suite, u64 available, const char *why);
 
 #endif

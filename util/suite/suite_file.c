@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "suite/suite_file.h"
 
-#include "suite/bundle.h"
 #include "suite/input_reader.h"
 #include "suite/prog_choice.h"
 #include "suite/state_reader.h"

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The part of a state reader that sets global variables. */
 #include "suite/state_reader.h"
-#include "value/btf_checksum.h"
 
 /* The compiler puts the value of a plain constant into the instructions that use it. */
 static bool is_folded(const struct btf *btf, u32 id)

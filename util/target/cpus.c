@@ -8,7 +8,6 @@
 #include "base/fs.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "target/topology.h"
 
 #define CPU_DIR "/sys/devices/system/cpu"
 

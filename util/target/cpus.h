@@ -41,4 +41,7 @@ static inline bool cpus__active(const struct cpus *cpus, int cpu)
 		if (!cpus__active(cpus, cpu)) {    \
 		} else
 
+/* topology.c: sets the key and the label of the group that @cpu is in. */
+int topology__group(int cpu, enum cpu_grouping grouping, struct cpu_group *group);
+
 #endif

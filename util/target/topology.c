@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "target/topology.h"
+/* The core, cache, cluster, die, socket or NUMA node of a CPU, as sysfs describes them. */
+#include "target/cpus.h"
 
 #include "base/fs.h"
 #include "base/log.h"

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "top/detail.h"
 
-#include "event/parse.h"
-
 static void stop(struct detail *detail, const char *state)
 {
 	session__close(&detail->session);

@@ -2,7 +2,6 @@
 #include "top/lines.h"
 
 #include "profile/print.h"
-#include "sample/summary.h"
 
 static void stop_on_error(struct lines_page *lines, int err)
 {

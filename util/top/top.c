@@ -5,7 +5,6 @@
 #include <sys/signalfd.h>
 
 #include "base/clock.h"
-#include "event/parse.h"
 #include "os/loop.h"
 #include "top/table.h"
 #include "top/view.h"

@@ -8,7 +8,6 @@
 #include "kernel/ksyms.h"
 #include "kernel/lineinfo.h"
 #include "kernel/synthetic_prog.h"
-#include "trace/code_message.h"
 #include "trace/map_census.h"
 #include "trace/tracker/landmarks.h"
 #include "vm/mailbox.h"

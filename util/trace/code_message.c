@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
+ * A program's addresses, lines and maps on their way from the guest to the host.
+ *
  * The guest is slow at writing JSON, and bench gives every instruction a line record. So a record
  * that only moves on to the next column of its line is sent as its distance from the one before.
  */
-#include "trace/code_message.h"
+#include "trace/requests.h"
 
 #include "trace/object_code.h"
 

@@ -3,7 +3,6 @@
 #include "trace/observer.h"
 
 #include "base/log.h"
-#include "trace/code_message.h"
 #include "trace/requests.h"
 #include "trace/test_runs.h"
 

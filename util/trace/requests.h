@@ -9,6 +9,7 @@
 
 #include "format/json.h"
 #include "model/emulated_event.h"
+#include "model/jit.h"
 
 enum request {
 	REQUEST_HELLO,	   /* -> [the set of estimates that bench is to make, GHz] */
@@ -45,5 +46,14 @@ static inline struct costs costs__from_json(const json_t *json)
 		costs.of[event] = json__u64_at(json, event);
 	return costs;
 }
+
+/*
+ * code_message.c: a program's code, for REQUEST_LOADED. Without @with_source, a line has only its
+ * number and column.
+ */
+json_t *jit_prog__to_json(const struct jit_prog *prog, bool with_source);
+
+/* It has at least one function, whatever @json holds. */
+struct jit_prog *jit_prog__from_json(const json_t *json);
 
 #endif

@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
+ * A checksum of what a typed value means, which does not depend on where its members lie.
+ *
  * Each number that is not zero is hashed with its path, such as .pairs[1].b, and the hashes are
  * added up. So members may move, grow or be added, and enumerators may get other numbers, and the
  * sum stays. The same bytes in another layout give another sum, as they mean something else.
  */
-#include "value/btf_checksum.h"
+#include "value/btf_value.h"
 
 #include "base/hash.h"
 

@@ -35,4 +35,11 @@ int btf_target__follow(const struct btf_target *target, const char *path, struct
 int btf_target__encode(const struct btf_target *target, const struct btf_place *place,
 		       const struct node *node, u8 *bytes);
 
+/*
+ * btf_checksum.c: a checksum of the meaning of the part of @bytes, which are the target's, at
+ * @place. Saved results hold sums of these.
+ */
+u64 btf_target__checksum(const struct btf_target *target, const struct btf_place *place,
+			 const u8 *bytes);
+
 #endif

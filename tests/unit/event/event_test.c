@@ -4,7 +4,6 @@
 
 #include "base/text.h"
 #include "event/evlist.h"
-#include "event/parse.h"
 #include "event/pmu.h"
 #include "tests/unit/test.h"
 

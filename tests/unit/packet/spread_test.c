@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Packets on their way to several CPUs. */
-#include "packet/spread.h"
+#include "packet/packets.h"
 
 #include "tests/unit/test.h"
 

@@ -7,7 +7,6 @@
 #include "base/text.h"
 #include "tests/unit/test.h"
 #include "tests/unit/value/sample_btf.h"
-#include "value/btf_checksum.h"
 
 static struct btf *btf;
 static struct btf_target target;

@@ -7,6 +7,7 @@
 #include "bench/load/live_map.h"
 #include "bench/load/ringbuf.h"
 #include "bench/loader/adopted.h"
+#include "os/progress.h"
 #include "results/kernels/refusals.h"
 
 /* Asks for the verifier's log of each program that a request names, in their order. */
@@ -58,7 +59,7 @@ struct loaded {
 int loaded__init(struct loaded *loaded, const struct load_request *request);
 void loaded__exit(struct loaded *loaded);
 
-/* The rest is in state.c. These two are the last steps of a load. The first takes @fd over. */
+/* state.c: these two are the last steps of a load. The first takes @fd over. */
 int loaded__add_map(struct loaded *loaded, struct loaded_map map, const char *name, int fd);
 int loaded__fill(struct loaded *loaded, const struct load_request *request);
 
@@ -71,5 +72,14 @@ bool loaded__can_restart(const struct loaded *loaded, const struct scenario *sce
 /* The second puts back what they held at the first. */
 int loaded__mark(struct loaded *loaded);
 int loaded__rewind(struct loaded *loaded);
+
+/*
+ * refused.c: adds the programs that keep it from loading to ->refused. A failure that is not the
+ * kernel's doing is left for the load to report.
+ */
+int load_request__find_refused(struct load_request *request, struct watcher *watcher);
+
+/* Whether any of its programs is not refused. */
+bool load_request__has_progs(const struct load_request *request);
 
 #endif

@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* libbpf stops at the first program that the kernel refuses, so it takes a load to find each. */
-#include "bench/load/refused.h"
+/*
+ * Finds the programs that keep a request from loading, so that the others can do without them.
+ *
+ * libbpf stops at the first program that the kernel refuses, so it takes a load to find each.
+ */
+#include "bench/load/loaded.h"
 
 #include "bench/verifier/verification.h"
 #include "kernel/reach.h"

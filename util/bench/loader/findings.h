@@ -5,6 +5,7 @@
 
 #include <bpf/btf.h>
 
+#include "base/blob.h"
 #include "base/vec.h"
 #include "kernel/prog.h"
 
@@ -25,5 +26,8 @@ struct findings {
 /* It reports its errors. */
 int findings__collect(struct findings *findings);
 void findings__exit(struct findings *findings);
+
+/* outline.c: returns an object file that describes them, and adds to their BTF. */
+struct blob outline__write(struct findings *findings);
 
 #endif

@@ -8,7 +8,7 @@
 
 #include "base/log.h"
 #include "base/text.h"
-#include "bench/loader/outline.h"
+#include "bench/loader/findings.h"
 #include "target/progs.h"
 #include "vm/supervisor.h"
 

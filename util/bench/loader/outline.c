@@ -1,5 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "bench/loader/outline.h"
+/*
+ * A suite is read against an object file. For programs that a loader has left in the kernel, that is
+ * an outline: an object with their names, types, maps and variables, and without their code.
+ * It is never loaded.
+ */
+#include "bench/loader/findings.h"
 
 #include <elf.h>
 

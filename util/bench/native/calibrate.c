@@ -12,7 +12,6 @@
 #include "base/clock.h"
 #include "base/fs.h"
 #include "base/log.h"
-#include "bench/native/transfer.h"
 #include "bpf_skel/calibrate.h"
 #include "bpf_skel/calibrate.skel.h"
 #include "estimate/chip.h"

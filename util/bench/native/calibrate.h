@@ -8,4 +8,10 @@
 /* Sets all but the name, and warns if the machine was too busy. It logs its errors. */
 int hardware__calibrate(struct hardware *hardware);
 
+/*
+ * transfer.c: the nanoseconds that a cache line takes between the caller's CPU and the median of
+ * @others; 0 if it cannot be measured.
+ */
+double transfer__time(u64 others);
+
 #endif

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "bench/native/core_kind.h"
+/* On a hybrid CPU, a figure means something only together with the kind of core that gave it. */
+#include "bench/native/native.h"
 
 #include <sched.h>
 

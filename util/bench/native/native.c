@@ -3,8 +3,6 @@
 
 #include "base/fs.h"
 #include "base/log.h"
-#include "bench/native/core_kind.h"
-#include "bench/native/parallel.h"
 #include "bench/native/rounds.h"
 #include "event/check.h"
 #include "os/on_cpu.h"

@@ -23,4 +23,19 @@ int native__init(struct native *native, struct evlist *evlist, const struct plac
 		 u64 duration);
 void native__exit(struct native *native);
 
+/*
+ * core_kind.c: returns one of the fastest CPUs that this thread may use: if possible, the one that
+ * it is on.
+ */
+int core_kind__choose_cpu(void);
+
+/* Returns a text such as "on cpu_core", to be freed; or NULL if all cores are alike. */
+char *core_kind__describe(int cpu);
+
+/* parallel.c: the time of a run while all CPUs of the input make runs at once. */
+extern const struct event_info one_cpu_time;
+
+/* @time has the figure for one CPU, which becomes the event one_cpu_time. It logs its errors. */
+int parallel__sample(struct trial *trial, u64 duration, const char *time, struct result *result);
+
 #endif

@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
+ * The time of a run while all CPUs of the input make runs at once.
+ *
  * A thread on each CPU runs its packets until a common deadline. Such rounds of the program take turns
  * with rounds of an empty one. A thread that starts late or loses its CPU leaves the others with nobody
  * to fight, so a round counts only if all threads have run for nearly all of it.
  */
-#include "bench/native/parallel.h"
+#include "bench/native/native.h"
 
 #include "base/log.h"
 #include "os/cpu_threads.h"

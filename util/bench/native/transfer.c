@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Two threads pass a word back and forth. The least time of many short rounds counts. */
-#include "bench/native/transfer.h"
+/*
+ * How long a cache line takes from one CPU to another.
+ *
+ * Two threads pass a word back and forth. The least time of many short rounds counts.
+ */
+#include "bench/native/calibrate.h"
 
 #include <math.h>
 

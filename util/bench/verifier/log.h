@@ -35,4 +35,10 @@ struct verifier_log {
 void verifier_log__read(struct verifier_log *log, const char *text, size_t len);
 void verifier_log__exit(struct verifier_log *log);
 
+/*
+ * stack.c: the bytes of stack that the deepest chain of calls takes, by the @log of the program's
+ * load; or -1 if the kernel does not tell enough.
+ */
+s64 prog__deepest_stack(int prog_fd, const struct verifier_log *log);
+
 #endif

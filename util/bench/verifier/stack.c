@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
+ * The stack that the deepest chain of calls in a program takes.
+ *
  * The verifier logs the stack of each function, but its limit is for the sum along a chain of calls.
  * It has removed dead functions by then, so the calls are taken from the program as it is loaded.
  *
  * The kernel rounds each frame up before it adds them. Here the innermost frame is left as it is, so
  * the sum passes the limit just when the kernel's does, and tells how far that frame can still grow.
  */
-#include "bench/verifier/stack.h"
+#include "bench/verifier/log.h"
 
 #include <bpf/bpf.h>
 

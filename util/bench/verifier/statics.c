@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "bench/verifier/statics.h"
 
-#include "bench/load/refused.h"
-#include "bench/verifier/stack.h"
-#include "bench/verifier/work.h"
+#include "bench/verifier/verification.h"
 #include "profile/copy.h"
 
 #define STATS_LOG_SIZE (128 * 1024UL)

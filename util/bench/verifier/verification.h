@@ -7,6 +7,7 @@
 #include "bench/verifier/linked.h"
 #include "bench/verifier/log.h"
 #include "os/progress.h"
+#include "profile/profile.h"
 
 /* A zeroed one can be exited. */
 struct verification {
@@ -26,5 +27,9 @@ char *verification__reason(const struct verification *verification);
 /* The same for ->objects.rejected of a load without shims. */
 char *verifier__explain(const struct loaded *failed, const struct load_request *request,
 			struct watcher *watcher);
+
+/* work.c: makes @work a set of one profile, of verified_insns. */
+void verification__profile(const struct verification *verification, struct profiles *work,
+			   const char *prog);
 
 #endif

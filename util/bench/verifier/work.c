@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
+ * The verifier's work on a program, as a profile.
+ *
  * The log tells which instruction the verifier is at, but not which call has led there. So each BPF
  * function stands directly below its program, and only inlined functions stand below their callers.
  */
-#include "bench/verifier/work.h"
+#include "bench/verifier/verification.h"
 
 #include "model/emulated_event.h"
 

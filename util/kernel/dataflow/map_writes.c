@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
+ * Whether loaded programs can change their maps.
+ *
  * A program writes to a map by storing through a pointer into it, or by passing the map or such a
  * pointer to a function of the kernel. Any function counts but those that are known only to read.
  */
-#include "kernel/dataflow/map_writes.h"
+#include "kernel/reach.h"
 
 #include <fnmatch.h>
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "results/kernels/shown_event.h"
+/* -e for report and diff: which of a profile's events is shown. */
+#include "results/kernels/list.h"
 
 #include "base/log.h"
 #include "base/text.h"

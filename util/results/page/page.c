@@ -8,7 +8,6 @@
 
 #include <zlib.h>
 
-#include "results/page/profiles.h"
 #include "results/diff.h"
 #include "results/kernels/list.h"
 

@@ -14,4 +14,8 @@ struct page {
 
 void page__print(FILE *out, const struct page *page);
 
+/* profiles.c: the profiles of one kernel. @old and @comparison may be NULL. */
+json_t *page__kernel_to_json(const struct results *old, const struct results *new,
+			     const struct comparison *comparison);
+
 #endif

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "results/page/profiles.h"
+/* The profiles of one kernel, with their source, as the page's script reads them. */
+#include "results/page/page.h"
 
 #include "profile/coverage.h"
 #include "profile/maps.h"

@@ -10,8 +10,6 @@
 #include <math.h>
 
 #include "base/log.h"
-#include "event/adjust.h"
-#include "event/parse.h"
 #include "kernel/readers.h"
 #include "os/workload.h"
 #include "session/overhead/traced.h"
