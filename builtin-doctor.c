@@ -180,10 +180,10 @@ static json_t *run_checks(struct finding sharing)
 static void print_row(const json_t *row)
 {
 	const char *hint = json_string_value(json_object_get(row, "hint"));
-	__free char *detail = text__printable(json_string_value(json_object_get(row, "detail")));
+	__free char *detail = text__printable(json__text_of(row, "detail"));
 
-	printf("%-4s%-*s%s\n", hint ? "no" : "ok", DETAIL_COLUMN - 4,
-	       json_string_value(json_object_get(row, "check")), detail);
+	printf("%-4s%-*s%s\n", hint ? "no" : "ok", DETAIL_COLUMN - 4, json__text_of(row, "check"),
+	       detail);
 	if (hint)
 		printf("%*shint: %s\n", DETAIL_COLUMN, "", hint);
 }

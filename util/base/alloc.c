@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <stdarg.h>
 
 #include "base/base.h"
 #include "base/vec.h"

@@ -2,7 +2,6 @@
 #include "base/log.h"
 
 #include <bpf/libbpf.h>
-#include <stdarg.h>
 
 #include "base/hash.h"
 #include "base/text.h"

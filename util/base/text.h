@@ -3,8 +3,6 @@
 #ifndef BASE_TEXT_H
 #define BASE_TEXT_H
 
-#include <stdarg.h>
-
 #include "base/base.h"
 
 static inline bool streq(const char *a, const char *b)

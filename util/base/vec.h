@@ -29,6 +29,14 @@ void *vec__open_gap(void *items, size_t *nr, size_t *cap, size_t size, size_t at
 	})
 #define vec__push(vec) vec__insert(vec, (vec)->nr)
 
+/* Returns a pointer to the item at position @at, after adding zeroed ones up to it. */
+#define vec__extend_to(vec, at)           \
+	({                                \
+		while ((vec)->nr <= (at)) \
+			vec__push(vec);   \
+		&(vec)->items[at];        \
+	})
+
 #define vec__for_each(vec, it) \
 	for (typeof((vec)->items[0]) *it = (vec)->items; it && it < (vec)->items + (vec)->nr; it++)
 

@@ -6,7 +6,6 @@
 #include "bench/emulated.h"
 #include "bench/load/devices.h"
 #include "bench/scenarios.h"
-#include "bench/verifier/verification.h"
 #include "os/affinity.h"
 #include "os/on_cpu.h"
 #include "profile/copy.h"

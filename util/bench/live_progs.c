@@ -3,7 +3,6 @@
 
 #include "bench/load/map_doubts.h"
 #include "bench/static_events.h"
-#include "target/progs.h"
 
 /* Results go by name, so of several copies only the newest is measured. */
 static bool has_newer_copy(const struct progs *progs, const struct prog *prog)

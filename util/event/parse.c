@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * perf's syntax for a list of events.
+ * From a list of events in perf's syntax to what the kernel is asked for.
  *
- * From a list of events as the user writes it to what the kernel is asked for.
- *
- * 	list  := item ("," item)*
- * 	item  := event | "{" event ("," event)* "}" [":" modifiers]
+ *	list  := item ("," item)*
+ *	item  := event | "{" event ("," event)* "}" [":" modifiers]
  */
 #include "event/evlist.h"
 

@@ -53,13 +53,9 @@ static int create(struct cpu_thread **result, u32 cpu)
 
 int cpu_threads__start(struct cpu_threads *threads, u32 cpu, int (*work)(void *ctx), void *ctx)
 {
-	struct cpu_thread **thread;
-	int err;
+	struct cpu_thread **thread = vec__extend_to(&threads->by_cpu, cpu);
+	int err = *thread ? 0 : create(thread, cpu);
 
-	while (threads->by_cpu.nr <= cpu)
-		vec__push(&threads->by_cpu);
-	thread = &threads->by_cpu.items[cpu];
-	err = *thread ? 0 : create(thread, cpu);
 	if (err)
 		return err;
 	(*thread)->work = work;

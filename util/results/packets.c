@@ -182,10 +182,10 @@ static bool read_range(struct packet_costs *packets, char *word)
 
 static bool read_each(struct packet_costs *packets, const json_t *json)
 {
-	__free char *copy = xstrdup(json_string_value(json) ?: "");
-
-	for (char *rest = copy; json && rest;) {
-		if (!read_range(packets, strsep(&rest, " ")))
+	if (!json)
+		return true;
+	for_each_word(word, json_string_value(json) ?: "", " ") {
+		if (!read_range(packets, word))
 			return false;
 	}
 	return true;

@@ -212,12 +212,9 @@ static void add_prog(struct summary *summary, const struct sampled_prog *prog,
 
 static bool may_run_without_interrupts(const struct summary *summary, const char *name)
 {
-	vec__for_each(&summary->sampler->progs.all, prog) {
-		if (streq((*prog)->name, name) &&
-		    ((*prog)->tracing || (*prog)->type == BPF_PROG_TYPE_STRUCT_OPS))
-			return true;
-	}
-	return false;
+	return vec__any(&summary->sampler->progs.all, prog,
+			streq((*prog)->name, name) &&
+				((*prog)->tracing || (*prog)->type == BPF_PROG_TYPE_STRUCT_OPS));
 }
 
 static void give_up(struct profile *profile)

@@ -85,7 +85,7 @@ struct scenario {
 
 #define PLACEMENT_CPUS_MAX 64
 
-/* Where the runs are made; see placement.h. */
+/* Where the runs are made; see placement.c. */
 struct placement {
 	u64 cpus;   /* a bit for each that has packets; 0 if any one CPU will do */
 	u32 home;   /* the one for all other work */

@@ -106,11 +106,8 @@ void guest_code__find_source(const struct guest_code *code, struct jit_prog *pro
 
 static bool *ran_in(struct guest_code *code, const struct jit_prog *prog)
 {
-	bool **ran;
+	bool **ran = vec__extend_to(&code->ran, prog->id - 1);
 
-	while (code->ran.nr < code->objects.funcs.nr)
-		vec__push(&code->ran);
-	ran = &code->ran.items[prog->id - 1];
 	*ran = *ran ?: xcalloc(code->objects.insns.nr, sizeof(**ran));
 	return *ran;
 }

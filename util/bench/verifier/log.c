@@ -49,9 +49,7 @@ static void add_visit(struct verifier_log *log, u64 insn)
 {
 	if (insn >= VERIFIER_MAX_INSNS)
 		return;
-	while (log->visits.nr <= insn)
-		vec__push(&log->visits);
-	log->visits.items[insn]++;
+	*vec__extend_to(&log->visits, insn) += 1;
 	log->nr_visits++;
 	log->last_insn = insn;
 	log->message[0] = '\0';

@@ -9,7 +9,6 @@
 
 #include <fnmatch.h>
 
-#include "base/text.h"
 #include "kernel/dataflow/pointers.h"
 #include "kernel/insn.h"
 #include "kernel/ksyms.h"

@@ -32,8 +32,8 @@ int results__show_event(struct results *results, const char *event, const char *
 
 int results__check_models(const struct results *old, const struct results *now)
 {
-	const char *before = old->environment[ENV_MODEL] ?: "",
-		   *after = now->environment[ENV_MODEL] ?: "";
+	const char *before = old->environment[ENV_MODEL] ?: "";
+	const char *after = now->environment[ENV_MODEL] ?: "";
 
 	if (!profiles__are_estimates(&now->profiles) || streq(before, after))
 		return 0;

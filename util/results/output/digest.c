@@ -49,9 +49,7 @@ void output_digest__add(struct output_digest *digest, size_t number, u32 verdict
 
 	for (; block_end(start) < number; index++)
 		start = block_end(start);
-	while (digest->blocks.nr <= index)
-		vec__push(&digest->blocks);
-	block = &digest->blocks.items[index];
+	block = vec__extend_to(&digest->blocks, index);
 	if (in.len != out.len || memcmp(in.data, out.data, in.len) != 0) {
 		frame__hash_fields(in.data, in.len, key, before);
 		frame__hash_fields(out.data, out.len, key, after);

@@ -53,17 +53,11 @@ static int pass_slice(struct agent_watch *watch)
 	return err ?: cpu_time(watch) - before < QUIET_SLICE;
 }
 
-static void drop_unloaded(struct agent_watch *watch)
+static bool is_loaded(u32 id)
 {
-	size_t kept = 0;
+	__close int fd = prog__open(id);
 
-	vec__for_each(&watch->prog_ids, id) {
-		__close int fd = prog__open(*id);
-
-		if (fd >= 0)
-			watch->prog_ids.items[kept++] = *id;
-	}
-	watch->prog_ids.nr = kept;
+	return fd >= 0;
 }
 
 /* The kernel does not tell whether these are attached. */
@@ -87,7 +81,7 @@ static struct attach_state look_at_progs(struct agent_watch *watch)
 	__cleanup(attachments__exit) struct attachments attachments = {};
 	struct attach_state state = {};
 
-	drop_unloaded(watch);
+	vec__remove_if(&watch->prog_ids, id, !is_loaded(*id));
 	watch->attached_ids.nr = 0;
 	if (watch->prog_ids.nr)
 		attachments__scan(&attachments);
@@ -194,7 +188,7 @@ size_t agent_watch__find_progs(struct agent_watch *watch)
 	__cleanup(attachments__exit) struct attachments attachments = {};
 	size_t before;
 
-	drop_unloaded(watch);
+	vec__remove_if(&watch->prog_ids, id, !is_loaded(*id));
 	before = watch->prog_ids.nr;
 	agent__list_processes(watch->agent, &watch->pids);
 	attachments__scan(&attachments);

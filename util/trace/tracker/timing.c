@@ -27,9 +27,7 @@ struct core *timing__core(struct timing *timing, u32 cpu)
 {
 	if (!timing->cores.nr)
 		chip__init(&timing->chip, &timing->hardware, timing->chip.arch);
-	while (timing->cores.nr <= cpu)
-		vec__push(&timing->cores);
-	if (!timing->cores.items[cpu])
+	if (!*vec__extend_to(&timing->cores, cpu))
 		timing->cores.items[cpu] = core__new(&timing->chip);
 	return timing->cores.items[cpu];
 }
@@ -52,12 +50,11 @@ bool timing__run(struct timing *timing, const struct site *site, const struct st
 		 struct costs *costs)
 {
 	struct core *core = timing__core(timing, step->cpu);
+	struct op **ops = vec__extend_to(&timing->ops, site->id);
 	u64 cold_misses = core->memory.cold_misses;
 
-	while (timing->ops.nr <= site->id)
-		vec__push(&timing->ops);
-	if (!timing->ops.items[site->id])
-		timing->ops.items[site->id] = decode(timing, site);
-	core__run(core, step, timing->ops.items[site->id], costs);
+	if (!*ops)
+		*ops = decode(timing, site);
+	core__run(core, step, *ops, costs);
 	return core->memory.cold_misses != cold_misses;
 }

@@ -35,11 +35,8 @@ static void classify(struct tracker *tracker, const struct block *block, struct 
 
 static const struct block_info *info_of(struct tracker *tracker, const struct block *block)
 {
-	struct block_info *info;
+	struct block_info *info = vec__extend_to(&tracker->blocks, block->index);
 
-	while (tracker->blocks.nr <= block->index)
-		vec__push(&tracker->blocks);
-	info = &tracker->blocks.items[block->index];
 	if (info->generation != tracker->progs.generation + 1)
 		classify(tracker, block, info);
 	return info;
@@ -269,10 +266,8 @@ static void charge_group(struct task_group *group, const struct block *block, bo
 		costs__add(&group->user, costs);
 	} else {
 		costs__add(&group->kernel, costs);
-		while (group->by_block && group->kernel_by_block.nr <= block->index)
-			vec__push(&group->kernel_by_block);
 		if (group->by_block)
-			costs__add(&group->kernel_by_block.items[block->index], costs);
+			costs__add(vec__extend_to(&group->kernel_by_block, block->index), costs);
 	}
 }
 
