@@ -166,6 +166,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(
 			noise_is_no_regression_and_one_measurement_shows_what_is_beyond_it),
+		cmocka_unit_test(a_change_does_not_pass_a_limit_that_the_noise_could_hide_it_from),
 		cmocka_unit_test(repeats_that_scatter_cannot_be_judged),
 		cmocka_unit_test(the_total_has_the_limits_of_its_runs_and_no_budget),
 		cmocka_unit_test(a_program_may_be_named_total),
