@@ -15,8 +15,10 @@ static struct part find_part(const struct btf *btf, const struct btf_type *type,
 	struct part part = { .name = "" };
 
 	if (btf_is_array(type)) {
-		part.type = btf_array(type)->type;
-		part.start = offset - offset % MAX(btf__size_of(btf, part.type), 1);
+		size_t size = btf__size_of(btf, btf_array(type)->type);
+
+		if (size)
+			part = (struct part){ "", btf_array(type)->type, offset - offset % size };
 	}
 	for (int i = 0; btf_is_datasec(type) && i < btf_vlen(type); i++) {
 		const struct btf_var_secinfo *variable = &btf_var_secinfos(type)[i];

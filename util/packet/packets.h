@@ -67,9 +67,9 @@ static inline size_t packet__size(u32 len)
 	return sizeof(struct packet) + roundup((size_t)len, sizeof(u64));
 }
 
-#define packets__for_each(packets, packet)                                 \
-	for (struct packet *packet = (struct packet *)(packets)->all.data; \
-	     (char *)packet < (packets)->all.data + (packets)->all.len;    \
+#define packets__for_each(packets, packet)                                        \
+	for (struct packet *packet = (struct packet *)(packets)->all.data;        \
+	     packet && (char *)packet < (packets)->all.data + (packets)->all.len; \
 	     packet = (struct packet *)((char *)packet + packet__size(packet->len)))
 
 /* The one after @packet; the first after the last, and after NULL. */
