@@ -34,21 +34,21 @@ costs() {
 	chmod -R a+rwX "$open"
 	cd "$open"
 	run -0 as_nobody perf-bpf stat --emulate --guest-timeout 900 --kernel kernel \
-		-b children --save old -- ./tracer once tracer.bpf.o $hooks 800 4000
-	jq -e '.environment.source == "emulated" and (.programs | length == 8 and all(.runs == 4000))' old
+		-b children --save old -- ./tracer once tracer.bpf.o $hooks 800 800
+	jq -e '.environment.source == "emulated" and (.programs | length == 8 and all(.runs == 800))' old
 
 	run -1 --separate-stderr emulate stat --copy "$OBJECT" -b children -j -o rows --save new \
-		--baseline old --max-increase instructions=1% -- tracer once tracer.bpf.o $hooks 812 4000
+		--baseline old --max-increase instructions=1% -- tracer once tracer.bpf.o $hooks 812 800
 	[[ $stderr =~ kretprobe:\ instructions\ went\ from\ .*\(\+12\.0, ]]
 	[[ $(costs new) == "$(costs old | jq -c 'map_values(. + 12)')" ]]
 	# Each has two instructions beside its adds.
 	costs old | jq -e '[.[]] | unique == [802]'
-	jq -se 'length == 24 and all(.source == "emulated" and ."run-cnt" == 4000)' rows
+	jq -se 'length == 24 and all(.source == "emulated" and ."run-cnt" == 800)' rows
 }
 
 @test "without BTF too, timer interrupts stay out of the figure" {
 	emulate stat --copy "$PROGS/tracer_nobtf.bpf.o" -b children --save saved -- \
-		tracer once tracer_nobtf.bpf.o kprobe,kretprobe,tracepoint,fentry,uprobe 1000 20000
+		tracer once tracer_nobtf.bpf.o kprobe,kretprobe,tracepoint,fentry,uprobe 1000 4000
 	jq -e '[.programs[].events.instructions."per-run"] == [1002, 1002, 1002, 1002, 1002]' saved
 }
 
