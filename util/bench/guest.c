@@ -182,6 +182,7 @@ int guest__run(const struct vm_config *config, struct loader_config *loader,
 		return err;
 	sized.cpus = placement__nr_cpus(&suite->placement);
 	observer.estimates = estimates;
+	observer.tracker.only_instructions = !estimates && sized.cpus == 1;
 	if (vec__any(&suite->scenarios, scenario, scenario->progs.nr))
 		start_observer(&observer, suite, &receiver);
 	err = boot(&sized, loader, suite, &receiver.client);

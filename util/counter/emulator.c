@@ -39,6 +39,8 @@ bool emulator__counts(const struct evsel *evsel, bool of_progs)
 static int emulator__load(struct bpf_counter *counter)
 {
 	to_emulator(counter->set)->shows_estimates |= counter->evsel->info.estimated;
+	if (emulated_event__find(&counter->evsel->info) > EMULATED_INSTRUCTIONS)
+		trace__start_model();
 	return 0;
 }
 

@@ -140,23 +140,46 @@ static inline u64 run_insn(struct core *core, const struct op *op, const struct 
 	return done;
 }
 
-void core__run(struct core *core, const struct step *step, const struct op *ops,
-	       struct costs *costs)
+/* What the accesses so far have come to. */
+static struct costs access_costs(const struct memory *memory)
 {
+	return (struct costs){
+		.of[EMULATED_CACHE_MISSES] = memory->misses,
+		.of[EMULATED_CACHE_TRANSFERS] = memory->transfers,
+		.of[EMULATED_FALSE_SHARING] = memory->false_transfers,
+		.shared_accesses = memory->chip->directory.shared_accesses,
+	};
+}
+
+/* Few instructions add to those, so it pays to look first. */
+static inline void charge_accesses(const struct memory *memory, struct costs *so_far,
+				   struct costs *insn, struct costs *sum)
+{
+	struct costs gain;
+
+	if (memory->misses == so_far->of[EMULATED_CACHE_MISSES] && memory->chip->nr_cpus == 1)
+		return;
+	gain = access_costs(memory);
+	costs__subtract(&gain, so_far);
+	costs__add(so_far, &gain);
+	costs__add(insn, &gain);
+	costs__add(sum, &gain);
+}
+
+void core__run(struct core *core, const struct step *step, const struct op *ops,
+	       struct costs *costs, struct costs *sum)
+{
+	struct costs so_far = access_costs(&core->memory);
 	const struct access *access = step->accesses;
-	const struct directory *directory = &core->memory.chip->directory;
 	const struct block *block = step->block;
+	u64 done = 0, charged = core->charged;
 	size_t left = step->nr_accesses;
 	u32 last = step->nr_insns - 1;
-	u64 done = 0;
 
 	core->front += memory__fetch(&core->memory, block->address,
 				     block__insn_address(block, step->nr_insns));
 	for (u32 i = 0; i <= last; i++) {
 		const struct access *first = access;
-		u64 misses = core->memory.misses, transfers = core->memory.transfers;
-		u64 false_transfers = core->memory.false_transfers;
-		u64 shared_accesses = directory->shared_accesses;
 
 		for (; left && access->insn == i; left--)
 			access++;
@@ -164,12 +187,10 @@ void core__run(struct core *core, const struct step *step, const struct op *ops,
 			continue;
 		done = run_insn(core, &ops[i], first, access);
 		costs[i].of[EMULATED_CYCLES] += take_cycles(core);
-		costs[i].of[EMULATED_CACHE_MISSES] += core->memory.misses - misses;
-		costs[i].of[EMULATED_CACHE_TRANSFERS] += core->memory.transfers - transfers;
-		costs[i].of[EMULATED_FALSE_SHARING] += core->memory.false_transfers -
-						       false_transfers;
-		costs[i].shared_accesses += directory->shared_accesses - shared_accesses;
+		if (first < access)
+			charge_accesses(&core->memory, &so_far, &costs[i], sum);
 	}
+	sum->of[EMULATED_CYCLES] += core->charged - charged;
 	core->branch = (struct open_branch){ ops[last], block__insn_address(block, last),
 					     block__insn_address(block, last + 1), done };
 }

@@ -33,9 +33,9 @@ struct core {
 struct core *core__new(struct chip *chip);
 void core__free(struct core *core);
 
-/* Adds the estimates for each instruction of @step to its item of @costs. @ops are its block's. */
+/* Adds the estimates for each instruction of @step to its item of @costs, and to @sum. @ops are its block's. */
 void core__run(struct core *core, const struct step *step, const struct op *ops,
-	       struct costs *costs);
+	       struct costs *costs, struct costs *sum);
 
 /* The next block is at @address. Returns what the last instruction has cost more for going there. */
 struct costs core__go_to(struct core *core, u64 address);

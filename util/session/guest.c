@@ -13,10 +13,12 @@
 
 int guest_session__run(struct guest_session *guest)
 {
+	int err = observer__init(&guest->observer, true, guest->command.config->vm.description);
+
+	guest->observer.tracker.only_instructions = true;
 	guest->command.tap = &guest->observer.tap;
 	guest->command.needs_timers = true;
-	return observer__init(&guest->observer, true, guest->command.config->vm.description) ?:
-		       vm_command__run(&guest->command);
+	return err ?: vm_command__run(&guest->command);
 }
 
 void guest_session__exit(struct guest_session *guest)

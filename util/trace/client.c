@@ -117,6 +117,11 @@ void trace__watch_commands(enum trace_level level)
 	usleep(1);
 }
 
+void trace__start_model(void)
+{
+	tell(json_pack("[i]", REQUEST_MODEL));
+}
+
 void trace__measure(bool on)
 {
 	tell(json_pack("[i b]", REQUEST_MEASURE, on));

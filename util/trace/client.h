@@ -28,6 +28,9 @@ void trace__watch_commands(enum trace_level level);
 /* Switches the trace on or off, for runs that perf-bpf makes itself. Off ends the measuring too. */
 void trace__watch_own_runs(bool on);
 
+/* Until this is called, a command's guest counts only instructions, which is quicker. */
+void trace__start_model(void);
+
 /* Whether the runs that begin from now on go into profiles. */
 void trace__measure(bool on);
 

@@ -52,6 +52,12 @@ static json_t *set_level(struct observer *observer, const json_t *request)
 	return json_true();
 }
 
+static json_t *start_model(struct observer *observer, const json_t *request __maybe_unused)
+{
+	observer->tracker.only_instructions = false;
+	return json_true();
+}
+
 static json_t *set_measuring(struct observer *observer, const json_t *request)
 {
 	observer->tracker.measuring = flag_at(request, 1);
@@ -261,21 +267,14 @@ static json_t *count_contention(struct observer *observer, const json_t *request
 static json_t *answer(struct tap *tap, const json_t *request)
 {
 	static json_t *(*const handlers[NR_REQUESTS])(struct observer *, const json_t *) = {
-		[REQUEST_HELLO] = hello,
-		[REQUEST_LANDMARKS] = take_landmarks,
-		[REQUEST_TRACE] = set_level,
-		[REQUEST_MEASURE] = set_measuring,
-		[REQUEST_LOADED] = add_prog,
-		[REQUEST_UNLOADED] = unload_prog,
-		[REQUEST_RUNS] = read_progs,
-		[REQUEST_NEW_GROUP] = new_group,
-		[REQUEST_GROUP] = read_group,
-		[REQUEST_UNNAMED] = list_unnamed,
-		[REQUEST_NAMES] = take_names,
-		[REQUEST_MAPS] = take_maps,
-		[REQUEST_FUNCTIONS] = compare_functions,
-		[REQUEST_PROFILE] = add_profile,
-		[REQUEST_CONTENTION] = count_contention,
+		[REQUEST_HELLO] = hello,	   [REQUEST_LANDMARKS] = take_landmarks,
+		[REQUEST_TRACE] = set_level,	   [REQUEST_MODEL] = start_model,
+		[REQUEST_MEASURE] = set_measuring, [REQUEST_LOADED] = add_prog,
+		[REQUEST_UNLOADED] = unload_prog,  [REQUEST_RUNS] = read_progs,
+		[REQUEST_NEW_GROUP] = new_group,   [REQUEST_GROUP] = read_group,
+		[REQUEST_UNNAMED] = list_unnamed,  [REQUEST_NAMES] = take_names,
+		[REQUEST_MAPS] = take_maps,	   [REQUEST_FUNCTIONS] = compare_functions,
+		[REQUEST_PROFILE] = add_profile,   [REQUEST_CONTENTION] = count_contention,
 	};
 	u64 kind = json__u64_at(request, 0);
 

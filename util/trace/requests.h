@@ -15,6 +15,7 @@ enum request {
 	REQUEST_HELLO,	   /* -> [the set of estimates that bench is to make, GHz] */
 	REQUEST_LANDMARKS, /* [SYMBOL...] */
 	REQUEST_TRACE,	   /* an enum trace_level, and whether our own runs count */
+	REQUEST_MODEL,	   /* a command is to have more events than instructions */
 	REQUEST_MEASURE,   /* whether runs are measured from now on */
 
 	REQUEST_LOADED,	  /* id, its entry's position or -1, whether it has histograms, its code */

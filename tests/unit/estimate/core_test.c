@@ -97,7 +97,8 @@ static void run(const struct access *accesses, size_t nr, u64 skip)
 {
 	struct costs more;
 
-	core__run(core, &(struct step){ block, block->nr_insns, 0, accesses, nr }, ops, costs);
+	core__run(core, &(struct step){ block, block->nr_insns, 0, accesses, nr }, ops, costs,
+		  &(struct costs){});
 	more = core__go_to(core, block__insn_address(block, block->nr_insns) + skip);
 	costs__add(&costs[block->nr_insns - 1], &more);
 }

@@ -32,16 +32,21 @@ static bool touch(struct touched_lines *lines, u64 run, u64 line)
 	return true;
 }
 
-void footprint__add(struct footprint *footprint, struct touched_lines *lines,
-		    const struct step *step, struct costs *costs)
+u64 footprint__add(struct footprint *footprint, struct touched_lines *lines,
+		   const struct step *step, struct costs *costs)
 {
+	u64 sum = 0;
+
 	for (size_t i = 0; i < step->nr_accesses; i++) {
 		const struct access *access = &step->accesses[i];
 
 		if (!footprint->number)
 			*footprint = (struct footprint){ ++lines->nr_runs, access->address };
-		if (access->insn < step->nr_insns && !is_on_stack(footprint, access->address))
-			costs[access->insn].of[EMULATED_CACHE_LINES] +=
-				touch(lines, footprint->number, access->address / LINE_BYTES);
+		if (access->insn >= step->nr_insns || is_on_stack(footprint, access->address) ||
+		    !touch(lines, footprint->number, access->address / LINE_BYTES))
+			continue;
+		costs[access->insn].of[EMULATED_CACHE_LINES]++;
+		sum++;
 	}
+	return sum;
 }

@@ -22,8 +22,8 @@ struct touched_lines {
 	} slots[FOOTPRINT_SLOTS];
 };
 
-/* Adds the lines that are new to the run to the item of @costs for the instruction that touches each. */
-void footprint__add(struct footprint *footprint, struct touched_lines *lines,
-		    const struct step *step, struct costs *costs);
+/* Returns how many lines are new to the run, and adds each to the item of @costs for its instruction. */
+u64 footprint__add(struct footprint *footprint, struct touched_lines *lines,
+		   const struct step *step, struct costs *costs);
 
 #endif

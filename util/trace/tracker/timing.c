@@ -47,7 +47,7 @@ static struct op *decode(struct timing *timing, const struct site *site)
 }
 
 bool timing__run(struct timing *timing, const struct site *site, const struct step *step,
-		 struct costs *costs)
+		 struct costs *costs, struct costs *sum)
 {
 	struct core *core = timing__core(timing, step->cpu);
 	struct op **ops = vec__extend_to(&timing->ops, site->id);
@@ -55,6 +55,6 @@ bool timing__run(struct timing *timing, const struct site *site, const struct st
 
 	if (!*ops)
 		*ops = decode(timing, site);
-	core__run(core, step, *ops, costs);
+	core__run(core, step, *ops, costs, sum);
 	return core->memory.cold_misses != cold_misses;
 }

@@ -25,10 +25,10 @@ void timing__exit(struct timing *timing);
 struct core *timing__core(struct timing *timing, u32 cpu);
 
 /*
- * Adds the estimates for each instruction to its item of @costs, and none for those that bench has
- * inserted. Returns whether the block has missed a line that warmer caches might have had.
+ * Adds the estimates for each instruction to its item of @costs and to @sum, but none for those that
+ * bench has inserted. Returns whether the block has missed a line that warmer caches might have had.
  */
 bool timing__run(struct timing *timing, const struct site *site, const struct step *step,
-		 struct costs *costs);
+		 struct costs *costs, struct costs *sum);
 
 #endif

@@ -287,6 +287,8 @@ static bool is_modelled(const struct tracker *tracker, const struct task *task)
 {
 	const struct run *run = call_stack__run(&task->stack);
 
+	if (tracker->only_instructions)
+		return false;
 	if (run)
 		return !run->ignored;
 	return !tracker->tracks_own_runs && is_of_command(tracker, task) &&
@@ -309,50 +311,43 @@ static void charge_jump(struct tracker *tracker, const struct tracked_cpu *cpu,
 	}
 }
 
-/* Fills ->insn_costs, and returns their sum. */
-static struct costs estimate(struct tracker *tracker, const struct site *site,
-			     const struct step *step)
+static void estimate(struct tracker *tracker, const struct site *site, const struct step *step,
+		     struct costs *by_insn, struct costs *sum)
 {
 	struct run *run = call_stack__run(&tracker->cpu->task->stack);
-	struct costs sum = {};
-	bool is_cold;
 
 	/* A run does not hide in the stalls of the code before it. */
 	if (run && !run->costs.of[EMULATED_INSTRUCTIONS])
 		core__drain(timing__core(&tracker->timing, step->cpu));
-	for (u32 i = 0; i < step->nr_insns; i++)
-		tracker->insn_costs[i] = (struct costs){ .of[EMULATED_INSTRUCTIONS] = 1 };
 	if (run && run->measured)
-		footprint__add(&run->footprint, &tracker->lines, step, tracker->insn_costs);
-	is_cold = timing__run(&tracker->timing, site, step, tracker->insn_costs);
-	for (u32 i = 0; i < step->nr_insns; i++)
-		costs__add(&sum, &tracker->insn_costs[i]);
-	if (run && is_cold)
-		run->account->cold_cycles += sum.of[EMULATED_CYCLES];
-	return sum;
+		sum->of[EMULATED_CACHE_LINES] = footprint__add(&run->footprint, &tracker->lines,
+							       step, by_insn);
+	if (timing__run(&tracker->timing, site, step, by_insn, sum) && run)
+		run->account->cold_cycles += sum->of[EMULATED_CYCLES];
 }
 
 /* Returns the leaf that it has charged, if any. */
 static u32 charge(struct tracker *tracker, const struct site *site, const struct step *step)
 {
-	struct costs costs = { .of[EMULATED_INSTRUCTIONS] = step->nr_insns };
+	struct costs sum = { .of[EMULATED_INSTRUCTIONS] = step->nr_insns };
+	struct costs *by_insn = tracker->unkept_costs;
 	struct tracked_cpu *cpu = tracker->cpu;
 	const struct call_stack *stack = &cpu->task->stack;
 	const struct run *run = call_stack__run(stack);
-	struct call_tree *tree;
-	u32 leaf;
+	u32 leaf = CALL_TREE_NONE;
 
+	if (run && call_stack__top(stack)->node != CALL_TREE_NONE) {
+		struct call_tree *tree = &run->account->measured.tree;
+
+		leaf = call_tree__leaf(tree, call_stack__top(stack)->node, site);
+		by_insn = tree->leaves.items[leaf].costs;
+		for (u32 i = 0; i < step->nr_insns; i++)
+			by_insn[i].of[EMULATED_INSTRUCTIONS]++;
+	}
 	cpu->modelled = is_modelled(tracker, cpu->task) ? step->block : NULL;
 	if (cpu->modelled)
-		costs = estimate(tracker, site, step);
-	charge_task(cpu->task, step->block, &costs);
-	if (!run || call_stack__top(stack)->node == CALL_TREE_NONE)
-		return CALL_TREE_NONE;
-
-	tree = &run->account->measured.tree;
-	leaf = call_tree__leaf(tree, call_stack__top(stack)->node, site);
-	for (u32 i = 0; i < step->nr_insns; i++)
-		costs__add(&tree->leaves.items[leaf].costs[i], &tracker->insn_costs[i]);
+		estimate(tracker, site, step, by_insn, &sum);
+	charge_task(cpu->task, step->block, &sum);
 	return leaf;
 }
 

@@ -29,8 +29,9 @@ struct tracker {
 	struct timing timing;
 	landmarks_t landmarks;
 	struct prog_accounts progs;
-	bool measuring;	      /* runs that begin now go into ->measured of their account */
-	bool tracks_own_runs; /* those that perf-bpf sets off are the point, as in bench */
+	bool measuring;		/* runs that begin now go into ->measured of their account */
+	bool only_instructions; /* no event needs the model, which takes most of the time */
+	bool tracks_own_runs;	/* those that perf-bpf sets off are the point, as in bench */
 
 	struct task_group ours;	    /* perf-bpf's own tasks */
 	struct task_group others;   /* commands that nobody counts, such as that of --pre */
@@ -46,7 +47,8 @@ struct tracker {
 	struct tracked_cpu *cpu; /* of the running block */
 	u64 period;		 /* the number of interrupts that were left out */
 	struct run_listener listener;
-	struct costs insn_costs[BLOCK_INSNS_MAX]; /* of the running block */
+	struct costs
+		unkept_costs[BLOCK_INSNS_MAX]; /* for the instructions that are in no profile */
 };
 
 void tracker__step(struct tracker *tracker, const struct step *step);
