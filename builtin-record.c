@@ -162,6 +162,7 @@ static int record_in_guest(struct record_opts *opts)
 	__cleanup(guest_session__exit) struct guest_session guest = {
 		.command.config = &opts->emulate,
 		.command.command = opts->command,
+		.command.needs_timers = true,
 	};
 	__free char *timeout = xasprintf("%ld", opts->timeout_ms);
 	int err;

@@ -361,6 +361,7 @@ static int measure_in_guest(const struct kernel_job *job, struct results *result
 		.command.config = &opts->emulate,
 		.command.command = opts->measure.command,
 		.command.output = &job->printer->output,
+		.command.needs_timers = true,
 	};
 	int err = guest_session__run(&guest);
 	const struct blob *prom = vm_command__file(&guest.command, "prom");

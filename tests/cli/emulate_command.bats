@@ -152,7 +152,8 @@ line() {
 @test "overhead splits the cost, and names the functions of the hooks" {
 	emulate overhead -j -o rows --save saved -e instructions --copy "$OBJECT" \
 		--agent "tracer serve tracer.bpf.o kprobe,elsewhere,timer 1000" -- \
-		sh -c 'tracer calls 5000; sleep 1'
+		sh -c 'tracer calls 5000; sleep 1; grep .resolution /proc/timer_list' >out
+	contains "$(cat out)" "resolution: 1 nsecs"
 	jq -e '(."by-program" | map({(."prog-name"): .}) | add) as $of | $of.kprobe.value == 5000 * 1002 and
 		$of.elsewhere."run-cnt" == 0 and $of.timer."run-cnt" > 0 and
 		.agent == 0 and ."agent-user" == 0 and .significant and (.hooks / 5000 | . > 100 and . < 1000) and
@@ -164,7 +165,8 @@ line() {
 	mkdir folder
 	touch folder/file
 	emulate overhead -e instructions --agent "tracer serve $OBJECT kprobe 10" -- \
-		sh -c 'size=$(stat -c %s folder) && [ -e folder/file ] && [ "$(stat -c %s folder)" = "$size" ]'
+		sh -c 'size=$(stat -c %s folder) && [ -e folder/file ] && [ "$(stat -c %s folder)" = "$size" ] &&
+			! grep -q "resolution: 1 nsecs" /proc/timer_list'
 }
 
 @test "overhead passes no gate for an agent that has lost its programs" {

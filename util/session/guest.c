@@ -17,7 +17,6 @@ int guest_session__run(struct guest_session *guest)
 
 	guest->observer.tracker.only_instructions = true;
 	guest->command.tap = &guest->observer.tap;
-	guest->command.needs_timers = true;
 	return err ?: vm_command__run(&guest->command);
 }
 

@@ -13,6 +13,7 @@
 #include "vm/supervisor.h"
 
 #define DEFAULT_TIMEOUT 60
+#define TIMERS_FILE	"timers"
 #define MAX_RETRIES	4
 #define SILENCE_HINT \
 	"the command hangs, or works for that long and prints nothing; then raise --guest-timeout"
@@ -82,6 +83,12 @@ void emulate__set_path(const char **path, const char *in_guest)
 {
 	if (supervisor__is_parent() && *path)
 		*path = in_guest;
+}
+
+void emulate__ask_for_timers(void)
+{
+	if (supervisor__is_parent())
+		file__replace(GUEST_RESULTS "/" TIMERS_FILE, "", 0, false);
 }
 
 struct receiver {
@@ -300,6 +307,7 @@ static int rehearse(struct vm_command *command)
 			added = command->host_files.nr_given > given;
 	} while (added > 0);
 	command->status = receiver.client.status;
+	command->needs_timers |= !!vm_command__file(command, TIMERS_FILE);
 	command->broken = err == -EIO;
 	return command->broken ? 0 : err ?: added;
 }

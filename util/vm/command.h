@@ -35,6 +35,9 @@ void emulate__divert_output(const struct emulate_config *config, struct output_c
 #define emulate__divert_file(path, name) emulate__set_path(path, "/results/" name)
 void emulate__set_path(const char **path, const char *in_guest);
 
+/* In a rehearsal: has the guest that is measured fire its timers on time, and not at the next tick. */
+void emulate__ask_for_timers(void);
+
 /* The diverted file that has the release of the kernel, if there are several. */
 #define RELEASE_FILE "release"
 

@@ -285,10 +285,9 @@ int supervisor__run(int (*run)(int argc, char **argv), int argc, char **argv)
 	kill(-1, SIGKILL);
 	relay(pipes);
 	send_wanted_modules();
-	if (*argv[SUPERVISOR_ARG_REHEARSAL])
-		return status;
 	send_new_files(PIECE_RESULT_FILE, GUEST_RESULTS, 0);
-	send_new_files(PIECE_NEW_FILE, GUEST_WORKDIR, start);
+	if (!*argv[SUPERVISOR_ARG_REHEARSAL])
+		send_new_files(PIECE_NEW_FILE, GUEST_WORKDIR, start);
 	return status;
 }
 

@@ -14,6 +14,7 @@
 #include "os/workload.h"
 #include "session/overhead/traced.h"
 #include "session/overhead/watch.h"
+#include "vm/command.h"
 
 struct repeat {
 	struct overhead_config *config;
@@ -263,6 +264,24 @@ static int check_progs(struct repeat *repeat, struct doubts *doubts)
 		lost);
 }
 
+/*
+ * A runtime such as Go's has a thread that sleeps for microseconds, and chance then decides which of
+ * two ways it settles into. So timers expire at the tick, unless they set off one of the programs.
+ */
+static void ask_for_timers(const struct agent_watch *watch)
+{
+	vec__for_each(&watch->prog_ids, id) {
+		__cleanup(prog__free_p) struct prog *prog = NULL;
+		__free char *callbacks = NULL;
+
+		if (prog__new(*id, &prog))
+			continue;
+		callbacks = prog__list_async_callbacks(prog);
+		if (callbacks || prog->type == BPF_PROG_TYPE_PERF_EVENT)
+			emulate__ask_for_timers();
+	}
+}
+
 static int count_progs(struct repeat *repeat)
 {
 	if (!repeat->config->needs_probes || !repeat->watch.prog_ids.nr)
@@ -373,6 +392,8 @@ static int measure_once(struct overhead *overhead, struct overhead_config *confi
 			   count_with_agent(&repeat), check_progs(&repeat, &overhead->doubts),
 			   count_progs(&repeat));
 
+	if (overhead->emulated)
+		ask_for_timers(&repeat.watch);
 	/* Those of the run with probes are not about the total. */
 	doubts__forget_raised();
 	err = err ?: agent__check(&repeat.agent, "before it was told to");
