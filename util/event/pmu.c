@@ -11,10 +11,23 @@ static struct {
 	int nr_cores;
 } pmus;
 
+/* The kernel's own PMUs have no list of CPUs, and looking for one would be 2% of a short session. */
+static char *read_cpus(const char *path, const char *file)
+{
+	static const char *const own[] = { "breakpoint", "kprobe", "software", "tracepoint",
+					   "uprobe" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(own); i++) {
+		if (streq(strrchr(path, '/') + 1, own[i]))
+			return NULL;
+	}
+	return fs__read("%s/%s", path, file);
+}
+
 static void add_pmu(const char *path)
 {
-	__free char *core_cpus = fs__read("%s/cpus", path);
-	__free char *mask = fs__read("%s/cpumask", path);
+	__free char *core_cpus = read_cpus(path, "cpus");
+	__free char *mask = read_cpus(path, "cpumask");
 	const char *cpus = core_cpus ?: mask;
 	struct pmu *pmu;
 	long type;
