@@ -34,6 +34,12 @@ needs_kernel() {
 	kernel_is_at_least "$1" || skip "$2 came with Linux $1"
 }
 
+# messages FILE: what perf-bpf has printed there, less the note that probes are slow. In a guest with
+# the host's clock, that note comes whenever the host is busy.
+messages() {
+	sed '/^note: the probes slow each run down/,/^hint: /d' "$1"
+}
+
 # run COMMAND...: sets $status, $stdout and $stderr. The exact bytes are in the files $stdout_file
 # and $stderr_file. Everything is logged, to be shown if the test fails.
 # shellcheck disable=SC2034 # the tests read these
@@ -41,7 +47,7 @@ run() {
 	status=0
 	("$@") >"$stdout_file" 2>"$stderr_file" || status=$?
 	stdout=$(cat "$stdout_file")
-	stderr=$(cat "$stderr_file")
+	stderr=$(messages "$stderr_file")
 	{
 		printf '$ %s\n' "$*"
 		[ -z "$stdout" ] || printf '%s\n' "$stdout"

@@ -21,7 +21,7 @@ test_sixteen_events_take_turns() {
 	run perf-bpf stat -j -b "$id" -e "run_cnt,cpu-clock,$(copies 15 instructions)" -- \
 		testrun run "$id" 15000
 	assert_contains "$stderr" 'take turns in 3 batches'
-	assert_contains "$stderr" 'the probes slow each run down by about'
+	assert_contains "$(cat "$stderr_file")" 'the probes slow each run down by about'
 	assert_eq "$(of run_cnt counter-value)" 15000
 	assert_eq "$(of instructions per-run | wc -l)" 15
 	# The timer that ends a turn interrupts some runs, and the outermost event spans 3,500 instructions.

@@ -89,6 +89,6 @@ start_stat() {
 stop_stat() {
 	kill -TERM "$session"
 	wait "$session" || true
-	stderr=$(cat session.log)
+	stderr=$(messages session.log)
 	printf '%s\n' "$stderr" >&2
 }
