@@ -8,6 +8,7 @@
 #include "builtin.h"
 #include "report/print/printer.h"
 #include "session/gate_sink.h"
+#include "session/guest.h"
 #include "session/kernels.h"
 #include "session/measure.h"
 #include "session/prom_export.h"
@@ -396,7 +397,7 @@ static int cmd_stat(int argc, char **argv)
 {
 	__cleanup(stat_opts__exit) struct stat_opts opts = { .measure.repeat = 1 };
 	__cleanup(printer__exit) struct printer printer = {};
-	__cleanup(prom_export__close_p) struct prom_export *exporter = NULL;
+	__cleanup(prom_export__exit) struct prom_export exporter = {};
 	__cleanup(gate_sink__exit) struct gate_sink gate = {};
 	struct sink *sinks = &printer.sink;
 	struct measure_result result;

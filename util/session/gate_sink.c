@@ -27,8 +27,7 @@ int gate_sink__open(struct gate_sink *sink, const struct gate_config *config, bo
 	measure->session.counter.profiled = true;
 	collector__init(&sink->collector, &sink->results, target->func);
 	sink->collector.sink.next = take(*sinks, &sink->collector.sink);
-	sink->config = *config;
-	return gate__init(&sink->gate, &sink->config, no_table);
+	return gate__init(&sink->gate, config, no_table);
 }
 
 void gate_sink__exit(struct gate_sink *sink)

@@ -5,12 +5,10 @@
 
 #include "results/collector.h"
 #include "results/gate.h"
-#include "session/guest.h"
 #include "session/measure.h"
 
 /* A zeroed one has no gate. */
 struct gate_sink {
-	struct gate_config config;
 	struct gate gate;
 	struct results results;
 	struct collector collector;

@@ -5,13 +5,6 @@
 #include "base/text.h"
 #include "format/output.h"
 
-struct prom_export {
-	struct sink sink;
-	const char *path;
-	enum report_kind kind; /* the reports of this kind cover all time exactly once */
-	struct prom prom;
-};
-
 static void print(FILE *out, void *prom)
 {
 	prom__print(prom, out);
@@ -47,11 +40,10 @@ int prom_config__parse_labels(const char *arg, void *labels)
 	return 0;
 }
 
-int prom_export__open(struct prom_export **result, const struct prom_config *config,
+int prom_export__open(struct prom_export *exporter, const struct prom_config *config,
 		      struct measure_config *measure, struct sink **sinks)
 {
 	struct target_config *target = &measure->session.target;
-	struct prom_export *exporter;
 	bool labelled = memchr(config->labels, true, sizeof(config->labels));
 	const char *path = config->path;
 	int err;
@@ -75,7 +67,6 @@ int prom_export__open(struct prom_export **result, const struct prom_config *con
 		target->details = MAX(target->details, labelled ? DETAILS_AT_ONCE : DETAILS_SOON);
 	}
 
-	exporter = xcalloc(1, sizeof(*exporter));
 	*exporter = (struct prom_export){
 		.sink = { .write = write_file, .next = *sinks },
 		.path = path,
@@ -84,12 +75,10 @@ int prom_export__open(struct prom_export **result, const struct prom_config *con
 	};
 	memcpy(exporter->prom.labels, config->labels, sizeof(config->labels));
 	*sinks = &exporter->sink;
-	*result = exporter;
 	return 0;
 }
 
-void prom_export__close(struct prom_export *exporter)
+void prom_export__exit(struct prom_export *exporter)
 {
 	prom__exit(&exporter->prom);
-	free(exporter);
 }

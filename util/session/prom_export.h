@@ -6,7 +6,13 @@
 #include "report/print/prom.h"
 #include "session/measure.h"
 
-struct prom_export;
+/* A zeroed one exports nothing. */
+struct prom_export {
+	struct sink sink;
+	const char *path;
+	enum report_kind kind; /* the reports of this kind cover all time exactly once */
+	struct prom prom;
+};
 
 struct prom_config {
 	const char *path;
@@ -17,10 +23,8 @@ struct prom_config {
 int prom_config__parse_labels(const char *arg, void *labels);
 
 /* Adds a sink to @sinks if there is a @path, and may adjust @measure. */
-int prom_export__open(struct prom_export **result, const struct prom_config *config,
+int prom_export__open(struct prom_export *exporter, const struct prom_config *config,
 		      struct measure_config *measure, struct sink **sinks);
-void prom_export__close(struct prom_export *exporter);
-
-DEFINE_CLEANUP(struct prom_export, prom_export__close)
+void prom_export__exit(struct prom_export *exporter);
 
 #endif
