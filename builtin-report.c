@@ -197,7 +197,9 @@ static enum outcome judge_coverage(const struct report_opts *opts, const struct 
 
 	if (!opts->rules.min_coverage)
 		return OUTCOME_UNGATED;
-	comparison__init_for_coverage(&comparison, kernel, opts->rules.min_coverage);
+	comparison__judge_coverage(&comparison, &kernel->profiles, &(str_list_t){},
+				   opts->rules.min_coverage);
+	comparison__count_outcomes(&comparison);
 	diff__explain(&comparison, false);
 	return comparison__outcome(&comparison);
 }

@@ -42,12 +42,6 @@ struct change {
 	bool significant;
 };
 
-/* Whether its figures are for the whole measurement, and not for a run. */
-static inline bool change__is_sum(const struct change *change)
-{
-	return change->of_total || streq(change->event, RESULTS_RUN_COUNT);
-}
-
 /* By how much @limit lets the figure grow. */
 double change__allowance(const struct change *change, const struct limit *limit);
 

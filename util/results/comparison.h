@@ -45,11 +45,5 @@ enum outcome comparison__outcome(const struct comparison *comparison);
 /* profile_gate.c: adds a change for the coverage of each of @progs and their tail calls, or of all. */
 void comparison__judge_coverage(struct comparison *comparison, const struct profiles *profiles,
 				const str_list_t *progs, double minimum);
-void comparison__init_for_coverage(struct comparison *comparison, const struct results *results,
-				   double minimum);
-
-/* Prints the lines that explain each regression, and the new ones that nothing has measured. */
-void comparison__print_causes(FILE *out, const struct comparison *comparison,
-			      enum diff_style style);
 
 #endif

@@ -6,7 +6,6 @@
 
 #define HEADING	  "What else has changed"
 #define MAX_LINES 30
-#define THE_REST  "and %zu more, which 'perf-bpf diff -j' shows\n"
 
 static bool has_strings_at(json_t *json, int depth)
 {
@@ -112,32 +111,25 @@ char *difference__describe(const struct difference *difference)
 	return text__printable(text);
 }
 
-void differences__print_text(FILE *out, const differences_t *differences)
+void differences__print(FILE *out, const differences_t *differences, bool markdown)
 {
+	const char *lead = markdown ? "- " : "  ";
+
 	if (differences->nr)
-		fputs("\n" HEADING ":\n", out);
+		fputs(markdown ? "\n#### " HEADING "\n\n" : "\n" HEADING ":\n", out);
 	for (size_t i = 0; i < MIN(differences->nr, MAX_LINES); i++) {
 		__free char *text = difference__describe(&differences->items[i]);
 
-		fprintf(out, "  %s\n", text);
-	}
-	if (differences->nr > MAX_LINES)
-		fprintf(out, "  " THE_REST, differences->nr - MAX_LINES);
-}
-
-void differences__print_markdown(FILE *out, const differences_t *differences)
-{
-	if (differences->nr)
-		fputs("\n#### " HEADING "\n\n", out);
-	for (size_t i = 0; i < MIN(differences->nr, MAX_LINES); i++) {
-		__free char *text = difference__describe(&differences->items[i]);
-
-		fputs("- ", out);
-		markdown__code(out, text, false);
+		fputs(lead, out);
+		if (markdown)
+			markdown__code(out, text, false);
+		else
+			fputs(text, out);
 		fputc('\n', out);
 	}
 	if (differences->nr > MAX_LINES)
-		fprintf(out, "- " THE_REST, differences->nr - MAX_LINES);
+		fprintf(out, "%sand %zu more, which 'perf-bpf diff -j' shows\n", lead,
+			differences->nr - MAX_LINES);
 }
 
 void differences__print_json(FILE *out, const differences_t *differences)

@@ -33,9 +33,8 @@ void differences__find(differences_t *differences, json_t *old, json_t *new,
 /* Returns a printable line, such as "map flows: max_entries: 1,024 -> 65,536". */
 char *difference__describe(const struct difference *difference);
 
-/* These print nothing if there are none. The first two leave out the end of a long list. */
-void differences__print_text(FILE *out, const differences_t *differences);
-void differences__print_markdown(FILE *out, const differences_t *differences);
+/* These print nothing if there are none. The first leaves out the end of a long list. */
+void differences__print(FILE *out, const differences_t *differences, bool markdown);
 void differences__print_json(FILE *out, const differences_t *differences);
 
 #endif

@@ -9,8 +9,9 @@
 #include "results/diff.h"
 #include "results/kernels/compare.h"
 
-#define WIDTH_MAX    48
-#define DRIFT_TO_SAY 0.02
+#define WIDTH_MAX	48
+#define DRIFT_TO_SAY	0.02
+#define EXPLAINING_ROWS 5
 
 enum column {
 	COL_KERNEL,
@@ -150,7 +151,8 @@ static void cells__exit(struct cells *cells)
 char *change__describe(const struct change *change)
 {
 	__cleanup(cells__exit) struct cells cells = cells_of(change);
-	const char *scope = change__is_sum(change) ? " in all" : " a run";
+	bool is_sum = change->of_total || streq(change->event, RESULTS_RUN_COUNT);
+	const char *scope = is_sum ? " in all" : " a run";
 	char **at = cells.at, *text = NULL;
 
 	if (static_event__bit(change->event))
@@ -183,10 +185,43 @@ static char *locate(const struct change *change, const char *text)
 	return located;
 }
 
-static void print_causes(FILE *out, const struct comparison *part, enum diff_style style,
+/* The position of the event that explains a change in @name, or -1. */
+static int explaining_event(const struct profiles *profiles, const char *name)
+{
+	/* Samples are of one event, and are the best guide that there is to the time of a run too. */
+	if (!profiles->exact)
+		return 0;
+	return profiles__find_event(profiles, name);
+}
+
+/* Prints the lines that explain each regression, and the new ones that nothing has measured. */
+static void print_causes(FILE *out, const struct comparison *comparison, enum diff_style style,
 			 const void *ctx __maybe_unused)
 {
-	comparison__print_causes(out, part, style);
+	const struct profile_diff *diff = &comparison->profiles;
+	const struct profile *last_profile = NULL;
+	int last_event = -1;
+
+	vec__for_each(&comparison->changes, change) {
+		const struct profile *profile;
+		int event;
+
+		if (change->outcome != OUTCOME_REGRESSED || !change->compared)
+			continue;
+		profile = profiles__find(&diff->new, change->scenario, change->prog);
+		event = explaining_event(&diff->new, change->event);
+		if (!profile || event < 0)
+			continue;
+		if (profile == last_profile && event == last_event)
+			continue;
+		last_profile = profile;
+		last_event = event;
+		fputc('\n', out);
+		profile_diff__explain(out, diff, profile, event, EXPLAINING_ROWS, style);
+	}
+	/* That lines lack their text matters only where they would explain a regression. */
+	if (last_profile || !diff->lacks_text)
+		profile_diff__print_untested(out, diff, style);
 }
 
 static void print_bullet(FILE *out, const char *label, const char *printable)
@@ -323,7 +358,7 @@ void diff__print_table(FILE *out, const struct comparison *comparison)
 	vec__for_each(&doubts, doubt)
 		fprintf(out, "doubt: %s\n", *doubt);
 	print_refusals(out, comparison, false);
-	differences__print_text(out, &comparison->differences);
+	differences__print(out, &comparison->differences, false);
 	comparison__print_parts(out, comparison, DIFF_TABLE, print_causes, NULL);
 }
 
@@ -354,20 +389,17 @@ static void print_markdown_row(FILE *out, const struct change *change, u32 unuse
 	fprintf(out, fails ? "| **%s** |\n" : "| %s |\n", cells.at[COL_RESULT]);
 }
 
-static const char *headline(const struct comparison *comparison)
-{
-	if (comparison->outcomes[OUTCOME_REGRESSED])
-		return "a regression";
-	if (comparison->outcomes[OUTCOME_UNJUDGED])
-		return "cannot judge";
-	return comparison->outcomes[OUTCOME_PASSED] ? "within the limits" : "no limits set";
-}
-
 static char *describe_verdict(const struct comparison *comparison)
 {
+	static const char *const headlines[NR_OUTCOMES] = {
+		[OUTCOME_UNGATED] = "no limits set",
+		[OUTCOME_PASSED] = "within the limits",
+		[OUTCOME_UNJUDGED] = "cannot judge",
+		[OUTCOME_REGRESSED] = "a regression",
+	};
 	size_t doubted = comparison->nr_doubted;
 	size_t dropped = comparison->nr_dropped;
-	char *text = xstrdup(headline(comparison));
+	char *text = xstrdup(headlines[comparison__outcome(comparison)]);
 
 	if (doubted)
 		text__append(&text, ", ", "with doubts about %zu result%s", doubted,
@@ -404,7 +436,7 @@ void diff__print_markdown(FILE *out, const struct comparison *comparison)
 		print_bullet(out, "- Warning: ", text);
 	}
 	print_refusals(out, comparison, true);
-	differences__print_markdown(out, &comparison->differences);
+	differences__print(out, &comparison->differences, true);
 	comparison__print_parts(out, comparison, DIFF_MARKDOWN, print_causes, NULL);
 }
 
