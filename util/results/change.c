@@ -31,6 +31,18 @@
 #define CYCLES_PERCENT 25
 #define CYCLES_AMOUNT  20
 
+struct change change__of_refusal(const struct refusal *refusal)
+{
+	return (struct change){
+		.scenario = refusal->scenario,
+		.prog = refusal->prog,
+		.event = "",
+		.doubts = &no_doubts,
+		.refusal = refusal->reason,
+		.remark = "does not load",
+	};
+}
+
 double change__allowance(const struct change *change, const struct limit *limit)
 {
 	const struct event_result *runs = result__find(change->old_result, RESULTS_RUN_COUNT);

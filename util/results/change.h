@@ -42,6 +42,9 @@ struct change {
 	bool significant;
 };
 
+/* The row for a program that does not load. */
+struct change change__of_refusal(const struct refusal *refusal);
+
 /* By how much @limit lets the figure grow. */
 double change__allowance(const struct change *change, const struct limit *limit);
 

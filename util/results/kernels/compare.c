@@ -57,12 +57,7 @@ struct sides {
 static void add_refusal(struct comparison *comparison, const struct sides *sides,
 			const struct refusal *refusal, const struct rules *rules)
 {
-	struct change change = { .scenario = refusal->scenario,
-				 .prog = refusal->prog,
-				 .event = "",
-				 .doubts = &no_doubts,
-				 .refusal = refusal->reason,
-				 .remark = "does not load" };
+	struct change change = change__of_refusal(refusal);
 
 	if (loads(sides->old, refusal)) {
 		change.outcome = OUTCOME_REGRESSED;

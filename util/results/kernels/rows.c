@@ -41,10 +41,6 @@ void kernel_rows__print(FILE *out, void *ctx)
 	const struct kernel_rows *rows = ctx;
 	__cleanup(blob__exit) struct blob text = {};
 
-	if (!rows->release) {
-		rows->print(out, rows->ctx);
-		return;
-	}
 	if (output__format(&text, rows->print, rows->ctx) || !text.len)
 		return;
 	print_heading(out, rows);

@@ -6,7 +6,7 @@
 #include "format/output.h"
 
 struct kernel_rows {
-	const char *release; /* untrusted; NULL leaves the rows as they are */
+	const char *release; /* untrusted */
 	output_print_t print;
 	void *ctx;
 	bool json, markdown;

@@ -71,14 +71,7 @@ static void list_costs(struct comparison *list, const struct results *kernel, co
 			};
 	}
 	vec__for_each(&kernel->refusals, refusal)
-		*vec__push(&list->changes) = (struct change){
-			.scenario = refusal->scenario,
-			.prog = refusal->prog,
-			.event = "",
-			.doubts = &no_doubts,
-			.refusal = refusal->reason,
-			.remark = "does not load",
-		};
+		*vec__push(&list->changes) = change__of_refusal(refusal);
 	if (rules->min_coverage)
 		comparison__judge_coverage(list, &kernel->profiles, &(str_list_t){},
 					   rules->min_coverage);
