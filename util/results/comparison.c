@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "results/comparison.h"
 
-#include "base/log.h"
 #include "base/text.h"
 #include "results/judge.h"
 #include "results/likeness.h"
@@ -162,8 +161,7 @@ static void check_unseen(struct judge *judge, const struct change *change)
 	const struct result *old = change->old_result, *new = change->new_result;
 
 	if (old->code.nr && new->code.nr)
-		change__check_new_code(change, &judge->old->profiles, &judge->new->profiles,
-				       &judge->comparison->profiles, judge->doubts);
+		judge__check_new_code(judge, change);
 	else if (old->code.nr || new->code.nr)
 		judge__warn(
 			judge,

@@ -24,18 +24,19 @@ static void doubt_contention(const struct result *old, const struct result *new,
 void judge__gather_doubts(struct judge *judge, const struct result *old_result,
 			  const struct result *new_result)
 {
-	u32 known = new_result ? doubts__kinds(&new_result->doubts) : 0;
 	/* Whoever names programs knows that the others are left out. */
 	u32 moot = judge->rules->progs.nr ? 1U << DOUBT_LEFT_OUT : 0;
 	bool exact = streq(judge->new->environment[ENV_SOURCE] ?: "",
 			   source__name(SOURCE_EMULATED));
+	u32 known;
 
-	for (size_t i = 0; new_result && i < new_result->doubts.all.nr; i++) {
-		if (!(moot & 1U << new_result->doubts.all.items[i].kind))
-			doubts__add_text(judge->doubts, new_result->doubts.all.items[i].text,
-					 DOUBT_OTHER);
+	if (!new_result)
+		return;
+	vec__for_each(&new_result->doubts.all, doubt) {
+		if (!(moot & 1U << doubt->kind))
+			doubts__add_text(judge->doubts, doubt->text, DOUBT_OTHER);
 	}
-	if (!old_result || !new_result)
+	if (!old_result)
 		return;
 	if (!results__doubt_likeness(judge->old, judge->new, result__scenario_name(new_result),
 				     judge->doubts))
@@ -50,6 +51,7 @@ void judge__gather_doubts(struct judge *judge, const struct result *old_result,
 	if (!(doubts__kinds(judge->doubts) & 1U << DOUBT_UNLIKE))
 		output_digest__compare(old_result->output, new_result->output, new_result->name,
 				       judge->doubts);
+	known = doubts__kinds(&new_result->doubts);
 	judge->unlike = 1U << DOUBT_UNLIKE;
 	judge->unlike |= (known ^ doubts__kinds(&old_result->doubts)) & 1U << DOUBT_INPUT;
 	vec__for_each(&old_result->doubts.all, doubt) {

@@ -3,7 +3,6 @@
 #ifndef RESULTS_JUDGE_H
 #define RESULTS_JUDGE_H
 
-#include "profile/diff.h"
 #include "results/change.h"
 
 struct judge {
@@ -35,12 +34,7 @@ void judge__weigh_doubts(struct judge *judge, size_t first);
 /* required.c: adds a failure for each scenario and limit that was asked for and has met nothing. */
 void judge__require_results(struct judge *judge);
 
-/*
- * not_run.c: doubts a figure that lacks most of the new code. @change has a limit on instructions.
- * @diff is that of the profiles @old and @new.
- */
-void change__check_new_code(const struct change *change, const struct profiles *old,
-			    const struct profiles *new, const struct profile_diff *diff,
-			    struct doubts *doubts);
+/* not_run.c: doubts a figure that lacks most of the new code. @change has a limit on instructions. */
+void judge__check_new_code(struct judge *judge, const struct change *change);
 
 #endif

@@ -9,9 +9,9 @@
  *
  * Without coverage, only the sizes of the programs are known.
  */
-#include "results/judge.h"
-
 #include "base/text.h"
+#include "results/comparison.h"
+#include "results/judge.h"
 
 #define LINES_TO_NAME 3
 
@@ -110,7 +110,7 @@ static char *name_lines(struct new_code *code)
 	return text ?: xstrdup("on no line");
 }
 
-static void judge(struct new_code *code, const struct change *change, struct doubts *doubts)
+static void add_doubts(struct new_code *code, const struct change *change, struct doubts *doubts)
 {
 	double allowance = change__allowance(change, change->limit);
 	__free char *lines = NULL;
@@ -134,14 +134,13 @@ static void judge(struct new_code *code, const struct change *change, struct dou
 		not_run, not_run + MAX(ran, 0), change->prog, lines);
 }
 
-void change__check_new_code(const struct change *change, const struct profiles *old,
-			    const struct profiles *new, const struct profile_diff *diff,
-			    struct doubts *doubts)
+void judge__check_new_code(struct judge *judge, const struct change *change)
 {
+	const struct profile_diff *diff = &judge->comparison->profiles;
 	struct new_code code = { &diff->new.frames, .nr_lines = diff->new.frames.all.nr + 1 };
 
 	code.lines = xcalloc(code.nr_lines, sizeof(*code.lines));
-	add_programs(&code, change, old, new, diff->partner);
-	judge(&code, change, doubts);
+	add_programs(&code, change, &judge->old->profiles, &judge->new->profiles, diff->partner);
+	add_doubts(&code, change, judge->doubts);
 	free(code.lines);
 }
