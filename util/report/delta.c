@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "report/delta.h"
-
+/* From two sets of readings to the rows of the time between them. */
 #include <math.h>
 
 #include "model/hist.h"
+#include "report/report.h"
 
 static const struct cpu_group all_cpus;
 

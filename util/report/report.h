@@ -105,6 +105,20 @@ static inline bool report_layout__lists_progs(const struct report_layout *layout
 	return layout->split == SUBJECT_PROG || layout->split == SUBJECT_OWNER;
 }
 
+/* Two sets of readings give the rows of the time between them. */
+struct delta_input {
+	const struct readings *before; /* both sorted with reading__compare() */
+	const struct readings *after;
+	struct subject *whole;		    /* for the subjects that are not split */
+	const struct cpu_group *cpu_groups; /* by CPU number */
+};
+
+/* A reading that ->before lacks counts from zero. One that ->after lacks has ended. */
+void report__add_delta(struct report *report, const struct delta_input *input);
+
+/* Makes every row of a finished report read <not counted>. */
+void report__void(struct report *report);
+
 /* Derives the metrics and puts the groups in order. Sinks take only finished reports. */
 void report__finish(struct report *report);
 

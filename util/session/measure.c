@@ -13,7 +13,6 @@
 #include "os/control.h"
 #include "os/loop.h"
 #include "os/workload.h"
-#include "report/delta.h"
 
 /* What lasts over all repeats. */
 struct series {

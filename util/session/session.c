@@ -3,7 +3,6 @@
 
 #include "base/clock.h"
 #include "base/log.h"
-#include "report/delta.h"
 #include "trace/client.h"
 
 static enum subject_kind split_of(const struct target_config *target)

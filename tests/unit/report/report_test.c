@@ -4,7 +4,6 @@
 
 #include "format/json.h"
 #include "model/hist.h"
-#include "report/delta.h"
 #include "report/print/printer.h"
 #include "tests/unit/test.h"
 
