@@ -104,7 +104,7 @@ static int measure_in_guest(const struct kernel_job *job, struct results *result
 	if (!err && !guest.command.status && gate_config__is_set(&opts->gate))
 		err = guest_session__results(&guest, results);
 	if (err)
-		return gate_status(OUTCOME_UNGATED, err == -EINVAL ? err : -EIO);
+		return gate_status(OUTCOME_UNGATED, err);
 	guest_session__name_kernel(&guest, results);
 	return guest.command.status;
 }

@@ -373,7 +373,7 @@ static int measure_in_guest(const struct kernel_job *job, struct results *result
 		err = guest_session__results(&guest, results);
 	if (err) {
 		results__exit(results);
-		return err == -EINVAL ? STATUS_USAGE : STATUS_FAILED;
+		return gate_status(OUTCOME_UNGATED, err);
 	}
 	guest_session__name_kernel(&guest, results);
 	if (command_has_failed(opts, guest.command.status))

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A command's --help, made from its option table. */
+#include "base/text.h"
 #include "cli/command.h"
 
 #define HELP_COLUMN 30
@@ -32,12 +33,8 @@ void command__help(const struct command *command, FILE *out)
 {
 	const char *lead = "usage:";
 
-	for (const char *form = command->usage; *form; lead = "") {
-		int len = (int)strcspn(form, "\n");
-
-		fprintf(out, "%6s perf-bpf %s %.*s\n", lead, command->name, len, form);
-		form += len + !!form[len];
-	}
+	for_each_word(form, command->usage, "\n")
+		fprintf(out, "%6s perf-bpf %s %s\n", take(lead, ""), command->name, form);
 	fprintf(out, "\n%s.\n", command->summary);
 	if (!command->opts || command->opts->type != OPT_HEADING)
 		fputc('\n', out);

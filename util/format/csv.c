@@ -7,17 +7,16 @@
 /* A line break survives inside quotes. Other control characters could drive a terminal. */
 static char *escape_controls(const char *field)
 {
-	const char *newline = strchr(field, '\n');
-	__free char *line = NULL;
-	__free char *head = NULL;
-	__free char *tail = NULL;
+	char *escaped = NULL;
 
-	if (!newline)
+	if (!strchr(field, '\n'))
 		return text__printable(field);
-	line = xstrndup(field, newline - field);
-	head = text__printable(line);
-	tail = escape_controls(newline + 1);
-	return xasprintf("%s\n%s", head, tail);
+	for_each_word(line, field, "\n") {
+		__free char *printable = text__printable(line);
+
+		text__append(&escaped, "\n", "%s", printable);
+	}
+	return escaped;
 }
 
 /* The end of a field and the start of the separator after it can spell a separator too. */

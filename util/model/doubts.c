@@ -88,15 +88,15 @@ void doubts__raise(const char *prog, enum doubt_kind kind, const char *fmt, ...)
 	hint = strstr(text, HINT);
 	if (hint)
 		*hint = '\0';
-	vec__for_each(&raised, known) {
-		if (streq(known->text, text) && streq(known->prog ?: "", prog ?: ""))
-			return;
-	}
+	if (vec__any(&raised, known,
+		     streq(known->text, text) && streq(known->prog ?: "", prog ?: "")))
+		return;
+
 	/* A session that runs for months must not grow. The last one stands for the rest. */
+	if (raised.nr == DOUBTS_MAX - 1)
+		prog = NULL;
 	if (raised.nr < DOUBTS_MAX)
-		*vec__push(&raised) = (struct raised_doubt){ prog && raised.nr < DOUBTS_MAX - 1 ?
-								     xstrdup(prog) :
-								     NULL,
+		*vec__push(&raised) = (struct raised_doubt){ prog ? xstrdup(prog) : NULL,
 							     xstrdup(text), kind };
 }
 

@@ -135,11 +135,9 @@ static void add_repeat(struct collector *collector, const struct report *report)
 {
 	vec__for_each(&report->groups, group) {
 		const char *name = (*group)->subject->name;
-		struct row_group *const *first = report->groups.items;
 
-		while (first < group && !is_named(*first, name))
-			first++;
-		if (first == group && (*group)->has_runs)
+		/* The first of a name stands for all that have it. */
+		if (group == vec__find(&report->groups, first, is_named(*first, name)))
 			add_prog(collector, report, name);
 	}
 	add_total(collector, report);

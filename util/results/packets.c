@@ -115,11 +115,9 @@ json_t *packet_costs__to_json(const struct packet_costs *packets)
 	if (!packets->hist && !packets->nr)
 		return NULL;
 	json = packets->hist ? hist_to_json(packets->hist) : json_object();
-	costliest = json_array();
-	for (int i = 0; i < packets->nr; i++)
-		json_array_append_new(costliest,
-				      json_pack("[II]", (json_int_t)packets->costliest[i].number,
-						(json_int_t)packets->costliest[i].cost));
+	costliest = json__array(i, packets->nr,
+				json_pack("[II]", (json_int_t)packets->costliest[i].number,
+					  (json_int_t)packets->costliest[i].cost));
 	json_object_set_new(json, "most-expensive", costliest);
 	if (packets->each.nr)
 		json_object_set_new(json, "each", each_to_json(packets));

@@ -94,12 +94,8 @@ static void describe_progs(struct session *session)
 	if (session->config->knows_hooks ||
 	    take(session->nr_noted, target->progs.nr_found) == target->progs.nr_found)
 		return;
-	vec__for_each(&target->progs.all, prog) {
-		if ((*prog)->subject->tracing) {
-			pr_note(TRACING_NOTE);
-			return;
-		}
-	}
+	if (vec__any(&target->progs.all, prog, (*prog)->subject->tracing))
+		pr_note(TRACING_NOTE);
 }
 
 /* The time is taken right before the counts, so that both cover the same stretch. */

@@ -88,13 +88,11 @@ void json__set_count(json_t *object, const struct count_columns *columns)
 {
 	const struct row *row = columns->row;
 	char value[NUMBER_MAX];
+	const char *count = row__format_value(row, value, false);
 
 	if (row->state == ROW_COUNTED && row->event->scale != 1)
-		text__number(value, row->value * row->event->scale, 6, false);
-	else
-		snprintf(value, sizeof(value), "%s",
-			 row__format_value(row, (char[NUMBER_MAX]){}, false));
-	set(object, "counter-value", json_string(value));
+		count = text__number(value, row->value * row->event->scale, 6, false);
+	set(object, "counter-value", json_string(count));
 	set(object, "unit", json__text(row->event->unit));
 	set(object, "event", json__text(row->event->name));
 	if (row->event->estimated)

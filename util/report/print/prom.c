@@ -116,9 +116,8 @@ static char *quote(const char *value)
 static void add_label(char **labels, const char *name, const char *value)
 {
 	__free char *quoted = quote(value);
-	__free char *before = *labels;
 
-	*labels = xasprintf("%s%s%s=\"%s\"", before ?: "", before ? "," : "", name, quoted);
+	text__append(labels, ",", "%s=\"%s\"", name, quoted);
 }
 
 /* None of them has a pid or an id, which would make new series at each restart. */

@@ -32,13 +32,11 @@ void refusals__exit(refusals_t *refusals)
 
 json_t *refusals__to_json(const refusals_t *refusals)
 {
-	json_t *list = refusals->nr ? json_array() : NULL;
-
-	vec__for_each(refusals, refusal)
-		json_array_append_new(list, json_pack("{ss* ss ss}", "scenario", refusal->scenario,
-						      "program", refusal->prog, "reason",
-						      refusal->reason));
-	return list;
+	if (!refusals->nr)
+		return NULL;
+	return json__array_of(refusals, refusal,
+			      json_pack("{ss* ss ss}", "scenario", refusal->scenario, "program",
+					refusal->prog, "reason", refusal->reason));
 }
 
 bool refusals__from_json(refusals_t *refusals, json_t *json)

@@ -310,14 +310,12 @@ void diff__explain(const struct comparison *comparison, bool doubts)
 /* Returns a bit for each column that would be empty. */
 static u32 unused_columns(const struct comparison *comparison)
 {
-	u32 unused = 1U << COL_KERNEL | 1U << COL_SCENARIO;
+	u32 unused = 0;
 
-	vec__for_each(&comparison->changes, change) {
-		if (change->kernel)
-			unused &= ~(1U << COL_KERNEL);
-		if (change->scenario)
-			unused &= ~(1U << COL_SCENARIO);
-	}
+	if (!vec__any(&comparison->changes, change, change->kernel))
+		unused |= 1U << COL_KERNEL;
+	if (!vec__any(&comparison->changes, change, change->scenario))
+		unused |= 1U << COL_SCENARIO;
 	return unused;
 }
 
