@@ -82,7 +82,8 @@ static void make_request(struct group *group)
 	struct load_request *request = &group->request;
 	size_t starts = 0;
 
-	*request = (struct load_request){ group->bench->suite, .scenario = group->first };
+	*request = (struct load_request){ group->bench->suite, group->first,
+					  .watcher = group->bench->watcher };
 	group__for_each(group, scenario) {
 		for (size_t i = 0; i < scenario->progs.nr; i++) {
 			*vec__push(&request->progs) = scenario->progs.items[i];
@@ -98,7 +99,6 @@ static void make_request(struct group *group)
 /* If the kernel refuses, only the programs as they are can tell whose fault that is. */
 static int load(struct group *group)
 {
-	struct watcher *watcher = group->bench->watcher;
 	struct load_request *request = &group->request;
 	size_t known = request->refused.nr;
 	int err;
@@ -108,10 +108,10 @@ static int load(struct group *group)
 		return 0;
 	request->shims = group->without_shims ? SHIMS_NONE : group->bench->method->shims;
 	request->quiet = !group->without_shims;
-	err = watcher->progress(watcher, "(loading)", 0) ?: loaded__init(&group->loaded, request);
+	err = loaded__init(&group->loaded, request);
 	if (err != -ENOEXEC || group->without_shims)
 		return err;
-	err = group->bench->suite->keep_going ? load_request__find_refused(request, watcher) : 0;
+	err = group->bench->suite->keep_going ? load_request__find_refused(request) : 0;
 	if (err)
 		return err;
 	/* With no further program to do without, it is the shims that have to go. */

@@ -287,8 +287,11 @@ int loaded__init(struct loaded *loaded, const struct load_request *request)
 	const struct suite *suite = request->suite;
 	struct loader loader = { loaded, request,
 				 .layers = suite__layers(suite, request->scenario) };
-	int err;
+	struct watcher *watcher = request->watcher;
+	int err = watcher ? watcher->progress(watcher, "(loading)", 0) : 0;
 
+	if (err)
+		return err;
 	*loaded = (struct loaded){ .suite = suite };
 	shims__forget();
 	if (suite->is_outline)

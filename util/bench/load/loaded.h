@@ -28,6 +28,7 @@ struct load_request {
 	bool quiet;	 /* a refusal of the kernel is not reported, and gives -ENOEXEC */
 	bool alone;	 /* no other program is loaded, even if the object then fails */
 	struct log_request log;
+	struct watcher *watcher; /* hears of each load, and can stop it; may be NULL */
 };
 
 /* What the inner maps of a map of maps are made from. */
@@ -77,7 +78,7 @@ int loaded__rewind(struct loaded *loaded);
  * refused.c: adds the programs that keep it from loading to ->refused. A failure that is not the
  * kernel's doing is left for the load to report.
  */
-int load_request__find_refused(struct load_request *request, struct watcher *watcher);
+int load_request__find_refused(struct load_request *request);
 
 /* Whether any of its programs is not refused. */
 bool load_request__has_progs(const struct load_request *request);

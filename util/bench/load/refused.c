@@ -47,7 +47,7 @@ static void add_callers(struct load_request *request, const struct objects *obje
 }
 
 /* Returns 1 if it has found more, 0 if not, or an error. */
-static int find_next(struct load_request *request, struct watcher *watcher)
+static int find_next(struct load_request *request)
 {
 	struct load_request plain = *request;
 	__cleanup(loaded__exit) struct loaded loaded = {};
@@ -57,7 +57,7 @@ static int find_next(struct load_request *request, struct watcher *watcher)
 
 	plain.shims = SHIMS_NONE;
 	plain.unfilled = plain.quiet = true;
-	err = watcher->progress(watcher, "(loading)", 0) ?: loaded__init(&loaded, &plain);
+	err = loaded__init(&loaded, &plain);
 	if (err && err != -ENOEXEC)
 		return err;
 	if (!err) {
@@ -66,7 +66,7 @@ static int find_next(struct load_request *request, struct watcher *watcher)
 		layers__for_each(&layers, maps, entries)
 			add_callers(request, objects, *entries);
 	} else if (*objects->rejected) {
-		__free char *reason = verifier__explain(&loaded, &plain, watcher);
+		__free char *reason = verifier__explain(&loaded, &plain);
 
 		refusals__add(&request->refused, NULL, objects->rejected, reason ?: objects->cause);
 	} else if (objects->unsupported) {
@@ -77,11 +77,11 @@ static int find_next(struct load_request *request, struct watcher *watcher)
 	return request->refused.nr > known;
 }
 
-int load_request__find_refused(struct load_request *request, struct watcher *watcher)
+int load_request__find_refused(struct load_request *request)
 {
 	int found = 1;
 
 	while (found > 0 && load_request__has_progs(request))
-		found = find_next(request, watcher);
+		found = find_next(request);
 	return MIN(found, 0);
 }

@@ -21,14 +21,6 @@ static void want(struct statics *statics, const name_list_t *names, bool demande
 	}
 }
 
-static int load(const struct statics *statics, struct loaded *loaded,
-		const struct load_request *request)
-{
-	struct watcher *watcher = statics->bench->watcher;
-
-	return watcher->progress(watcher, "(loading)", 0) ?: loaded__init(loaded, request);
-}
-
 /* The log counts the verifier's work also before Linux 5.16, and for a program that is refused. */
 static void read_values(struct static_result *result, const struct objects *objects,
 			const char *text)
@@ -48,8 +40,9 @@ static void read_values(struct static_result *result, const struct objects *obje
 static int profile_work(struct statics *statics, struct static_result *result)
 {
 	__cleanup(verification__exit) struct verification verification = {};
-	struct load_request like = { statics->bench->suite, .scenario = statics->first };
-	int err = verification__run(&verification, &like, result->name, statics->bench->watcher);
+	struct load_request like = { statics->bench->suite, statics->first,
+				     .watcher = statics->bench->watcher };
+	int err = verification__run(&verification, &like, result->name);
 
 	if (err || !verification.log.nr_visits)
 		return err;
@@ -78,7 +71,8 @@ static int read_some(struct statics *statics, struct static_result *results, siz
 		.refused = statics->refused,
 		.unfilled = true,
 		.quiet = true,
-		.log = { VERIFIER_LOG_STATS, xcalloc(nr, STATS_LOG_SIZE), STATS_LOG_SIZE }
+		.log = { VERIFIER_LOG_STATS, xcalloc(nr, STATS_LOG_SIZE), STATS_LOG_SIZE },
+		.watcher = statics->bench->watcher,
 	};
 	__cleanup(loaded__exit) struct loaded loaded = {};
 	const struct objects *objects = &loaded.objects;
@@ -88,7 +82,7 @@ static int read_some(struct statics *statics, struct static_result *results, siz
 		*vec__push(&request.progs) = results[i].name;
 	if (!load_request__has_progs(&request))
 		return 0;
-	err = load(statics, &loaded, &request);
+	err = loaded__init(&loaded, &request);
 	if (err && err != -ENOEXEC)
 		return err;
 	for (size_t i = 0; i < nr; i++) {
@@ -103,7 +97,7 @@ static int read_some(struct statics *statics, struct static_result *results, siz
 	if (!err)
 		return 0;
 	if (*objects->rejected && !refusals__find(&statics->refused, NULL, objects->rejected)) {
-		__free char *reason = verifier__explain(&loaded, &request, statics->bench->watcher);
+		__free char *reason = verifier__explain(&loaded, &request);
 
 		refusals__add(&statics->refused, NULL, objects->rejected, reason);
 		loaded__exit(&loaded);
@@ -120,7 +114,7 @@ static int read_some(struct statics *statics, struct static_result *results, siz
 		return 0;
 	/* This load reports the failure, with its way out. */
 	request.quiet = false;
-	return load(statics, &loaded, &request);
+	return loaded__init(&loaded, &request);
 }
 
 int statics__read(struct statics *statics, struct bench *bench, const struct scenario *first,

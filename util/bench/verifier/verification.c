@@ -103,7 +103,7 @@ static void link_prog(struct verification *verification, const struct loaded *lo
 }
 
 int verification__run(struct verification *verification, const struct load_request *like,
-		      const char *prog, struct watcher *watcher)
+		      const char *prog)
 {
 	char *buffer = mmap(NULL, MAPPING_SIZE, PROT_READ | PROT_WRITE,
 			    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
@@ -117,7 +117,7 @@ int verification__run(struct verification *verification, const struct load_reque
 		return pr_err(-ENOMEM, "there is no room for the verifier's log: %m" HINT
 				       "it takes 1 GiB of address space; raise 'ulimit -v'");
 	madvise(buffer, MAPPING_SIZE, MADV_NOHUGEPAGE);
-	err = load_and_read(&load, &verification->log, watcher);
+	err = load_and_read(&load, &verification->log, like->watcher);
 	if (!err)
 		link_prog(verification, &load.loaded, prog);
 	verification->rejected = *load.loaded.objects.rejected;
@@ -160,8 +160,7 @@ char *verification__reason(const struct verification *verification)
 	return text;
 }
 
-char *verifier__explain(const struct loaded *failed, const struct load_request *request,
-			struct watcher *watcher)
+char *verifier__explain(const struct loaded *failed, const struct load_request *request)
 {
 	__cleanup(verification__exit) struct verification verification = {};
 	const struct objects *objects = &failed->objects;
@@ -173,7 +172,7 @@ char *verifier__explain(const struct loaded *failed, const struct load_request *
 		link_prog(&verification, failed, objects->rejected);
 	} else {
 		verification__exit(&verification);
-		verification__run(&verification, request, objects->rejected, watcher);
+		verification__run(&verification, request, objects->rejected);
 	}
 	return verification__reason(&verification);
 }

@@ -18,15 +18,14 @@ struct verification {
 
 /* Loads @prog alone, with the constants and sizes of @like, and reads all that the verifier logs. */
 int verification__run(struct verification *verification, const struct load_request *like,
-		      const char *prog, struct watcher *watcher);
+		      const char *prog);
 void verification__exit(struct verification *verification);
 
 /* Of a program that was refused: "REASON, at FILE:LINE: SOURCE". It is untrusted text. */
 char *verification__reason(const struct verification *verification);
 
 /* The same for ->objects.rejected of a load without shims. */
-char *verifier__explain(const struct loaded *failed, const struct load_request *request,
-			struct watcher *watcher);
+char *verifier__explain(const struct loaded *failed, const struct load_request *request);
 
 /* work.c: makes @work a set of one profile, of verified_insns. */
 void verification__profile(const struct verification *verification, struct profiles *work,
