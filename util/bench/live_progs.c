@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "bench/live_progs.h"
 
-#include "bench/load/map_doubts.h"
+#include "bench/load/run_doubts.h"
 #include "bench/static_events.h"
 
 /* Results go by name, so of several copies only the newest is measured. */
@@ -51,7 +51,7 @@ static int measure(struct bench *bench, const struct progs *progs, const struct 
 				      reason, left_out);
 	if (bench->results->progs.nr > before) {
 		result = &bench->results->progs.items[before];
-		map_doubts__check_live(label, bench_prog.id, &result->doubts);
+		run_doubts__check_live(label, bench_prog.id, &result->doubts);
 	}
 	if (err || !scenario->static_events)
 		return err;

@@ -2,8 +2,7 @@
 #include "bench/scenarios.h"
 
 #include "base/log.h"
-#include "bench/load/context_doubts.h"
-#include "bench/load/map_doubts.h"
+#include "bench/load/run_doubts.h"
 #include "bench/load/uses.h"
 #include "bench/verifier/statics.h"
 
@@ -152,8 +151,7 @@ static void check_uses(const struct trial *trial, const struct bpf_program *bpf,
 	__cleanup(reach__exit) struct reach reach = {};
 
 	reach__add(&reach, prog->id);
-	map_doubts__check(prog->loaded, prog->name, &reach, doubts);
-	context_doubts__check(bpf, &reach, &prog->input, doubts);
+	run_doubts__check(prog->loaded, bpf, &reach, &prog->input, doubts);
 	/* What a loader has loaded may read any member. */
 	trial__check_device(trial,
 			    trial->bench->suite->is_outline ? ~0ULL : uses__members_read(&reach),
