@@ -12,19 +12,21 @@ static bool is_open(const struct result *result)
 	return result && result->runs && !result->has_contention;
 }
 
+static bool has_open(const struct results *results, const struct scenario *scenario)
+{
+	return vec__any(&scenario->progs, name,
+			is_open(results__find_in(results, scenario->name, *name)));
+}
+
 /* Leaves only the runs of the scenarios that have a program in question. */
 static void cut_down(struct suite *suite, const struct results *results)
 {
 	suite->outputs = suite->profile = suite->hist = false;
 	suite->contention = true;
-	for (size_t i = suite->scenarios.nr; i-- > 0;) {
-		struct scenario *scenario = &suite->scenarios.items[i];
-
+	vec__remove_if(&suite->scenarios, scenario, !has_open(results, scenario),
+		       scenario__exit(scenario));
+	vec__for_each(&suite->scenarios, scenario)
 		scenario->static_events = 0;
-		if (!vec__any(&scenario->progs, name,
-			      is_open(results__find_in(results, scenario->name, *name))))
-			suite__drop_scenario(suite, scenario);
-	}
 }
 
 static int run_guest(const struct vm_config *config, struct loader_config *loader,

@@ -6,7 +6,8 @@
 #include "bench/guest_memory.h"
 
 #include "base/log.h"
-#include "bench/load/loaded.h"
+#include "kernel/map.h"
+#include "suite/object.h"
 
 #define STEP	       (512 * MIB)
 #define WITHOUT_MAPS   (128 * MIB)

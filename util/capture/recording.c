@@ -111,9 +111,7 @@ void recording__add_run(struct recording *recording, const struct capture_record
 	}
 	if (!recording->nr)
 		recording->first_time = record->time;
-	while (recording->by_cpu.nr <= record->cpu)
-		*vec__push(&recording->by_cpu) = 0;
-	recording->by_cpu.items[record->cpu]++;
+	*vec__extend_to(&recording->by_cpu, record->cpu) += 1;
 	describe(recording, record, comment);
 	add(recording, record->ifindex ?: record->ingress_ifindex, packet);
 }

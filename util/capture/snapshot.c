@@ -33,9 +33,9 @@ static const struct btf *get_btf(struct snapshot *snapshot, u32 id)
 
 const char *snapshot__prog_name(const struct snapshot *snapshot, u32 id)
 {
-	u32 at = hashmap__find(&snapshot->prog_by_id, id);
+	char **name = hashmap__item(&snapshot->prog_by_id, &snapshot->progs, id);
 
-	return at == HASHMAP_NONE ? NULL : snapshot->progs.items[at];
+	return name ? *name : NULL;
 }
 
 const struct saved_map *snapshot__map(const struct snapshot *snapshot, u32 id)

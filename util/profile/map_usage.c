@@ -62,11 +62,7 @@ json_t *map_usage__to_json(const struct map_usage *size)
 
 json_t *map_usages__to_json(const map_usages_t *sizes)
 {
-	json_t *list = sizes->nr ? json_array() : NULL;
-
-	vec__for_each(sizes, size)
-		json_array_append_new(list, map_usage__to_json(size));
-	return list;
+	return sizes->nr ? json__array_of(sizes, size, map_usage__to_json(size)) : NULL;
 }
 
 void map_usages__add_json(map_usages_t *sizes, const json_t *list)

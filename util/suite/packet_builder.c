@@ -103,13 +103,11 @@ static int read_flags(struct node *node, u64 *flags)
 
 	*flags = node ? 0 : TCP_ACK;
 	node__for_each(node, item) {
-		__free char *copy = xstrdup(item->text ?: "?");
-		char *state;
-
 		log__at_node(item);
-		for (char *word = strtok_r(copy, "+|, ", &state); word && !err;
-		     word = strtok_r(NULL, "+|, ", &state))
-			err = add_flag(word, flags);
+		for_each_word(word, item->text ?: "?", "+|, ") {
+			if (*word && !err)
+				err = add_flag(word, flags);
+		}
 	}
 	return err;
 }

@@ -78,7 +78,7 @@ static void state__exit(struct state *state)
 	vec__free(&state->sizes);
 }
 
-static void scenario__exit(struct scenario *scenario)
+void scenario__exit(struct scenario *scenario)
 {
 	vec__for_each(&scenario->setups, setup)
 		free(setup->prog);
@@ -91,14 +91,6 @@ static void scenario__exit(struct scenario *scenario)
 	free(scenario->name);
 	free(scenario->expect);
 	free(scenario->state_description);
-}
-
-void suite__drop_scenario(struct suite *suite, struct scenario *scenario)
-{
-	const struct scenario *last = &suite->scenarios.items[--suite->scenarios.nr];
-
-	scenario__exit(scenario);
-	memmove(scenario, scenario + 1, (last - scenario) * sizeof(*scenario));
 }
 
 void suite__exit(struct suite *suite)

@@ -134,7 +134,7 @@ static inline struct layers suite__layers(const struct suite *suite,
 int suite__add_object(struct suite *suite, const char *path);
 void suite__exit(struct suite *suite);
 
-void suite__drop_scenario(struct suite *suite, struct scenario *scenario);
+void scenario__exit(struct scenario *scenario);
 
 /* Writes a variable into @section, which is large enough. */
 void variable__write(const struct variable *variable, u8 *section);

@@ -23,8 +23,8 @@ static u32 map_named_by(const struct bpf_insn *insn)
 {
 	struct bpf_map_info info = {};
 
-	if (insn->code == (BPF_LD | BPF_IMM | BPF_DW) && insn->src_reg == BPF_PSEUDO_MAP_FD)
-		bpf_obj_get_info_by_fd(insn->imm, &info, &(u32){ sizeof(info) });
+	if (insn__loads(insn, BPF_PSEUDO_MAP_FD))
+		map__info(insn->imm, &info);
 	return info.id;
 }
 

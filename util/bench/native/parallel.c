@@ -102,15 +102,14 @@ static int run_round(struct team *team, const struct runner *runner, double *tim
 
 static void team__init(struct team *team, const struct bench_prog *prog)
 {
-	const struct packets *packets = prog->input.packets;
-	const struct packet *packet = NULL;
+	struct worker *last = NULL;
 
-	for (size_t i = 0; i < packets->nr; i++) {
-		packet = packets__next(packets, packet);
-		*vec__push(&team->workers[packet->cpu].packets) = packet;
+	packets__for_each(prog->input.packets, packet) {
+		last = &team->workers[packet->cpu];
+		*vec__push(&last->packets) = packet;
 	}
-	if (packet && prog->loaded)
-		team->workers[packet->cpu].ringbufs = &prog->loaded->ringbufs;
+	if (last && prog->loaded)
+		last->ringbufs = &prog->loaded->ringbufs;
 }
 
 static void team__exit(struct team *team)

@@ -13,15 +13,15 @@
 #include <bpf/bpf.h>
 
 #include "kernel/call_sites.h"
+#include "kernel/insn.h"
 #include "kernel/prog.h"
-#include "kernel/reach.h"
 
 struct call_graph {
 	const u32 *depths;
 	struct bpf_func_info funcs[VERIFIER_MAX_FUNCS];
 	bool is_async[VERIFIER_MAX_FUNCS];
-	u32 chains
-		[VERIFIER_MAX_FUNCS]; /* the deepest from each function on, plus 1; 0 until known */
+	/* The deepest from each function on, plus 1; 0 until known. */
+	u32 chains[VERIFIER_MAX_FUNCS];
 	u32 nr_funcs;
 	const struct bpf_insn *insns;
 	size_t nr_insns;
@@ -77,9 +77,9 @@ static int callee_at(struct call_graph *graph, size_t at)
 {
 	const struct bpf_insn *insn = &graph->insns[at];
 
-	if (insn->code == (BPF_JMP | BPF_CALL) && insn->src_reg == BPF_PSEUDO_CALL)
+	if (insn__is_bpf_call(insn))
 		return called_at(graph, at);
-	if (insn->code != (BPF_LD | BPF_IMM | BPF_DW) || insn->src_reg != BPF_PSEUDO_FUNC)
+	if (!insn__loads(insn, BPF_PSEUDO_FUNC))
 		return -1;
 	if ((u32)insn[1].imm >= graph->nr_funcs || graph->is_async[insn[1].imm])
 		return -1;
