@@ -14,7 +14,8 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	__cleanup(blob__exit) struct blob text = {};
 	__cleanup(doubts__exit) struct doubts doubts = {};
 	struct map_shape shape = { "m", .key = { .what = "the key", .doubts = &doubts },
-				   .value = { .what = "the value", .doubts = &doubts } };
+				   .value = { .what = "the value", .doubts = &doubts },
+				   .room = UINT_MAX };
 
 	if (size < 2 || has_long_range(data, size))
 		return 0;

@@ -249,12 +249,12 @@ static int measure_progs(struct group *group, const struct scenario *scenario, b
 static void take_traced(struct result *result, struct result *traced)
 {
 	result__take_estimates(result, traced);
-	if (result) {
-		result->has_contention = traced->has_contention;
-		result->contention = traced->contention;
-	}
+	if (!result)
+		return;
+	result->has_contention = traced->has_contention;
+	result->contention = traced->contention;
 	vec__for_each(&traced->doubts.all, doubt) {
-		if (result && (doubt->kind == DOUBT_EMPTY_MAP || doubt->kind == DOUBT_CONTEXT))
+		if (doubt->kind == DOUBT_EMPTY_MAP || doubt->kind == DOUBT_CONTEXT)
 			doubts__add_text(&result->doubts, doubt->text, doubt->kind);
 	}
 }

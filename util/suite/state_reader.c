@@ -84,6 +84,7 @@ struct map_shape state_reader__shape_of(const struct state_reader *reader,
 		.value = { btf, btf ? bpf_map__btf_value_type_id(map) : 0, bpf_map__value_size(map),
 			   "the value", reader->doubts, reader->optional },
 		.cpu = reader->cpu,
+		.room = room_of(reader, map),
 	};
 }
 
@@ -159,7 +160,6 @@ static int read_map(struct state_reader *reader, const char *name, struct node *
 	struct bpf_map *inner = map ? bpf_map__inner_map(map) : NULL;
 	__cleanup(map_entries__free_p) struct map_entries *entries = NULL;
 	struct map_shape shape, inner_shape;
-	u32 room, inner_room;
 	int err;
 
 	if (!map)
@@ -170,12 +170,8 @@ static int read_map(struct state_reader *reader, const char *name, struct node *
 			      "fill the outer map, as in [{key: 0, entries: FILE}]",
 			      name);
 	shape = state_reader__shape_of(reader, object, map);
-	room = room_of(reader, map);
-	shape.room = &room;
 	if (inner) {
 		inner_shape = state_reader__shape_of(reader, object, inner);
-		inner_room = room_of(reader, inner);
-		inner_shape.room = &inner_room;
 		shape.inner = &inner_shape;
 	}
 	err = first_of(check_fillable(map), inner ? check_fillable(inner) : 0,

@@ -30,7 +30,6 @@ struct reader {
 	struct doubts shared_doubts; /* from the top of the suite, and from the options */
 	struct input_users all_users;
 	size_t state_bytes, doubt_bytes;
-	int cpu;
 };
 
 struct node *suite_file__load(struct document *document, const char *path)
@@ -63,8 +62,9 @@ static int read_flag(const struct reader *reader, const char *key, bool *value)
 static int read_state(struct reader *reader, enum layer layer, struct state *state,
 		      struct doubts *doubts)
 {
-	struct state_reader state_reader = { &reader->objects, reader->cpu, .doubts = doubts,
-					     .layers = reader->layers, .state = state };
+	struct state_reader state_reader = { &reader->objects, (int)reader->suite->placement.home,
+					     .doubts = doubts, .layers = reader->layers,
+					     .state = state };
 	int err = 0;
 
 	if (layer != LAYER_OWN)
@@ -429,7 +429,6 @@ static int check_file(struct reader *reader, const struct node *file)
 	    (cpu && node__to_u64(cpu, "cpu", CPU_MAX, &number)) ||
 	    (scenarios && node__expect(scenarios, NODE_MAPPING, "scenarios")))
 		return -EINVAL;
-	reader->cpu = (int)number;
 	reader->suite->placement.home = number;
 	if (!scenarios || !scenarios->items.nr)
 		return pr_err(-EINVAL, "the suite has no scenarios" HINT

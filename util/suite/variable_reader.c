@@ -175,9 +175,9 @@ int state_reader__read_section(struct state_reader *reader, const struct object 
 			      object->path, name);
 	shape.name = name;
 	shape.section = btf__type_by_id(btf, id);
-	shape.room = &(u32){ 1 };
+	shape.room = 1;
 	err = first_of(map_file__read(&shape, value, &dump),
-		       map_entries__check_room(dump, dump->nr, *shape.room));
+		       map_entries__check_room(dump, dump->nr, shape.room));
 	for (int i = 0; !err && dump->nr && i < btf_vlen(shape.section); i++) {
 		const struct btf_var_secinfo *info = &btf_var_secinfos(shape.section)[i];
 		struct global global = { btf__name_of(btf, info->type), name, map, info };

@@ -87,10 +87,10 @@ static int check_range(struct reader *reader, u64 count, int cpu)
 {
 	if (cpu == ALL_CPUS)
 		reader->nr_keys += count;
-	if (count == 1 || !reader->shape->room)
+	if (count == 1)
 		return 0;
 	return map_entries__check_room(reader->entries, MAX(reader->nr_keys, count),
-				       *reader->shape->room);
+				       reader->shape->room);
 }
 
 /* Each combination of the key's ranges is an entry. The value's ranges go round beside them. */

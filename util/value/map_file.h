@@ -17,7 +17,7 @@ struct map_shape {
 	struct btf_target key, value;
 	const struct map_shape *inner;	/* for a map of maps */
 	int cpu;			/* whose values are taken, where CPUs have their own */
-	const u32 *room;		/* the most entries that it can come to hold, or NULL */
+	u32 room;			/* the most entries that it can come to hold */
 	const struct btf_type *section; /* if the value is a section of global variables */
 };
 

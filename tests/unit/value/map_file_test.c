@@ -46,7 +46,8 @@ static struct map_shape shape_of(enum bpf_map_type type, size_t key_size, size_t
 	return (struct map_shape){ "m",
 				   type,
 				   { .size = key_size, .what = "the key", .doubts = &doubts },
-				   .value = { .size = value_size, .what = "the value" } };
+				   .value = { .size = value_size, .what = "the value" },
+				   .room = UINT_MAX };
 }
 
 static int parse(struct map_shape shape, const char *text, struct map_entries **entries)
@@ -116,7 +117,7 @@ TEST(ranges_are_compared_with_the_map_before_they_are_written_out)
 	__cleanup(map_entries__free_p) struct map_entries *entries = NULL;
 	struct map_shape shape = shape_of(BPF_MAP_TYPE_HASH, 4, 1);
 
-	shape.room = &(u32){ 1024 };
+	shape.room = 1024;
 	assert_true(parse(shape, "1..1024 = 1\n2000..16000000 = 1", &entries) < 0);
 	assert_contains(messages, "more than the 1024 entries");
 	assert_int_equal(entries->nr, 1024);

@@ -120,6 +120,7 @@ static int read_some(struct statics *statics, struct static_result *results, siz
 int statics__read(struct statics *statics, struct bench *bench, const struct scenario *first,
 		  const struct scenario *end)
 {
+	bool profile = false;
 	int err = 0;
 
 	*statics = (struct statics){ bench, .first = first };
@@ -129,10 +130,10 @@ int statics__read(struct statics *statics, struct bench *bench, const struct sce
 		want(statics, &scenario->progs, true);
 		want(statics, &scenario->unrun, scenario->demanded);
 		if (scenario->static_events & 1U << STATIC_VERIFIED_INSNS)
-			statics->profile = bench->suite->profile && !bench->suite->is_outline;
+			profile = bench->suite->profile && !bench->suite->is_outline;
 	}
 	vec__for_each(&statics->all, result) {
-		if (statics->profile && !err)
+		if (profile && !err)
 			err = profile_work(statics, result);
 	}
 	if (err || !statics->all.nr)

@@ -18,7 +18,6 @@ struct static_result {
 struct statics {
 	struct bench *bench;
 	const struct scenario *first;
-	bool profile;
 	VEC(struct static_result) all;
 	refusals_t refused; /* by the verifier */
 };
