@@ -173,13 +173,12 @@ static void print_json_row(FILE *out, const struct profiles *profiles, const str
 {
 	json_t *json = profile_row__json(profiles, new, row->frame, key);
 
-	json_object_set_new(json, "old", json__rounded(row->old.total, 6));
-	json_object_set_new(json, "new", json__rounded(row->cost.total, 6));
-	json_object_set_new(json, "change", json__rounded(row->cost.total - row->old.total, 6));
+	json__set_figure(json, "old", row->old.total);
+	json__set_figure(json, "new", row->cost.total);
+	json__set_figure(json, "change", row->cost.total - row->old.total);
 	if (!profiles->exact)
-		json_object_set_new(
-			json, "error",
-			json__rounded(variance__error(row->cost.variance + row->old.variance), 6));
+		json__set_figure(json, "error",
+				 variance__error(row->cost.variance + row->old.variance));
 	json__write(out, json, false);
 }
 

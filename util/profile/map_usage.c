@@ -47,17 +47,16 @@ void map_usages__exit(map_usages_t *sizes)
 	vec__exit_all(sizes, map_usage__exit);
 }
 
-json_t *map_usage__shared_to_json(const struct map_usage *size)
-{
-	return size->shared.nr ? json__array_of(&size->shared, member, json__text(*member)) : NULL;
-}
-
 json_t *map_usage__to_json(const struct map_usage *size)
 {
+	json_t *shared = NULL;
+
+	if (size->shared.nr)
+		shared = json__array_of(&size->shared, member, json__text(*member));
 	return json_pack("{so so so so* so*}", "name", json__text(size->name), "bytes",
 			 json__u64(size->bytes), "max-entries", json__u64(size->max_entries),
 			 "entries", size->counted ? json__u64(size->entries) : NULL, "shared",
-			 map_usage__shared_to_json(size));
+			 shared);
 }
 
 json_t *map_usages__to_json(const map_usages_t *sizes)

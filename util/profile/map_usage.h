@@ -29,9 +29,6 @@ void map_usages__exit(map_usages_t *sizes);
 
 json_t *map_usage__to_json(const struct map_usage *size);
 
-/* Returns NULL if no member is shared. */
-json_t *map_usage__shared_to_json(const struct map_usage *size);
-
 /* Both take a list of those, and the first returns NULL for an empty one. */
 json_t *map_usages__to_json(const map_usages_t *sizes);
 void map_usages__add_json(map_usages_t *sizes, const json_t *list);

@@ -3,7 +3,6 @@
 
 #include "profile/print.h"
 
-#define DECIMALS	6
 #define LEAST_TRANSFERS 0.05
 
 static struct map_row *find_row(const map_rows_t *rows, const char *name)
@@ -155,24 +154,14 @@ void map_rows__add_to_json(const map_rows_t *rows, const struct profile *profile
 
 	if (!row)
 		return;
-	json_object_set_new(json, "cache-misses",
-			    json__rounded(per_run(row, profile, EMULATED_CACHE_MISSES), DECIMALS));
-	json_object_set_new(json, "cache-lines",
-			    json__rounded(per_run(row, profile, EMULATED_CACHE_LINES), DECIMALS));
+	json__set_figure(json, "cache-misses", per_run(row, profile, EMULATED_CACHE_MISSES));
+	json__set_figure(json, "cache-lines", per_run(row, profile, EMULATED_CACHE_LINES));
 	if (row->costs.of[EMULATED_CACHE_TRANSFERS]) {
-		json_object_set_new(
-			json, "cache-transfers",
-			json__rounded(per_run(row, profile, EMULATED_CACHE_TRANSFERS), DECIMALS));
-		json_object_set_new(
-			json, "false-sharing",
-			json__rounded(per_run(row, profile, EMULATED_FALSE_SHARING), DECIMALS));
+		json__set_figure(json, "cache-transfers",
+				 per_run(row, profile, EMULATED_CACHE_TRANSFERS));
+		json__set_figure(json, "false-sharing",
+				 per_run(row, profile, EMULATED_FALSE_SHARING));
 	}
-	if (!row->size)
-		return;
-	json_object_set_new(json, "bytes", json__u64(row->size->bytes));
-	json_object_set_new(json, "max-entries", json__u64(row->size->max_entries));
-	if (row->size->counted)
-		json_object_set_new(json, "entries", json__u64(row->size->entries));
-	if (row->size->shared.nr)
-		json_object_set_new(json, "shared", map_usage__shared_to_json(row->size));
+	if (row->size)
+		json_object_update_new(json, map_usage__to_json(row->size));
 }

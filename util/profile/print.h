@@ -18,6 +18,7 @@ void profiles__print_json(FILE *out, const struct profiles *profiles, enum profi
 char *profile__heading(const struct profiles *profiles, const struct profile *profile);
 json_t *profile_row__json(const struct profiles *profiles, const struct profile *profile,
 			  const struct frame *frame, enum profile_key key);
+void json__set_figure(json_t *row, const char *key, double value);
 const char *profile__number(char buf[NUMBER_MAX], double value);
 char *printable_code(const char *text); /* tabs become blanks */
 void print_untrusted(FILE *out, const char *before, const char *text, const char *after);

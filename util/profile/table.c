@@ -5,8 +5,6 @@
 #include "profile/maps.h"
 #include "profile/print.h"
 
-#define DECIMALS 6
-
 const char *profile__number(char buf[NUMBER_MAX], double value)
 {
 	double size = fabs(value);
@@ -169,6 +167,11 @@ json_t *profile_row__json(const struct profiles *profiles, const struct profile 
 	/* clang-format on */
 }
 
+void json__set_figure(json_t *row, const char *key, double value)
+{
+	json_object_set_new(row, key, json__rounded(value, 6));
+}
+
 static void print_json_rows(FILE *out, const struct profiles *profiles,
 			    const struct profile *profile, enum profile_key key)
 {
@@ -183,17 +186,14 @@ static void print_json_rows(FILE *out, const struct profiles *profiles,
 		json_t *json = profile_row__json(profiles, profile, row->frame, key);
 		const struct row_cost *cost = &row->cost;
 
-		json_object_set_new(json,
-				    profile__is_per_run(profiles, profile) ? "per-run" : "total",
-				    json__rounded(cost->total, DECIMALS));
-		json_object_set_new(json, "self", json__rounded(cost->self, DECIMALS));
+		json__set_figure(json, profile__is_per_run(profiles, profile) ? "per-run" : "total",
+				 cost->total);
+		json__set_figure(json, "self", cost->self);
 		json_object_set_new(json, "percent", json__rounded(percent_of(row, total), 2));
 		if (cost->calls)
-			json_object_set_new(json, "calls", json__rounded(cost->calls, DECIMALS));
+			json__set_figure(json, "calls", cost->calls);
 		if (cost->variance)
-			json_object_set_new(
-				json, "error",
-				json__rounded(variance__error(cost->variance), DECIMALS));
+			json__set_figure(json, "error", variance__error(cost->variance));
 		if (profiles->exact)
 			json_object_set_new(json, "empty", json__u64(profile->empty[0]));
 		map_rows__add_to_json(&maps, profile, row->frame->name, json);
