@@ -4,7 +4,6 @@
 #include "suite/input_reader.h"
 #include "suite/prog_choice.h"
 #include "suite/state_reader.h"
-#include "suite/unused_input.h"
 
 #define NAME_MAX_LEN 200
 #define CPU_MAX	     65535

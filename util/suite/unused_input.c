@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "suite/unused_input.h"
-
+/* Finds packets and members of a context that no program would be given. */
 #include "suite/input_reader.h"
 
 static void add_prog(struct input_users *users, const struct objects *objects, const char *name)
