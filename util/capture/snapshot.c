@@ -133,11 +133,13 @@ static char *name_in_object(u32 id)
 {
 	__cleanup(prog__free_p) struct prog *prog = NULL;
 	struct prog_func func;
+	char *name = NULL;
 
 	if (prog__new(id, &prog))
 		return NULL;
-	return (prog__find_func(prog, NULL, &func) ? NULL : prog__func_name(prog->btf_id, func.type_id)) ?:
-		       xstrdup(prog->subject->name);
+	if (!prog__find_func(prog, NULL, &func))
+		name = prog__func_name(prog->btf_id, func.type_id);
+	return name ?: xstrdup(prog->subject->name);
 }
 
 /* It may have gone since it was seen in a program array. */

@@ -36,6 +36,14 @@ static void doubt_layout(struct snapshot *snapshot, const char *name)
 		name);
 }
 
+static void doubt_kernel_objects(struct snapshot *snapshot, const struct value_type *type,
+				 const char *name)
+{
+	if (value_type__has_kernel_objects(type))
+		snapshot__doubt(snapshot,
+				"the timers, lists or kernel pointers in %s cannot be saved", name);
+}
+
 static void print_key(struct map_writer *writer, const struct saved_map *map, const u8 *key,
 		      int cpu)
 {
@@ -150,10 +158,7 @@ static int write_map_file(struct suite_writer *suite, const struct saved_map *ma
 
 	if (!writer.out)
 		return -EIO;
-	if (value_type__has_kernel_objects(&map->value))
-		snapshot__doubt(snapshot,
-				"the timers, lists or kernel pointers in %s cannot be saved",
-				map->name);
+	doubt_kernel_objects(snapshot, &map->value, map->name);
 	progress__init(&writer.progress);
 	err = snapshot__for_each_entry(snapshot, map, write_entry, &writer);
 	progress__exit(&writer.progress);
@@ -203,9 +208,7 @@ static void print_variable(struct variables_writer *writer, const char *name,
 		return;
 	}
 	keymap__add(&writer->values, TEXT_KEY(name), hash);
-	if (value_type__has_kernel_objects(type))
-		snapshot__doubt(snapshot,
-				"the timers, lists or kernel pointers in %s cannot be saved", name);
+	doubt_kernel_objects(snapshot, type, name);
 	fprintf(writer->out, "%s  %s: ", writer->suite->nr_variables++ ? "" : "\nset:\n", name);
 	if (!value_text__print(writer->out, type, bytes))
 		doubt_layout(snapshot, name);
