@@ -120,17 +120,15 @@ void log__print(enum log_level level, const char *fmt, ...)
 
 static int libbpf_message(enum libbpf_print_level level, const char *fmt, va_list args)
 {
-	char *message;
+	__free char *message = NULL;
 
 	if (logger.verbosity < (level == LIBBPF_DEBUG ? 2 : 1))
 		return 0;
-	if (vasprintf(&message, fmt, args) < 0)
-		return 0;
+	message = xvasprintf(fmt, args);
 	for_each_word(line, message, "\n") {
 		if (*line)
 			pr_debug("%s", line);
 	}
-	free(message);
 	return 0;
 }
 

@@ -215,7 +215,7 @@ static int emulator__read(struct bpf_counter *counter, struct readings *readings
 /* A command cannot be run again and again until the caches are warm. */
 static void note_cold_caches(const struct emulator *emulator)
 {
-	char *names = NULL;
+	__free char *names = NULL;
 
 	for (size_t i = 0; i < emulator->of_progs.nr; i++) {
 		const struct traced_runs *traced = &emulator->of_progs.items[i];
@@ -229,7 +229,6 @@ static void note_cold_caches(const struct emulator *emulator)
 		pr_note("the misses of %s have not settled, so the estimates include the filling of empty caches" HINT
 			"a workload with more runs comes closer to the steady state",
 			names);
-	free(names);
 }
 
 static void emulator__finish(struct counter_set *set)

@@ -154,15 +154,13 @@ static u64 merge(u64 a, u64 b)
 /* Keeps of what is known at @target only that which also holds on the path of @now. */
 static const struct pointers *join(struct flow *flow, u32 target, const struct pointers *now)
 {
-	u32 position = hashmap__find(&flow->targets, target);
-	struct pointers *known;
+	struct pointers *known = hashmap__item(&flow->targets, &flow->states, target);
 
-	if (position == HASHMAP_NONE) {
-		position = hashmap__add(&flow->targets, target, flow->states.nr);
-		*vec__push(&flow->states) = *now;
+	if (!known) {
+		known = hashmap__push(&flow->targets, &flow->states, target);
+		*known = *now;
 		flow->changed = true;
 	}
-	known = &flow->states.items[position];
 	for (size_t i = 0; i < ARRAY_SIZE(known->at); i++) {
 		u64 merged = merge(known->at[i], now->at[i]);
 
@@ -242,10 +240,10 @@ static void walk(struct flow *flow, call_sites_t *sites, const struct bpf_insn *
 
 	for (u32 i = 0; i < nr_insns; i++) {
 		const struct bpf_insn *insn = &insns[i];
-		u32 position = hashmap__find(&flow->targets, i);
+		const struct pointers *known = hashmap__item(&flow->targets, &flow->states, i);
 
-		if (position != HASHMAP_NONE) {
-			now = reached ? *join(flow, i, &now) : flow->states.items[position];
+		if (known) {
+			now = reached ? *join(flow, i, &now) : *known;
 			reached = true;
 		} else if (!reached) {
 			now = (struct pointers){};

@@ -130,6 +130,7 @@ char *ksyms__name(const struct ksyms *ksyms, u64 address)
 u64 ksyms__address(struct ksyms *ksyms, const char *name)
 {
 	LIBBPF_OPTS(bpf_test_run_opts, opts);
+	const struct symbol *found;
 	struct address_bpf *skel;
 
 	/* The helper for this came with Linux 5.16. */
@@ -144,9 +145,6 @@ u64 ksyms__address(struct ksyms *ksyms, const char *name)
 	}
 	if (!ksyms->list.nr)
 		read_proc(ksyms);
-	vec__for_each(&ksyms->list, symbol) {
-		if (streq(symbol->name, name))
-			return symbol->start;
-	}
-	return 0;
+	found = vec__find(&ksyms->list, symbol, streq(symbol->name, name));
+	return found ? found->start : 0;
 }

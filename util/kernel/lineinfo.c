@@ -118,7 +118,7 @@ static const char *keep_string(struct dump *dump, u32 offset)
 	if (at != HASHMAP_NONE)
 		return dump->prog->strings.items[at];
 	hashmap__add(&dump->strings, offset, dump->prog->strings.nr);
-	return jit_prog__keep(dump->prog, btf__name_by_offset(dump->btf, offset) ?: "");
+	return jit_prog__keep(dump->prog, btf__name_at(dump->btf, offset));
 }
 
 /* The kernel keeps 15 characters of a map's name. Its definition in BTF has the rest. */
@@ -160,8 +160,7 @@ static void name_maps(struct dump *dump)
 		if (dump->btf && info.btf_id == dump->info.btf_id &&
 		    !map_type__is_per_cpu(info.type))
 			dump->value_types[i] = info.btf_value_type_id;
-		if (info.type == BPF_MAP_TYPE_ARRAY_OF_MAPS ||
-		    info.type == BPF_MAP_TYPE_HASH_OF_MAPS)
+		if (map__holds_maps(&info))
 			*vec__push(&dump->maps_of_maps) = info.id;
 		if (info.type == BPF_MAP_TYPE_RINGBUF)
 			dump->prog->ringbuf = nr_ringbufs++ ? NULL : dump->map_names[i];

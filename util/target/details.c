@@ -25,15 +25,15 @@ struct describer {
 
 static u64 bytes_of_map(struct describer *describer, u32 id)
 {
-	u32 at = hashmap__find(&describer->map_positions, id);
+	u64 *bytes = hashmap__item(&describer->map_positions, &describer->map_bytes, id);
 
-	if (at == HASHMAP_NONE) {
+	if (!bytes) {
 		__close int fd = bpf_map_get_fd_by_id(id);
 
-		at = hashmap__add(&describer->map_positions, id, describer->map_bytes.nr);
-		*vec__push(&describer->map_bytes) = fd < 0 ? 0 : fdinfo__number(0, fd, MEMLOCK);
+		bytes = hashmap__push(&describer->map_positions, &describer->map_bytes, id);
+		*bytes = fd < 0 ? 0 : fdinfo__number(0, fd, MEMLOCK);
 	}
-	return describer->map_bytes.items[at];
+	return *bytes;
 }
 
 /* A program's own size never changes. */

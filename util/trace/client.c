@@ -167,19 +167,17 @@ static void announce(u32 id, const struct prog_tracing *tracing)
 	jit_prog__free(jit);
 }
 
+static bool is_gone(u32 id)
+{
+	u32 next = id - 1;
+
+	return prog__next_id(&next) || next != id;
+}
+
 static void drop_unloaded(void)
 {
-	size_t kept = 0;
-
-	vec__for_each(&client.loaded, id) {
-		u32 next = *id - 1;
-
-		if (!prog__next_id(&next) && next == *id)
-			client.loaded.items[kept++] = *id;
-		else
-			tell(json_pack("[i i]", REQUEST_UNLOADED, *id));
-	}
-	client.loaded.nr = kept;
+	vec__remove_if(&client.loaded, id, is_gone(*id),
+		       tell(json_pack("[i i]", REQUEST_UNLOADED, *id)));
 	client.checked_at = clock__now();
 }
 

@@ -236,7 +236,7 @@ static void add_link(struct scan *scan, const struct link *link, bool is_placed)
 
 void scan__links(struct scan *scan)
 {
-	struct hashmap placed = {};
+	__cleanup(hashmap__exit) struct hashmap placed = {};
 	struct link link = {};
 
 	vec__for_each(&scan->attachments->progs, prog) {
@@ -245,5 +245,4 @@ void scan__links(struct scan *scan)
 	}
 	while (link__next(&link))
 		add_link(scan, &link, hashmap__has(&placed, link.info.prog_id));
-	hashmap__exit(&placed);
 }
