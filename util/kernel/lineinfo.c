@@ -22,7 +22,6 @@ struct dump {
 	struct bpf_func_info *funcs;
 	struct bpf_line_info *lines;
 	u64 *line_starts;
-	const char **map_names;
 	u32 *value_types; /* of the maps, in ->btf; or 0 */
 	map_ids_t maps_of_maps;
 	struct hashmap strings; /* from an offset in the BTF to the program's copy */
@@ -30,8 +29,8 @@ struct dump {
 
 static void dump__exit(struct dump *dump)
 {
-	void *arrays[] = { dump->insns, dump->code,	   dump->map_ids,   dump->funcs,
-			   dump->lines, dump->line_starts, dump->map_names, dump->value_types };
+	void *arrays[] = { dump->insns, dump->code,	   dump->map_ids,    dump->funcs,
+			   dump->lines, dump->line_starts, dump->value_types };
 
 	for (size_t i = 0; i < ARRAY_SIZE(arrays); i++)
 		free(arrays[i]);
@@ -144,7 +143,6 @@ static void name_maps(struct dump *dump)
 {
 	int nr_ringbufs = 0;
 
-	dump->map_names = xcalloc(dump->info.nr_map_ids + 1, sizeof(*dump->map_names));
 	dump->value_types = xcalloc(dump->info.nr_map_ids + 1, sizeof(*dump->value_types));
 	for (u32 i = 0; i < dump->info.nr_map_ids; i++) {
 		struct bpf_map_info info;
@@ -154,37 +152,30 @@ static void name_maps(struct dump *dump)
 
 		if (fd >= 0 && *info.name)
 			name = full_map_name(dump->btf, info.name) ?: info.name;
-		dump->map_names[i] = jit_prog__keep(dump->prog, name);
-		*vec__push(&dump->prog->maps) = (struct jit_map){ dump->map_ids[i],
-								  dump->map_names[i] };
+		name = jit_prog__keep(dump->prog, name);
+		*vec__push(&dump->prog->maps) = (struct jit_map){ dump->map_ids[i], name };
 		if (dump->btf && info.btf_id == dump->info.btf_id &&
 		    !map_type__is_per_cpu(info.type))
 			dump->value_types[i] = info.btf_value_type_id;
 		if (map__holds_maps(&info))
 			*vec__push(&dump->maps_of_maps) = info.id;
 		if (info.type == BPF_MAP_TYPE_RINGBUF)
-			dump->prog->ringbuf = nr_ringbufs++ ? NULL : dump->map_names[i];
+			dump->prog->ringbuf = nr_ringbufs++ ? NULL : name;
 	}
-}
-
-static const char *name_inner_map(const struct dump *dump, const char *outer, bool or_other)
-{
-	__free char *name = xasprintf("%s (inner map%s)", outer,
-				      or_other ? ", or another map" : "");
-
-	return jit_prog__keep(dump->prog, name);
 }
 
 static const char *map_name(const struct dump *dump, u64 map)
 {
-	for (u32 i = 0; i < dump->info.nr_map_ids; i++) {
-		if (dump->map_ids[i] != (u32)map)
-			continue;
-		if (map & MAP_INNER)
-			return name_inner_map(dump, dump->map_names[i], map & MAP_OR_OTHER);
-		return dump->map_names[i];
-	}
-	return JIT_UNKNOWN_MAP;
+	const struct jit_map *known = vec__find(&dump->prog->maps, it, it->id == (u32)map);
+	__free char *inner = NULL;
+
+	if (!known)
+		return JIT_UNKNOWN_MAP;
+	if (!(map & MAP_INNER))
+		return known->name;
+	inner = xasprintf("%s (inner map%s)", known->name,
+			  map & MAP_OR_OTHER ? ", or another map" : "");
+	return jit_prog__keep(dump->prog, inner);
 }
 
 /* On x86 this is a guess that takes no disassembler: a function is aligned, and in the kernel. */
