@@ -28,6 +28,14 @@ int prog__info(int fd, struct bpf_prog_info *info)
 	return bpf_obj_get_info_by_fd(fd, info, &(u32){ sizeof(*info) });
 }
 
+/* Maps, programs and links all begin their information with a type and an id. */
+u32 bpf_fd__id(int fd)
+{
+	u32 info[2] = {}, len = sizeof(info);
+
+	return bpf_obj_get_info_by_fd(fd, info, &len) ? 0 : info[1];
+}
+
 int prog__stats(int fd, struct prog_stats *stats)
 {
 	struct bpf_prog_info info = {};

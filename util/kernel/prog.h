@@ -62,6 +62,9 @@ struct used_maps prog__used_maps(int fd);
 struct bpf_insn *prog__read_insns(u32 id, size_t *nr);
 struct bpf_func_info *prog__read_funcs(const struct prog *prog);
 
+/* Returns the id of a map, program or link, or 0 on failure. */
+u32 bpf_fd__id(int fd);
+
 /* The id of the program behind a program or link fd of process @pid (0 for this one), or 0. */
 u32 prog__id_of_fd(int pid, int fd);
 

@@ -25,14 +25,6 @@
 /* A program on system calls can run this often for those that we make to read its statistics. */
 #define OWN_CALLS 4
 
-static u32 prog_id(int fd)
-{
-	struct bpf_prog_info info = {};
-
-	prog__info(fd, &info);
-	return info.id;
-}
-
 static void init_state(struct probe_state *state, int nr_args, long sample)
 {
 	state->kind = PROBE_KIND(nr_args, 0);
@@ -65,7 +57,7 @@ int probed_prog__init(struct probed_prog *probed, struct prog *prog, const char 
 	for (int cpu = 0; cpu < template->nr_cpus; cpu++)
 		init_state(&probed->probe.states[cpu], probed->key.nr_args, sample);
 	for (int i = 0; i < PROBE_PAIR; i++)
-		prog__state(prog)->probe_ids[i] = prog_id(probed->probe.prog_fds[i]);
+		prog__state(prog)->probe_ids[i] = bpf_fd__id(probed->probe.prog_fds[i]);
 	return 0;
 }
 

@@ -11,6 +11,7 @@
 #include "base/log.h"
 #include "counter/shared/objects.h"
 #include "event/evsel.h"
+#include "kernel/prog.h"
 
 #define ATTACH_TRIES	100
 #define ATTACH_NAP_USEC 10000
@@ -96,7 +97,7 @@ static int get_link(const struct shared_objects *objects, int index)
 	/* A link that has lost its last holder stays attached for a moment. */
 	for (int i = 0; (fd = attach(objects, &hooks[index])) == -EEXIST && i < ATTACH_TRIES; i++)
 		usleep(ATTACH_NAP_USEC);
-	*id = fd < 0 ? 0 : shared_objects__id_of(fd);
+	*id = fd < 0 ? 0 : bpf_fd__id(fd);
 	return fd;
 }
 

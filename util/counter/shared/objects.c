@@ -8,6 +8,7 @@
 #include "base/privilege.h"
 #include "bpf_skel/shared.lskel.h"
 #include "kernel/map.h"
+#include "kernel/prog.h"
 
 _Static_assert(NR_SHARED_OBJECTS == REGISTRY_IDS, "the registry has an id for each object");
 
@@ -33,14 +34,6 @@ void shared_objects__exit(struct shared_objects *objects)
 	for (int i = 0; i < NR_SHARED_OBJECTS; i++)
 		close_fd(&objects->fds[i]);
 	shared_objects__init(objects);
-}
-
-/* Maps, programs and links all begin their information with a type and an id. */
-u32 shared_objects__id_of(int fd)
-{
-	u32 info[2] = {}, len = sizeof(info);
-
-	return bpf_obj_get_info_by_fd(fd, info, &len) ? 0 : info[1];
 }
 
 /* *@nr is the number of entries, or 0 to learn it. NULL with errno set on failure. */
@@ -104,7 +97,7 @@ static void list_ids(const struct shared_lskel *skel, u32 ids[REGISTRY_IDS])
 	};
 
 	for (int i = 0; i < NR_SHARED_OBJECTS; i++)
-		ids[i] = shared_objects__id_of(fds[i]);
+		ids[i] = bpf_fd__id(fds[i]);
 }
 
 static int load(struct shared_lskel *skel, int nr_cpus)

@@ -61,9 +61,6 @@ int shared_objects__join(struct shared_objects *objects, const u32 ids[REGISTRY_
 /* Opens or creates the links that a session of @kind needs. The caller has the lock. */
 int shared_objects__attach(struct shared_objects *objects, enum follower_kind kind);
 
-/* Returns the id of a map, program or link, or 0 on failure. */
-u32 shared_objects__id_of(int fd);
-
 /* Brings the sums up to date with what @cpu has done. One that is offline is up to date. */
 int shared_objects__flush(const struct shared_objects *objects, int cpu);
 
