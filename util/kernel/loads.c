@@ -50,14 +50,6 @@ struct loads {
 	VEC(struct announcement) taken;
 };
 
-struct bpf_record {
-	struct perf_event_header header;
-	u16 type, flags;
-	u32 id;
-	u8 tag[BPF_TAG_SIZE];
-	u32 pid, tid;
-};
-
 static void announce(struct listener *listener, const struct bpf_record *record)
 {
 	struct announcement news = { { record->id, (int)record->pid, -1, false }, listener, 0 };

@@ -6,6 +6,7 @@
 #ifndef KERNEL_RING_H
 #define KERNEL_RING_H
 
+#include <linux/bpf.h>
 #include <linux/perf_event.h>
 
 #include "base/base.h"
@@ -16,6 +17,15 @@ struct perf_ring {
 	int fd;
 	char *copy;	 /* of a record that wraps around */
 	bool overflowed; /* it has been full, and the kernel has yet to say what that cost */
+};
+
+/* A PERF_RECORD_BPF_EVENT. */
+struct bpf_record {
+	struct perf_event_header header;
+	u16 type, flags;
+	u32 id;
+	u8 tag[BPF_TAG_SIZE];
+	u32 pid, tid; /* only with PERF_SAMPLE_TID and sample_id_all */
 };
 
 /* Takes @fd over, also on failure. @size is a power of two. It logs no error. */

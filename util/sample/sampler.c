@@ -58,12 +58,6 @@ struct ksymbol_record {
 	char name[];
 };
 
-struct bpf_record {
-	struct perf_event_header header;
-	u16 type, flags;
-	u32 id;
-};
-
 static bool is_clock(const struct sampler *sampler)
 {
 	return event_info__is_clock(&sampler->events.sampled->info);
