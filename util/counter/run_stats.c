@@ -47,9 +47,7 @@ static struct run_stats *to_run_stats(struct counter_set *set)
 
 static int run_stats__load(struct bpf_counter *counter)
 {
-	struct run_stats *stats = to_run_stats(counter->set);
-
-	stats->stats_fd = -1;
+	to_run_stats(counter->set)->stats_fd = -1;
 	return 0;
 }
 

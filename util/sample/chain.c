@@ -159,9 +159,8 @@ static u32 build_stack(struct chain_reader *reader, struct sampled_prog *prog,
 
 			node = stack_builder__call(&builder, node, links[i + 1].func,
 						   links[i + 1].address, callee);
-			if (callee != name)
-				node = stack_builder__named(&builder, node, FRAME_KERNEL, name);
-			continue;
+			if (callee == name)
+				continue;
 		}
 		if (!func) {
 			node = stack_builder__named(&builder, node, FRAME_KERNEL, name);

@@ -44,12 +44,10 @@ static u64 runs_of(const struct sampled_prog *prog)
 	return prog->latest.runs - prog->first.runs;
 }
 
-static bool add_once(prog_list_t *list, const struct sampled_prog *prog)
+static void add_once(prog_list_t *list, const struct sampled_prog *prog)
 {
-	if (vec__has(list, prog))
-		return false;
-	*vec__push(list) = prog;
-	return true;
+	if (!vec__has(list, prog))
+		*vec__push(list) = prog;
 }
 
 /* Marks all that can be reached from the program at @at as called by @root. */

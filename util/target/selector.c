@@ -284,9 +284,7 @@ bool selector__matches(const struct selector *selector, const struct prog *prog)
 		return !fnmatch(selector->text, prog->subject->type, 0);
 	if (selector->kind == SELECT_TAG)
 		return !memcmp(selector->tag, prog->tag, sizeof(prog->tag));
-	if (vec__has(&selector->ids, prog->subject->id))
-		return true;
-	return selector->kind == SELECT_ALL;
+	return selector->kind == SELECT_ALL || vec__has(&selector->ids, prog->subject->id);
 }
 
 static int no_such_name(const char *name)

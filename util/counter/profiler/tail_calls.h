@@ -12,7 +12,7 @@
 
 bool tail_calls__can_loop_on(const struct utsname *kernel);
 
-/* Returns -ELOOP, and logs nothing, if a probe on @func of the program @fd could hang a CPU. */
+/* Returns -ELOOP, and logs nothing, if a probe on @func of @prog could hang a CPU. */
 int tail_calls__check(const struct prog *prog, const struct prog_func *func);
 
 #endif
