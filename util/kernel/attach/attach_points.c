@@ -129,12 +129,15 @@ void attachments__scan_other_namespaces(struct attachments *attachments)
 {
 	__cleanup(hashmap__exit) struct hashmap seen = {};
 	__close int own = open(OWN_NAMESPACE, O_RDONLY | O_CLOEXEC);
-	__cleanup(globfree) glob_t paths;
+	__cleanup(globfree) glob_t paths = {};
+	struct stat st;
 
+	if (fstat(own, &st))
+		return;
+	hashmap__add(&seen, st.st_ino, 0);
 	glob("{/proc/[0-9]*/ns/net,/run/netns/*}", GLOB_BRACE, NULL, &paths);
-	for (size_t i = 0; own >= 0 && i < paths.gl_pathc; i++) {
+	for (size_t i = 0; i < paths.gl_pathc; i++) {
 		__close int fd = open(paths.gl_pathv[i], O_RDONLY | O_CLOEXEC);
-		struct stat st;
 
 		if (fstat(fd, &st) || hashmap__has(&seen, st.st_ino) || setns(fd, CLONE_NEWNET))
 			continue;

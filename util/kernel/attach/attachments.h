@@ -33,7 +33,7 @@ struct attachments {
  */
 void attachments__scan(struct attachments *attachments);
 
-/* Adds the devices of each network namespace that has a process, or a name from "ip netns". */
+/* Adds the devices of each other network namespace that has a process, or a name from "ip netns". */
 void attachments__scan_other_namespaces(struct attachments *attachments);
 
 void attachments__exit(struct attachments *attachments);
