@@ -40,7 +40,7 @@ struct {
 } hops SEC(".maps");
 
 __u64 unknown, seed, words[2];
-__u32 one, mask, spread;
+__u32 one, mask, spread, part;
 
 static __always_inline __u64 next_random(__u64 random)
 {
@@ -144,18 +144,21 @@ PROG(branch)
 	return 0;
 }
 
-/* Each look-up needs the one before it. With a spread of 65, each line is on a page of its own. */
+/*
+ * Each look-up needs the one before it. With a spread of 65, each line is on a page of its own. The
+ * part moves the lines to another place in the table.
+ */
 PROG(chase)
 {
 	__u64 random = seed, loaded = 0;
-	__u32 limit = mask, factor = spread;
+	__u32 limit = mask, factor = spread, start = part;
 
 	for (int i = 0; i < SLOW_STEPS; i++) {
 		struct line *line;
 		__u32 key;
 
 		random = next_random(random);
-		key = (random >> 32 & limit) * factor + loaded;
+		key = ((random >> 32 & limit) * factor ^ start) + loaded;
 		line = bpf_map_lookup_elem(&table, &key);
 		if (!line)
 			return 1;

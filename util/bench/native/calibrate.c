@@ -2,6 +2,12 @@
 /*
  * Whatever disturbs a program makes it slower. So each is timed in many short rounds, and the least
  * time counts. The rounds are spread over several sweeps, whose agreement shows how busy the machine is.
+ *
+ * Where the JIT has put a program can double its time, in every round, and so can pages of data that
+ * crowd some sets of a cache. So each sweep has its own copy of the programs, and its own small tables.
+ *
+ * Others also take a share of the last level of cache, which comes and goes. So the best sweep of a
+ * large table may be a lucky moment, and the second best counts.
  */
 #include "bench/native/calibrate.h"
 
@@ -18,19 +24,26 @@
 #include "estimate/fit.h"
 #include "os/affinity.h"
 
-#define SWEEPS	   5
+#define SWEEPS	   7
 #define ROUND_TIME (100 * NSEC_PER_USEC)
 
 /* For each program in a sweep. A table needs the time to fill the caches. */
-#define PROBE_TIME (30 * NSEC_PER_MSEC)
-#define TABLE_TIME (200 * NSEC_PER_MSEC)
+#define PROBE_TIME (20 * NSEC_PER_MSEC)
+#define TABLE_TIME (170 * NSEC_PER_MSEC)
+
+/* A host chooses an idle core for a virtual CPU that wakes, and else leaves it beside a busy thread. */
+#define REST_USEC 2000
 
 #define PAGE_SPREAD 65
+#define TABLE_PARTS 8 /* a power of two, and one for each sweep at least */
 
 /* The machine is busy if others have this share of our CPU, or if a sweep is typically so much slower. */
 #define BUSY_SHARE 0.1
 
-DEFINE_CLEANUP(struct calibrate_bpf, calibrate_bpf__destroy)
+/* The programs of each sweep. They all have the first one's table. */
+struct copies {
+	struct calibrate_bpf *of[SWEEPS];
+};
 
 struct probe {
 	const struct bpf_program *prog;
@@ -92,58 +105,71 @@ static double time_runs(const struct bpf_program *prog, u64 duration)
 	return least;
 }
 
-static int sweep(struct calibrate_bpf *skel, double *ns)
+static bool is_large_table(int time)
 {
-	double empty = time_runs(skel->progs.perf_bpf_empty, PROBE_TIME);
+	return time > TIME_TABLE + PAGES_TABLE;
+}
 
-	for (int time = 0; time < NR_TIMES && empty >= 0; time++) {
+static int sweep(struct calibrate_bpf *skel, double runs[NR_TIMES][SWEEPS], int number)
+{
+	skel->bss->part = number * (table_lines(NR_TABLES - 1) / TABLE_PARTS);
+	for (int time = 0; time < NR_TIMES; time++) {
 		struct probe probe = probe_for(skel, time);
-		bool is_large = time > TIME_TABLE + PAGES_TABLE;
 		double run;
 
 		skel->bss->mask = probe.mask;
 		skel->bss->spread = probe.spread;
-		run = time_runs(probe.prog, is_large ? TABLE_TIME : PROBE_TIME);
+		usleep(REST_USEC);
+		run = time_runs(probe.prog, is_large_table(time) ? TABLE_TIME : PROBE_TIME);
 		if (run < 0)
 			return (int)run;
-		ns[time] = time == TIME_EMPTY ? run : MAX(run - empty, 1) / probe.steps;
+		runs[time][number] = run;
 	}
-	return (int)MIN(empty, 0);
+	return 0;
 }
 
-/* Returns by what share the middle sweep is slower than the best, for the mean program. */
-static double take_least(double sweeps[SWEEPS][NR_TIMES], double *least)
+/*
+ * Stores the time of a step of each program. Returns by what share the middle sweep is slower than
+ * the one that counts, for the mean program.
+ */
+static double choose_times(const struct calibrate_bpf *skel, double runs[NR_TIMES][SWEEPS],
+			   double *ns)
 {
-	double excess = 0;
+	double excess = 0, empty;
 
+	for (int time = 0; time < NR_TIMES; time++)
+		qsort(runs[time], SWEEPS, sizeof(double), compare_doubles);
+	empty = runs[TIME_EMPTY][0];
 	for (int time = 0; time < NR_TIMES; time++) {
-		double sorted[SWEEPS];
+		const double *sorted = runs[time];
+		double run = is_large_table(time) ? sorted[1] : sorted[0];
 
-		for (int i = 0; i < SWEEPS; i++)
-			sorted[i] = sweeps[i][time];
-		qsort(sorted, SWEEPS, sizeof(*sorted), compare_doubles);
-		least[time] = sorted[0];
-		excess += sorted[SWEEPS / 2] / sorted[0] - 1;
-		pr_debug("probe %d takes %.3f ns a step, and %.3f in the middle sweep", time,
-			 sorted[0], sorted[SWEEPS / 2]);
+		ns[time] = MAX(run - empty, 1) / probe_for(skel, time).steps;
+		excess += sorted[SWEEPS / 2] / run - 1;
+		pr_debug("probe %d takes %.3f ns a step, and its runs %.0f to %.0f ns", time,
+			 ns[time], sorted[0], sorted[SWEEPS - 1]);
 	}
+	ns[TIME_EMPTY] = empty;
 	return excess / NR_TIMES;
 }
 
-static int measure(struct calibrate_bpf *skel, double *ns)
+static int measure(const struct copies *copies, u64 other_cpus, double *ns,
+		   struct samples *transfers)
 {
 	u64 start = clock__now(), cpu_start = clock__read(CLOCK_THREAD_CPUTIME_ID);
-	double sweeps[SWEEPS][NR_TIMES], lost, excess;
+	u64 rest = NSEC_PER_USEC * REST_USEC * SWEEPS * NR_TIMES;
+	double runs[NR_TIMES][SWEEPS], lost, excess;
 
 	for (int i = 0; i < SWEEPS; i++) {
-		int err = sweep(skel, sweeps[i]);
+		int err = sweep(copies->of[i], runs, i);
 
 		if (err)
 			return err;
+		transfer__time(other_cpus, transfers);
 	}
 	lost = 1 - (double)(clock__read(CLOCK_THREAD_CPUTIME_ID) - cpu_start) /
-			   (double)(clock__now() - start);
-	excess = take_least(sweeps, ns);
+			   (double)(clock__now() - start - rest);
+	excess = choose_times(copies->of[0], runs, ns);
 	if (lost > BUSY_SHARE || excess > BUSY_SHARE)
 		pr_warn("the machine was too busy for a good description: others had %.0f%% of the CPU, and times varied by %.0f%%" HINT
 			"calibrate again when it is idle",
@@ -165,10 +191,10 @@ static void read_cache_size(struct hardware *hardware, enum parameter size, int 
 			parameters[size].key);
 }
 
-static void measure_transfer(struct hardware *hardware, u64 other_cpus)
+static void set_transfer(struct hardware *hardware, struct samples *times)
 {
 	const struct parameter_info *info = &parameters[HW_TRANSFER];
-	double cycles = transfer__time(other_cpus) * hardware->of[HW_GHZ];
+	double cycles = times->all.nr ? samples__median(times) * hardware->of[HW_GHZ] : 0;
 	bool measured = cycles >= info->least && cycles <= info->most;
 
 	hardware->of[HW_TRANSFER] = measured ? cycles : info->typical;
@@ -176,13 +202,17 @@ static void measure_transfer(struct hardware *hardware, u64 other_cpus)
 		pr_warn("no second CPU was free, so %s is a typical one", info->key);
 }
 
-static int load(struct calibrate_bpf *skel)
+static int load(struct calibrate_bpf *skel, const struct calibrate_bpf *first)
 {
 	const struct bpf_program *hops[] = { skel->progs.perf_bpf_direct,
 					     skel->progs.perf_bpf_indirect };
-	int err = bpf_map__set_max_entries(skel->maps.table, table_lines(NR_TABLES - 1)) ?:
-			  calibrate_bpf__load(skel);
+	int err;
 
+	if (skel == first)
+		err = bpf_map__set_max_entries(skel->maps.table, table_lines(NR_TABLES - 1));
+	else
+		err = bpf_map__reuse_fd(skel->maps.table, bpf_map__fd(first->maps.table));
+	err = err ?: calibrate_bpf__load(skel);
 	for (u32 key = 0; key < ARRAY_SIZE(hops) && !err; key++)
 		err = bpf_map_update_elem(bpf_map__fd(skel->maps.hops), &key,
 					  &(int){ bpf_program__fd(hops[key]) }, BPF_ANY);
@@ -196,24 +226,44 @@ static int load(struct calibrate_bpf *skel)
 	return 0;
 }
 
+static int copies__load(struct copies *copies)
+{
+	int err = 0;
+
+	for (int i = 0; i < SWEEPS && !err; i++) {
+		copies->of[i] = calibrate_bpf__open();
+		if (!copies->of[i])
+			return pr_errno("cannot open the programs that measure the machine");
+		err = load(copies->of[i], copies->of[0]);
+	}
+	return err;
+}
+
+static void copies__exit(struct copies *copies)
+{
+	for (int i = 0; i < SWEEPS; i++)
+		calibrate_bpf__destroy(copies->of[i]);
+}
+
 int hardware__calibrate(struct hardware *hardware)
 {
-	__cleanup(calibrate_bpf__destroy_p) struct calibrate_bpf *skel = calibrate_bpf__open();
+	__cleanup(copies__exit) struct copies copies = {};
 	__cleanup(affinity__restore) struct affinity affinity = {};
-	u64 cpus = affinity__first_cpus();
+	__cleanup(samples__exit) struct samples transfers = {};
+	u64 other_cpus = affinity__first_cpus();
 	int cpu = sched_getcpu(), err;
 	double ns[NR_TIMES];
 
-	if (!skel)
-		return pr_errno("cannot open the programs that measure the machine");
 	/* The table is then on this CPU's node. */
 	affinity__pin(&affinity, cpu);
-	err = load(skel) ?: measure(skel, ns);
+	if (cpu < 64)
+		other_cpus &= ~(1ULL << cpu);
+	err = copies__load(&copies) ?: measure(&copies, other_cpus, ns, &transfers);
 	if (err)
 		return err;
 	read_cache_size(hardware, HW_L1_KIB, cpu, 0);
 	read_cache_size(hardware, HW_L2_KIB, cpu, 2);
 	hardware__fit(hardware, ns);
-	measure_transfer(hardware, cpu < 64 ? cpus & ~(1ULL << cpu) : cpus);
+	set_transfer(hardware, &transfers);
 	return 0;
 }

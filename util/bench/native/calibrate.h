@@ -4,14 +4,12 @@
 #define BENCH_NATIVE_CALIBRATE_H
 
 #include "estimate/hardware.h"
+#include "results/stats.h"
 
 /* Sets all but the name, and warns if the machine was too busy. It logs its errors. */
 int hardware__calibrate(struct hardware *hardware);
 
-/*
- * transfer.c: the nanoseconds that a cache line takes between the caller's CPU and the median of
- * @others; 0 if it cannot be measured.
- */
-double transfer__time(u64 others);
+/* transfer.c: adds the nanoseconds that a cache line takes from the caller's CPU to each of @others. */
+void transfer__time(u64 others, struct samples *times);
 
 #endif

@@ -10,9 +10,8 @@
 
 #include "base/clock.h"
 #include "os/cpu_threads.h"
-#include "results/stats.h"
 
-#define ALL_TIME    (300 * NSEC_PER_MSEC)
+#define ALL_TIME    (60 * NSEC_PER_MSEC)
 #define ROUND_TRIPS 200
 
 enum turn {
@@ -62,16 +61,13 @@ static double time_to(u32 cpu, u64 duration)
 	return least;
 }
 
-double transfer__time(u64 others)
+void transfer__time(u64 others, struct samples *times)
 {
-	__cleanup(samples__exit) struct samples times = {};
-
 	for (u64 left = others; left; left &= left - 1) {
 		double time = time_to(__builtin_ctzll(left),
 				      ALL_TIME / __builtin_popcountll(others));
 
 		if (isfinite(time))
-			samples__add(&times, time);
+			samples__add(times, time);
 	}
-	return times.all.nr ? samples__median(&times) : 0;
 }
