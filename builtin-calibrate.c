@@ -43,7 +43,7 @@ const struct command calibrate_command = {
 	.name = "calibrate",
 	.summary = "Measure this machine, for the cycles that --emulate estimates",
 	.usage = "[-o FILE]",
-	.details = "It takes about 15 seconds, and needs root but no PMU.\n"
+	.details = "It takes about 16 seconds, and needs root but no PMU.\n"
 		   "Example: perf-bpf calibrate -o machine.json",
 	.opts = calibrate_opts,
 	.run = cmd_calibrate,

@@ -14,28 +14,29 @@
 
 #define CALIBRATE_HINT HINT "'perf-bpf calibrate -o FILE' writes one"
 
+/* The typical values are about those of the machine that the model was compared with. */
 const struct parameter_info parameters[NR_PARAMETERS] = {
-	[HW_GHZ] = { "ghz", 0.1, 20, 3 },
-	[HW_WIDTH] = { "instructions_per_cycle", 0.25, 16, 5 },
+	[HW_GHZ] = { "ghz", 0.1, 20, 3.3 },
+	[HW_WIDTH] = { "instructions_per_cycle", 0.25, 16, 5.8 },
 	[HW_L1_KIB] = { "l1_kib", 1, 1024, 32 },
-	[HW_L2_KIB] = { "l2_kib", 1, 65536, 1024 },
+	[HW_L2_KIB] = { "l2_kib", 1, 65536, 512 },
 	[HW_L3_KIB] = { "l3_kib", 1, 1048576, 8192 },
 	[HW_L1] = { "l1_cycles", 1, 100, 4 },
-	[HW_L2] = { "l2_cycles", 1, 1000, 14 },
-	[HW_L3] = { "l3_cycles", 1, 10000, 50 },
-	[HW_MEMORY] = { "memory_cycles", 1, 10000, 350 },
-	[HW_TRANSFER] = { "transfer_cycles", 1, 10000, 100 },
-	[HW_PAGE_WALK] = { "page_walk_cycles", 0, 10000, 60 },
-	[HW_FORWARDING] = { "store_forwarding_cycles", 0, 100, 4 },
-	[HW_STACK_FORWARDING] = { "stack_forwarding_cycles", 0, 100, 2 },
-	[HW_BRANCH_MISS] = { "branch_miss_cycles", 0, 1000, 16 },
-	[HW_TAKEN_BRANCH] = { "taken_branch_cycles", 0, 100, 1 },
-	[HW_RETURN] = { "return_cycles", 0, 1000, 10 },
-	[HW_INDIRECT] = { "indirect_branch_cycles", 0, 1000, 25 },
-	[HW_DIVISION] = { "division_cycles", 1, 1000, 14 },
-	[HW_ATOMIC] = { "atomic_cycles", 1, 1000, 15 },
-	[HW_CLOCK] = { "clock_cycles", 0, 100000, 30 },
-	[HW_OVERLAP] = { "overlap_cycles", 0, 1000, 30 },
+	[HW_L2] = { "l2_cycles", 1, 1000, 12 },
+	[HW_L3] = { "l3_cycles", 1, 10000, 45 },
+	[HW_MEMORY] = { "memory_cycles", 1, 10000, 400 },
+	[HW_TRANSFER] = { "transfer_cycles", 1, 10000, 160 },
+	[HW_PAGE_WALK] = { "page_walk_cycles", 0, 10000, 65 },
+	[HW_FORWARDING] = { "store_forwarding_cycles", 0, 100, 6.5 },
+	[HW_STACK_FORWARDING] = { "stack_forwarding_cycles", 0, 100, 0 },
+	[HW_BRANCH_MISS] = { "branch_miss_cycles", 0, 1000, 17 },
+	[HW_TAKEN_BRANCH] = { "taken_branch_cycles", 0, 100, 1.2 },
+	[HW_RETURN] = { "return_cycles", 0, 1000, 25 },
+	[HW_INDIRECT] = { "indirect_branch_cycles", 0, 1000, 30 },
+	[HW_DIVISION] = { "division_cycles", 1, 1000, 8 },
+	[HW_ATOMIC] = { "atomic_cycles", 1, 1000, 6 },
+	[HW_CLOCK] = { "clock_cycles", 0, 100000, 20 },
+	[HW_OVERLAP] = { "overlap_cycles", 0, 1000, 50 },
 };
 
 static bool is_known_key(const char *key)

@@ -56,6 +56,9 @@ static struct costs costs[2]; /* of the block's instructions */
 
 #define TYPICAL(name) parameters[HW_##name].typical
 
+/* A typical one would hide behind the forwarding of its store. */
+#define ATOMIC_CYCLES 20
+
 static int stop(void **state __maybe_unused)
 {
 	core__free(take_ptr(core));
@@ -75,6 +78,7 @@ static void start(const struct isa *isa, struct insn first, struct insn second)
 	stop(NULL);
 	hardware__read(&hardware, NULL);
 	hardware.of[HW_OVERLAP] = 0;
+	hardware.of[HW_ATOMIC] = ATOMIC_CYCLES;
 	chip__init(&chip, &hardware, isa->arch);
 	core = core__new(&chip);
 	decoder = decoder__new(isa->arch);
@@ -159,7 +163,7 @@ TEST(a_load_waits_for_the_store_of_its_data)
 		assert_true(repeat(other, 2, 0) < 1);
 		assert_true(repeat(wider, 2, 0) > 2 * TYPICAL(FORWARDING));
 		start(isa, isa->atomic, none);
-		assert_near(repeat(both, 2, 0), TYPICAL(ATOMIC));
+		assert_near(repeat(both, 2, 0), ATOMIC_CYCLES);
 	}
 }
 

@@ -40,6 +40,9 @@
 /* The machine is busy if others have this share of our CPU, or if a sweep is typically so much slower. */
 #define BUSY_SHARE 0.1
 
+/* Between sweeps, the size of the last level of cache may differ by this factor. */
+#define STEADY_CACHE 1.25
+
 /* The programs of each sweep. They all have the first one's table. */
 struct copies {
 	struct calibrate_bpf *of[SWEEPS];
@@ -128,37 +131,32 @@ static int sweep(struct calibrate_bpf *skel, double runs[NR_TIMES][SWEEPS], int 
 	return 0;
 }
 
-/*
- * Stores the time of a step of each program. Returns by what share the middle sweep is slower than
- * the one that counts, for the mean program.
- */
-static double choose_times(const struct calibrate_bpf *skel, double runs[NR_TIMES][SWEEPS],
-			   double *ns)
+static void sort_sweeps(double runs[NR_TIMES][SWEEPS])
 {
-	double excess = 0, empty;
-
-	for (int time = 0; time < NR_TIMES; time++)
-		qsort(runs[time], SWEEPS, sizeof(double), compare_doubles);
-	empty = runs[TIME_EMPTY][0];
 	for (int time = 0; time < NR_TIMES; time++) {
-		const double *sorted = runs[time];
-		double run = is_large_table(time) ? sorted[1] : sorted[0];
-
-		ns[time] = MAX(run - empty, 1) / probe_for(skel, time).steps;
-		excess += sorted[SWEEPS / 2] / run - 1;
-		pr_debug("probe %d takes %.3f ns a step, and its runs %.0f to %.0f ns", time,
-			 ns[time], sorted[0], sorted[SWEEPS - 1]);
+		qsort(runs[time], SWEEPS, sizeof(double), compare_doubles);
+		pr_debug("a run of probe %d takes %.0f to %.0f ns", time, runs[time][0],
+			 runs[time][SWEEPS - 1]);
 	}
-	ns[TIME_EMPTY] = empty;
-	return excess / NR_TIMES;
 }
 
-static int measure(const struct copies *copies, u64 other_cpus, double *ns,
+/* By what share the middle sweep is slower than the best, for the mean program without a large table. */
+static double excess_of(double runs[NR_TIMES][SWEEPS])
+{
+	double sum = 0;
+	int time;
+
+	for (time = 0; !is_large_table(time); time++)
+		sum += runs[time][SWEEPS / 2] / runs[time][0] - 1;
+	return sum / time;
+}
+
+static int measure(const struct copies *copies, u64 other_cpus, double runs[NR_TIMES][SWEEPS],
 		   struct samples *transfers)
 {
 	u64 start = clock__now(), cpu_start = clock__read(CLOCK_THREAD_CPUTIME_ID);
 	u64 rest = NSEC_PER_USEC * REST_USEC * SWEEPS * NR_TIMES;
-	double runs[NR_TIMES][SWEEPS], lost, excess;
+	double lost;
 
 	for (int i = 0; i < SWEEPS; i++) {
 		int err = sweep(copies->of[i], runs, i);
@@ -169,12 +167,41 @@ static int measure(const struct copies *copies, u64 other_cpus, double *ns,
 	}
 	lost = 1 - (double)(clock__read(CLOCK_THREAD_CPUTIME_ID) - cpu_start) /
 			   (double)(clock__now() - start - rest);
-	excess = choose_times(copies->of[0], runs, ns);
-	if (lost > BUSY_SHARE || excess > BUSY_SHARE)
+	sort_sweeps(runs);
+	if (lost > BUSY_SHARE || excess_of(runs) > BUSY_SHARE)
 		pr_warn("the machine was too busy for a good description: others had %.0f%% of the CPU, and times varied by %.0f%%" HINT
 			"calibrate again when it is idle",
-			100 * MAX(lost, 0), 100 * excess);
+			100 * MAX(lost, 0), 100 * excess_of(runs));
 	return 0;
+}
+
+/* The large tables count with the sweep of that @rank. Returns the size of the last level of cache. */
+static double fit_to_rank(struct hardware *hardware, const struct calibrate_bpf *skel,
+			  double runs[NR_TIMES][SWEEPS], int rank)
+{
+	double empty = runs[TIME_EMPTY][0], ns[NR_TIMES];
+
+	for (int time = 0; time < NR_TIMES; time++) {
+		double run = runs[time][is_large_table(time) ? rank : 0];
+
+		ns[time] = MAX(run - empty, 1) / probe_for(skel, time).steps;
+	}
+	ns[TIME_EMPTY] = empty;
+	hardware__fit(hardware, ns);
+	return hardware->of[HW_L3_KIB];
+}
+
+static void fit(struct hardware *hardware, const struct calibrate_bpf *skel,
+		double runs[NR_TIMES][SWEEPS])
+{
+	double least = fit_to_rank(hardware, skel, runs, SWEEPS - 1);
+	double most = fit_to_rank(hardware, skel, runs, 0);
+
+	fit_to_rank(hardware, skel, runs, 1);
+	if (most > STEADY_CACHE * least)
+		pr_warn("others use the last level of cache, of which a program had %.0f to %.0f KiB, so estimates for larger tables are rough" HINT
+			"calibrate again when the machine is idle, and in a virtual machine also its host",
+			least, most);
 }
 
 /* The kernel lists a CPU's caches by level, with the one for data first. */
@@ -252,18 +279,18 @@ int hardware__calibrate(struct hardware *hardware)
 	__cleanup(samples__exit) struct samples transfers = {};
 	u64 other_cpus = affinity__first_cpus();
 	int cpu = sched_getcpu(), err;
-	double ns[NR_TIMES];
+	double runs[NR_TIMES][SWEEPS];
 
 	/* The table is then on this CPU's node. */
 	affinity__pin(&affinity, cpu);
 	if (cpu < 64)
 		other_cpus &= ~(1ULL << cpu);
-	err = copies__load(&copies) ?: measure(&copies, other_cpus, ns, &transfers);
+	err = copies__load(&copies) ?: measure(&copies, other_cpus, runs, &transfers);
 	if (err)
 		return err;
 	read_cache_size(hardware, HW_L1_KIB, cpu, 0);
 	read_cache_size(hardware, HW_L2_KIB, cpu, 2);
-	hardware__fit(hardware, ns);
+	fit(hardware, copies.of[0], runs);
 	set_transfer(hardware, &transfers);
 	return 0;
 }
