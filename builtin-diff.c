@@ -175,15 +175,15 @@ static int cmd_diff(int argc, char **argv)
 	if (!opts.by && !opts.html && is_recorded(&old) && is_recorded(&new))
 		opts.by = profile_keys[opts.key];
 	results__for_each_kernel(&old, kernel)
-		profiles__select(&kernel->profiles, &opts.rules.progs, &opts.rules.scenarios);
+		profiles__select(&kernel->profiles, &opts.rules);
 	results__for_each_kernel(&new, kernel)
-		profiles__select(&kernel->profiles, &opts.rules.progs, &opts.rules.scenarios);
+		profiles__select(&kernel->profiles, &opts.rules);
 	comparison__init_all(&comparison, &old, &new, &opts.rules);
-	if (opts.html && is_recorded(&old) && comparison__outcome(&comparison) == OUTCOME_UNGATED)
-		comparison.changes.nr = 0;
 	if (opts.junit)
 		err = first_of(output__check(opts.junit),
 			       output__replace(opts.junit, diff__print_junit, &comparison));
+	if (opts.html && is_recorded(&old) && comparison__outcome(&comparison) == OUTCOME_UNGATED)
+		comparison.changes.nr = 0;
 	out = opts.junit && streq(opts.junit, "-") ? stderr : stdout;
 	if (print(out, &opts, &old, &new, &comparison))
 		return STATUS_CANNOT_JUDGE;

@@ -87,7 +87,7 @@ static const struct profiles *select_profiles(struct report_opts *opts)
 	results__for_each_kernel(&opts->results, kernel) {
 		struct profiles *profiles = &kernel->profiles;
 
-		profiles__select(profiles, &opts->rules.progs, &opts->rules.scenarios);
+		profiles__select(profiles, &opts->rules);
 		profiles__warn(profiles);
 		if (!left && profiles->all.nr)
 			left = profiles;
@@ -197,8 +197,7 @@ static enum outcome judge_coverage(const struct report_opts *opts, const struct 
 
 	if (!opts->rules.min_coverage)
 		return OUTCOME_UNGATED;
-	comparison__judge_coverage(&comparison, &kernel->profiles, &(str_list_t){},
-				   opts->rules.min_coverage);
+	comparison__judge_coverage(&comparison, &kernel->profiles, &opts->rules);
 	comparison__count_outcomes(&comparison);
 	diff__explain(&comparison, false);
 	return comparison__outcome(&comparison);

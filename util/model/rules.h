@@ -38,6 +38,12 @@ void rules__inherit(struct rules *rules, const struct rules *other);
 /* @name is NULL for the results of no suite. */
 bool scenario_glob__matches(const char *glob, const char *name);
 bool rules__want_scenario(const struct rules *rules, const char *name);
+
+static inline bool rules__want_prog(const struct rules *rules, const char *name)
+{
+	return !rules->progs.nr || vec__has_text(&rules->progs, name);
+}
+
 void rules__exit(struct rules *rules);
 
 /* By how much a figure may grow from @old, if it is the sum over so many @runs. */

@@ -4,7 +4,6 @@
 #include <math.h>
 
 #include "base/log.h"
-#include "model/rules.h"
 #include "profile/print.h"
 
 int coverage__parse_minimum(const char *arg, void *percent)
@@ -85,30 +84,22 @@ void coverage__print_json(FILE *out, const struct profiles *profiles)
 	}
 }
 
-static bool is_named(const str_list_t *names, const char *name)
-{
-	return !names->nr || vec__has_text(names, name);
-}
-
 bool coverage__is_wanted(const struct coverage *coverage, const struct profiles *profiles,
-			 const str_list_t *progs)
+			 const struct rules *rules)
 {
-	if (is_named(progs, coverage->prog))
+	if (rules__want_prog(rules, coverage->prog))
 		return true;
 	return vec__any(&profiles->all, profile,
-			is_named(progs, profile->prog) &&
+			rules__want_prog(rules, profile->prog) &&
 				profile__reaches(profiles, profile, coverage->prog));
 }
 
-void profiles__select(struct profiles *profiles, const str_list_t *progs,
-		      const str_list_t *scenarios)
+void profiles__select(struct profiles *profiles, const struct rules *rules)
 {
-	const struct rules choice = { .scenarios = *scenarios };
-
 	vec__remove_if(&profiles->all, profile,
-		       !is_named(progs, profile->prog) ||
-			       !rules__want_scenario(&choice, profile->scenario),
+		       !rules__want_prog(rules, profile->prog) ||
+			       !rules__want_scenario(rules, profile->scenario),
 		       profile__exit(profile));
 	vec__remove_if(&profiles->coverage, coverage,
-		       !coverage__is_wanted(coverage, profiles, progs), coverage__exit(coverage));
+		       !coverage__is_wanted(coverage, profiles, rules), coverage__exit(coverage));
 }

@@ -3,6 +3,7 @@
 #ifndef PROFILE_COVERAGE_H
 #define PROFILE_COVERAGE_H
 
+#include "model/rules.h"
 #include "profile/profile.h"
 
 /* Parses "80%" or "80" into a double. Logs its errors. */
@@ -14,19 +15,15 @@ int coverage__refuse_scenarios(void);
 /* Rounded down to one decimal, so that 100% means all. */
 double coverage__percent(const struct coverage *coverage);
 
-/* Whether it is of one of @progs or their tail calls. An empty list stands for all. */
+/* Whether it is of a program that @rules want, or of one of its tail calls. */
 bool coverage__is_wanted(const struct coverage *coverage, const struct profiles *profiles,
-			 const str_list_t *progs);
+			 const struct rules *rules);
 
 /* With @lines, those that never ran are listed too. JSON always has them. */
 void coverage__print_table(FILE *out, const struct profiles *profiles, bool lines);
 void coverage__print_json(FILE *out, const struct profiles *profiles);
 
-/*
- * Keeps only the profiles that began in one of @progs and whose scenario matches one of the
- * globs @scenarios, and the coverage of those programs and their tail calls. Empty lists keep all.
- */
-void profiles__select(struct profiles *profiles, const str_list_t *progs,
-		      const str_list_t *scenarios);
+/* Keeps only the profiles and the coverage of the programs and scenarios that @rules want. */
+void profiles__select(struct profiles *profiles, const struct rules *rules);
 
 #endif

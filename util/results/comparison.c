@@ -315,9 +315,7 @@ void comparison__init(struct comparison *comparison, const struct results *old,
 			require_prog(&judge, *name);
 	}
 	judge__require_results(&judge);
-	if (rules->min_coverage)
-		comparison__judge_coverage(comparison, &new->profiles, &rules->progs,
-					   rules->min_coverage);
+	comparison__judge_coverage(comparison, &new->profiles, rules);
 	comparison__count_outcomes(comparison);
 	vec__free(&judge.limits);
 }

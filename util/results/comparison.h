@@ -42,8 +42,8 @@ void comparison__count_outcomes(struct comparison *comparison);
 /* The worst of the changes' outcomes. */
 enum outcome comparison__outcome(const struct comparison *comparison);
 
-/* profile_gate.c: adds a change for the coverage of each of @progs and their tail calls, or of all. */
+/* profile_gate.c: if @rules have a minimum, adds a change for the coverage of each of their programs. */
 void comparison__judge_coverage(struct comparison *comparison, const struct profiles *profiles,
-				const str_list_t *progs, double minimum);
+				const struct rules *rules);
 
 #endif

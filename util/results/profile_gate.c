@@ -17,14 +17,17 @@ static void add_coverage(struct comparison *comparison, const char *prog, enum o
 }
 
 void comparison__judge_coverage(struct comparison *comparison, const struct profiles *profiles,
-				const str_list_t *progs, double minimum)
+				const struct rules *rules)
 {
 	size_t before = comparison->changes.nr;
+	double minimum = rules->min_coverage;
 
+	if (!minimum)
+		return;
 	vec__for_each(&profiles->coverage, coverage) {
 		bool too_low = 100.0 * coverage->ran < minimum * coverage->insns;
 
-		if (!coverage__is_wanted(coverage, profiles, progs))
+		if (!coverage__is_wanted(coverage, profiles, rules))
 			continue;
 		if (!coverage->insns)
 			add_coverage(comparison, coverage->prog, OUTCOME_UNJUDGED,

@@ -184,9 +184,8 @@ struct result *results__find_in(const struct results *results, const char *scena
 
 bool result__is_wanted(const struct result *result, const struct rules *rules)
 {
-	bool named = !rules->progs.nr || vec__has_text(&rules->progs, result->name);
-
-	return named && rules__want_scenario(rules, result__scenario_name(result));
+	return rules__want_prog(rules, result->name) &&
+	       rules__want_scenario(rules, result__scenario_name(result));
 }
 
 struct event_result *result__find(const struct result *result, const char *event)

@@ -72,9 +72,7 @@ static void list_costs(struct comparison *list, const struct results *kernel, co
 	}
 	vec__for_each(&kernel->refusals, refusal)
 		*vec__push(&list->changes) = change__of_refusal(refusal);
-	if (rules->min_coverage)
-		comparison__judge_coverage(list, &kernel->profiles, &(str_list_t){},
-					   rules->min_coverage);
+	comparison__judge_coverage(list, &kernel->profiles, rules);
 	for (size_t i = first; i < list->changes.nr; i++)
 		list->changes.items[i].kernel = release;
 }
