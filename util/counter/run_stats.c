@@ -9,7 +9,7 @@
 #include "base/fd_batch.h"
 #include "base/log.h"
 #include "counter/bpf_counter.h"
-#include "counter/stats_overhead.h"
+#include "kernel/stats_overhead.h"
 
 /*
  * Holding a program's fd lets us read its last runs after its owner has unloaded it. We let go at

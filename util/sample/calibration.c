@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What measuring costs, by test runs of an empty program. Nothing here logs an error. */
+/* What sampling costs, by test runs of an empty program. Nothing here logs an error. */
 #include "sample/events.h"
 
 #include "base/clock.h"
@@ -9,29 +9,6 @@
 #define ROUNDS		  5
 #define EMPTY_RUNS	  128
 #define SAMPLES_PER_ROUND 10
-
-static int load(struct empty_prog *empty)
-{
-	return empty_prog__load(empty, BPF_PROG_TYPE_SOCKET_FILTER,
-				&(struct prog_func){ .nr_args = 1, .is_main = true });
-}
-
-double calibration__empty_time(void)
-{
-	__cleanup(empty_prog__unload) struct empty_prog empty = { .fd = -1 };
-	struct prog_stats before = {}, after;
-	u64 least = ~0ULL;
-
-	if (load(&empty))
-		return 0;
-	for (int i = 0; i < ROUNDS; i++) {
-		if (empty_prog__run(&empty, EMPTY_RUNS) || prog__stats(empty.fd, &after))
-			return 0;
-		least = MIN(least, after.time - before.time);
-		before = after;
-	}
-	return (double)least / EMPTY_RUNS;
-}
 
 static u64 time_runs(const struct empty_prog *empty, int runs)
 {
@@ -44,13 +21,15 @@ static u64 time_runs(const struct empty_prog *empty, int runs)
 double calibration__time_left(const struct evsel *clock)
 {
 	__cleanup(empty_prog__unload) struct empty_prog empty = { .fd = -1 };
+	const struct prog_func func = { .nr_args = 1, .is_main = true };
 	u64 span = SAMPLES_PER_ROUND * clock->parts[0].attr.sample_period;
 	struct event_site site = event_site(0, -1, 0);
 	__close int fd = evsel__open(clock, &site);
 	u64 without = ~0ULL, with = ~0ULL;
 	int runs = EMPTY_RUNS;
 
-	if (fd < 0 || load(&empty) || empty_prog__run(&empty, 1))
+	if (fd < 0 || empty_prog__load(&empty, BPF_PROG_TYPE_SOCKET_FILTER, &func) ||
+	    empty_prog__run(&empty, 1))
 		return 1;
 	while (time_runs(&empty, runs) < span)
 		runs *= 2;

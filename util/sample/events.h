@@ -37,13 +37,7 @@ static inline bool sampler_events__have_timer(const struct sampler_events *event
 	return events->check && events->check != events->sampled;
 }
 
-/*
- * calibration.c: the nanoseconds that the run statistics, which must be on, give for a run of an
- * empty program; or 0.
- */
-double calibration__empty_time(void);
-
-/* The fraction of the time that is left for programs while the kernel samples @clock. */
+/* calibration.c: the fraction of the time that is left for programs while the kernel samples @clock. */
 double calibration__time_left(const struct evsel *clock);
 
 #endif

@@ -17,6 +17,7 @@
 #include "base/privilege.h"
 #include "base/text.h"
 #include "event/check.h"
+#include "kernel/stats_overhead.h"
 
 /*
  * A fixed period beats against a regular workload, so a clock gets a new one after this many
@@ -114,12 +115,14 @@ static int open_cpu(struct sampler *sampler, int cpu)
 
 static int enable_run_stats(struct sampler *sampler)
 {
+	__cleanup(stats_overhead__exit) struct stats_overhead overhead = {};
+
 	sampler->stats_fd = bpf_enable_stats(BPF_STATS_RUN_TIME);
 	if (sampler->stats_fd < 0)
 		return pr_err(sampler->stats_fd,
 			      "cannot switch the kernel's run statistics on: %m" HINT
 			      "that takes CAP_SYS_ADMIN; --no-run-stats gives totals without them");
-	sampler->empty_time = calibration__empty_time();
+	sampler->empty_time = stats_overhead__of_run(&overhead, CALLER_KERNEL);
 	return 0;
 }
 

@@ -3,11 +3,11 @@
  * The time that the run statistics give for a run includes part of the two clock reads around it,
  * and the call. That overhead is what an empty program reads if the kernel calls it the same way.
  */
-#ifndef COUNTER_STATS_OVERHEAD_H
-#define COUNTER_STATS_OVERHEAD_H
+#ifndef KERNEL_STATS_OVERHEAD_H
+#define KERNEL_STATS_OVERHEAD_H
 
-#include "counter/quiet_mean.h"
 #include "kernel/caller.h"
+#include "kernel/quiet_mean.h"
 #include "kernel/synthetic_prog.h"
 
 struct timed_prog {

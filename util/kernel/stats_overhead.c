@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "counter/stats_overhead.h"
+#include "kernel/stats_overhead.h"
 
 #include <bpf/bpf.h>
 

@@ -4,8 +4,8 @@
  * not do: on a busy machine it can be twice the lowest. Nor would the lowest: a coarse clock reads
  * each run up to a step too low or too high. So this is the mean of those within a step of the lowest.
  */
-#ifndef COUNTER_QUIET_MEAN_H
-#define COUNTER_QUIET_MEAN_H
+#ifndef KERNEL_QUIET_MEAN_H
+#define KERNEL_QUIET_MEAN_H
 
 /* A zeroed one has no rounds. */
 struct quiet_mean {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "counter/quiet_mean.h"
+#include "kernel/quiet_mean.h"
 
 #include "tests/unit/test.h"
 
