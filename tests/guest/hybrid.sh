@@ -3,6 +3,9 @@
 # A hybrid CPU, made up in a copy of sysfs: each of two CPUs gets a core PMU of its own, and both
 # stand for the guest's real one. On 6.1, a generic event cannot name its PMU.
 #
+# The emulator's counters include what the other CPU does meanwhile, at times 60,000 instructions in
+# one run. So each figure is of five million or more.
+#
 # guest: arm64 6.1 6.12 --cpus 2
 
 load progs
@@ -29,9 +32,8 @@ test_a_generic_event_counts_on_both_kinds_of_core() {
 
 	id=$(fixture adds tc 500)
 	run perf-bpf stat -j -b "$id" -A -e instructions,cpu_atom/event=8/ -- \
-		sh -c "testrun run $id 1000 0; testrun run $id 2000 1"
-	assert_eq "$(of instructions run-cnt | xargs)" '1000 2000'
-	# The emulator's count includes what the other CPU does meanwhile.
+		sh -c "testrun run $id 10000 0; testrun run $id 20000 1"
+	assert_eq "$(of instructions run-cnt | xargs)" '10000 20000'
 	assert_near "$(of instructions per-run '"cpu": "0"')" 500 10%
 	assert_near "$(of instructions per-run '"cpu": "1"')" 500 10%
 	assert_eq "$(of cpu_atom/event=8/ cpu)" 1
@@ -44,7 +46,7 @@ test_a_cpu_of_unknown_kind_shows_as_a_gap() {
 	echo 7 >sys/bus/event_source/devices/cpu_atom/cpus
 	id=$(fixture adds tc 500)
 	run perf-bpf stat -j -b "$id" -e instructions,page-faults -- \
-		sh -c "testrun run $id 1000 0; testrun run $id 3000 1"
+		sh -c "testrun run $id 10000 0; testrun run $id 30000 1"
 	assert_contains "$stderr" 'warning: hardware events are not counted on CPU 1'
 	assert_near "$(of instructions pcnt-running)" 25 1
 	assert_near "$(of instructions per-run)" 500 10%
