@@ -7,9 +7,8 @@
 #include "base/text.h"
 #include "kernel/ksyms.h"
 #include "kernel/lineinfo.h"
-#include "kernel/map.h"
 #include "kernel/synthetic_prog.h"
-#include "profile/map_usage.h"
+#include "trace/map_census.h"
 #include "trace/tracker/landmarks.h"
 #include "vm/mailbox.h"
 
@@ -26,7 +25,7 @@ static struct {
 	struct ksyms ksyms;
 	VEC(u32) loaded; /* the ids that the host knows, in rising order */
 	u32 last_id;
-	VEC(struct jit_map) maps; /* of the traced programs; it owns their names */
+	struct map_census census;
 	u64 checked_at;
 } client;
 
@@ -134,65 +133,6 @@ void trace__watch_own_runs(bool on)
 	trace__measure(false);
 }
 
-static bool can_be_full(const struct bpf_map_info *info)
-{
-	return map_type__is_hash(info->type) || info->type == BPF_MAP_TYPE_HASH_OF_MAPS ||
-	       info->type == BPF_MAP_TYPE_LPM_TRIE;
-}
-
-static void count_entries(int fd, const struct bpf_map_info *info, struct map_usage *size)
-{
-	__cleanup(map_reader__exit) struct map_reader reader = { .fd = fd, .info = info };
-	__cleanup(map_copy__exit) struct map_copy copy = {};
-	int err = 0;
-
-	while (!err) {
-		copy.nr = 0;
-		err = map_reader__next(&reader, &copy);
-		size->entries += copy.nr;
-	}
-	size->counted = err == -ENOENT;
-}
-
-/* Returns whether the map is still there. */
-static bool describe_map(json_t *list, const struct jit_map *map, bool with_entries)
-{
-	struct map_usage size = { .name = (char *)map->name };
-	struct bpf_map_info info;
-	__close int fd = map__open(map->id, &info);
-
-	if (fd < 0)
-		return false;
-	size.bytes = fdinfo__number(0, fd, "\nmemlock:");
-	size.max_entries = info.max_entries;
-	if (with_entries && can_be_full(&info))
-		count_entries(fd, &info, &size);
-	json_array_append_new(list, map_usage__to_json(&size));
-	return true;
-}
-
-/* Takes note of the maps of @prog, and returns the sizes of the new ones. */
-static json_t *add_maps(const struct jit_prog *prog)
-{
-	json_t *list = json_array();
-
-	vec__for_each(&prog->maps, map) {
-		if (!vec__any(&client.maps, known, known->id == map->id) &&
-		    describe_map(list, map, false))
-			*vec__push(&client.maps) = (struct jit_map){ map->id, xstrdup(map->name) };
-	}
-	return list;
-}
-
-/* Returns the sizes of the maps that are still there, with their numbers of entries. */
-static json_t *count_maps(void)
-{
-	json_t *list = json_array();
-
-	vec__remove_if(&client.maps, map, !describe_map(list, map, true), free((char *)map->name));
-	return list;
-}
-
 static int find_entry(const struct prog *prog, const struct jit_prog *jit,
 		      const struct prog_tracing *tracing)
 {
@@ -222,7 +162,7 @@ static void announce(u32 id, const struct prog_tracing *tracing)
 	tell(json_pack("[i i i b o]", REQUEST_LOADED, id, find_entry(prog, jit, tracing),
 		       tracing->hists, jit_prog__to_json(jit, tracing->detail == DETAIL_SOURCE)));
 	if (jit->maps.nr)
-		tell(json_pack("[i o]", REQUEST_MAPS, add_maps(jit)));
+		tell(json_pack("[i o]", REQUEST_MAPS, map_census__add(&client.census, jit)));
 	*vec__push(&client.loaded) = id;
 	jit_prog__free(jit);
 }
@@ -375,5 +315,5 @@ void trace__name_functions(void)
 {
 	name_addresses(json_pack("[i]", REQUEST_UNNAMED));
 	if (trace__setup()->estimates || client.level)
-		tell(json_pack("[i o]", REQUEST_MAPS, count_maps()));
+		tell(json_pack("[i o]", REQUEST_MAPS, map_census__count(&client.census)));
 }

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "results/kernels/list.h"
 
-#include "base/log.h"
 #include "base/text.h"
 #include "profile/copy.h"
 
@@ -64,42 +63,4 @@ struct profiles results__join_profiles(const struct results *all, const struct r
 		}
 	}
 	return joined;
-}
-
-static int refuse_event(const struct profiles *profiles, const char *event, const char *path)
-{
-	__free char *known = NULL;
-
-	for (int i = 0; i < profiles->nr_events; i++)
-		text__append(&known, ", ", "%s", profiles->events[i].name);
-	return pr_err(-ENODATA,
-		      "'%s' has no profile of %s" HINT
-		      "it has %s; measure again with -e for others",
-		      path, event, known);
-}
-
-int results__show_event(struct results *results, const char *event, const char *path)
-{
-	results__for_each_kernel(results, kernel) {
-		int position = profiles__find_event(&kernel->profiles, event);
-
-		if (position >= 0)
-			profiles__show_event(&kernel->profiles, position);
-		else if (kernel->profiles.nr_events)
-			return refuse_event(&kernel->profiles, event, path);
-	}
-	return 0;
-}
-
-int results__check_models(const struct results *old, const struct results *now)
-{
-	const char *before = old->environment[ENV_MODEL] ?: "";
-	const char *after = now->environment[ENV_MODEL] ?: "";
-
-	if (!profiles__are_estimates(&now->profiles) || streq(before, after))
-		return 0;
-	return pr_err(-ENODATA,
-		      "the estimates are of different models, '%s' and '%s'" HINT
-		      "measure both with the same --machine and the same perf-bpf",
-		      before, after);
 }

@@ -25,7 +25,10 @@ const struct results *results__pair_kernel(const struct results *old, const stru
  */
 struct profiles results__join_profiles(const struct results *all, const struct results *names);
 
-/* Makes @event the first in the profiles of each kernel. It is an error if the file @path lacks it. */
+/*
+ * shown_event.c: makes @event the first in the profiles of each kernel. It is an error if the file
+ * @path lacks it.
+ */
 int results__show_event(struct results *results, const char *event, const char *path);
 
 /* It is an error if the event that is shown is an estimate, and the two are of different models. */

@@ -12,17 +12,9 @@
 #include "base/log.h"
 #include "kernel/readers.h"
 #include "os/workload.h"
+#include "session/overhead/traced.h"
 #include "session/overhead/watch.h"
-#include "trace/client.h"
 #include "vm/command.h"
-
-/* What only the emulator can tell of a repeat. */
-struct traced_repeat {
-	int without, again, with; /* the groups of the workload's runs; ->again is without it too */
-	struct group_costs agent_at_start, agent_at_end;
-	struct group_costs agent_after_rest; /* when it has had nothing to do for a while more */
-	json_t *functions;		     /* from trace__compare_functions() */
-};
 
 struct repeat {
 	struct overhead_config *config;
@@ -336,51 +328,6 @@ static double value_in(const struct row_group *group, int event)
 static double value_of(const struct report *report, int event)
 {
 	return report->groups.nr ? value_in(report->groups.items[0], event) : 0;
-}
-
-static double total_of(const struct group_costs *costs, int event)
-{
-	return (double)(costs->user.of[event] + costs->kernel.of[event] +
-			costs->programs.of[event]);
-}
-
-static double gain(const struct costs *before, const struct costs *after, int event)
-{
-	return (double)(after->of[event] - before->of[event]);
-}
-
-/* Either end of the measurement may catch one more round of the agent's polling, or one less. */
-static double find_floor(const struct traced_repeat *repeat, int event)
-{
-	struct group_costs once = trace__read_group(repeat->without);
-	struct group_costs again = trace__read_group(repeat->again);
-	double polling = total_of(&repeat->agent_after_rest, event) -
-			 total_of(&repeat->agent_at_end, event);
-
-	return 2 * (fabs(total_of(&once, event) - total_of(&again, event)) + polling);
-}
-
-/*
- * Adds the parts of @event to @cost, and returns what the agent has cost outside of the workload's
- * tasks. Sets ->floor by how much two runs without the agent differ, and by what an idle agent costs.
- */
-static double traced_repeat__add_parts(const struct traced_repeat *repeat, int event,
-				       struct event_cost *cost)
-{
-	const struct group_costs *start = &repeat->agent_at_start, *end = &repeat->agent_at_end;
-	double user = gain(&start->user, &end->user, event);
-	double kernel = gain(&start->kernel, &end->kernel, event);
-	const char *name;
-	json_t *costs;
-
-	cost->has_parts = true;
-	cost->agent += user + kernel;
-	cost->agent_in_kernel += kernel;
-	cost->floor = MAX(cost->floor, find_floor(repeat, event));
-	json_object_foreach(repeat->functions, name, costs)
-		event_cost__add_function(cost, name, (double)(s64)json__u64_at(costs, event));
-	return user + kernel + gain(&start->programs, &end->programs, event) +
-	       gain(&start->between_tasks, &end->between_tasks, event);
 }
 
 /* Returns what the agent has cost outside of the workload's tasks. */
