@@ -45,7 +45,7 @@ $(UNIT_TESTS): $(OUT)/unit/%: $(OUT)/sanitized/tests/unit/%.o $(OUT)/sanitized/u
 
 FUZZERS := $(patsubst tests/fuzz/%.c,$(OUT)/fuzz/%,$(wildcard tests/fuzz/*.c))
 
-FUZZ_SECONDS ?= 1
+FUZZ_SECONDS ?= 3
 FUZZ_SEED ?= 1
 
 fuzzers: $(FUZZERS)
