@@ -29,7 +29,10 @@
 	run -0 perf-bpf diff runs runs --by line
 	contains "$output" "No line has changed"
 	[[ $(perf-bpf diff runs runs) == *"No line has changed"* ]]
-	cmp <(perf-bpf diff runs runs --junit - 2>/dev/null) <(perf-bpf diff runs runs --html --junit - 2>/dev/null)
+	run -0 perf-bpf diff runs runs --junit plain.xml
+	run -0 perf-bpf diff runs runs --html --junit page.xml
+	grep -q '<testcase' plain.xml
+	cmp plain.xml page.xml
 	run -2 perf-bpf diff runs runs --max-increase cpu-clock=1%
 	run -2 perf-bpf report runs --min-coverage 50%
 }
