@@ -85,13 +85,30 @@ int blob__to_text(struct blob *blob)
 	return memchr(blob->data, '\0', blob->len) ? -EILSEQ : 0;
 }
 
+void *blob__extend(struct blob *blob, size_t len)
+{
+	size_t start = blob->len;
+
+	blob->len += len;
+	if (blob->len >= blob->room) {
+		blob->room = start + blob->len + 1;
+		blob->data = xreallocarray(blob->data, blob->room, 1);
+	}
+	return memset(blob->data + start, 0, len + 1);
+}
+
+void blob__append(struct blob *blob, const void *data, size_t len)
+{
+	memcpy(blob__extend(blob, len), data ?: "", len);
+}
+
 struct blob blob__copy(const void *data, size_t len)
 {
-	return (struct blob){ memcpy(xcalloc(len + 1, 1), data, len), len };
+	return (struct blob){ memcpy(xcalloc(len + 1, 1), data, len), .len = len };
 }
 
 void blob__exit(struct blob *blob)
 {
-	free(take_ptr(blob->data));
-	blob->len = 0;
+	free(blob->data);
+	*blob = (struct blob){};
 }

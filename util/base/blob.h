@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The whole of a file that a user names, in memory. */
+/* Bytes in memory: the whole of a file that a user names, or a buffer that grows. */
 #ifndef BASE_BLOB_H
 #define BASE_BLOB_H
 
@@ -11,6 +11,7 @@
 struct blob {
 	char *data;
 	size_t len;
+	size_t room; /* what blob__extend() has allocated, or 0 */
 };
 
 /* Reads a file or a pipe. It logs its errors, where @what names the kind of file. */
@@ -22,6 +23,10 @@ int blob__read(struct blob *blob, const char *path, const char *what, size_t lim
  * character beyond U+FFFF.
  */
 int blob__to_text(struct blob *blob);
+
+/* Both may move the data. blob__extend() adds zeroes, and returns where they start. */
+void *blob__extend(struct blob *blob, size_t len);
+void blob__append(struct blob *blob, const void *data, size_t len);
 
 struct blob blob__copy(const void *data, size_t len);
 void blob__exit(struct blob *blob);

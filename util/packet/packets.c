@@ -8,17 +8,9 @@
 
 struct packet *packets__add(struct packets *packets, u32 len)
 {
-	struct blob *all = &packets->all;
-	size_t size = packet__size(len);
-	struct packet *packet;
+	struct packet *packet = blob__extend(&packets->all, packet__size(len));
 
-	if (all->len + size > packets->room) {
-		packets->room = 2 * (all->len + size);
-		all->data = xreallocarray(all->data, packets->room, 1);
-	}
-	packet = memset(all->data + all->len, 0, size);
 	packet->len = len;
-	all->len += size;
 	packet->number = ++packets->nr;
 	return packet;
 }
@@ -107,5 +99,5 @@ void packets__exit(struct packets *packets)
 	blob__exit(&packets->all);
 	vec__free(&packets->contexts);
 	doubts__exit(&packets->doubts);
-	packets->room = packets->nr = 0;
+	packets->nr = 0;
 }

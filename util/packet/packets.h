@@ -30,7 +30,6 @@ struct packet {
 /* A zeroed list is empty. */
 struct packets {
 	struct blob all; /* one struct packet after the other */
-	size_t room;
 	size_t nr;
 	VEC(struct run_context) contexts;
 

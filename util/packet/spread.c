@@ -170,7 +170,6 @@ static int copy_to_all(struct packets *spread, const struct packets *packets, u3
 static void replace(struct packets *packets, struct packets *with)
 {
 	with->all = take(packets->all, with->all);
-	packets->room = with->room;
 	packets->nr = with->nr;
 }
 

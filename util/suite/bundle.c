@@ -10,7 +10,6 @@ struct stream {
 	bool reading;
 	FILE *file;	 /* to read from */
 	struct blob out; /* what has been written */
-	size_t room;
 	bool failed;
 	struct suite *suite; /* NULL if the bytes are only compared */
 };
@@ -20,12 +19,7 @@ static void move_bytes(struct stream *stream, void *data, size_t len)
 	if (!len)
 		return;
 	if (!stream->reading) {
-		if (stream->out.len + len > stream->room) {
-			stream->room = stream->out.len + MAX(stream->out.len, len);
-			stream->out.data = xreallocarray(stream->out.data, stream->room, 1);
-		}
-		memcpy(stream->out.data + stream->out.len, data, len);
-		stream->out.len += len;
+		blob__append(&stream->out, data, len);
 	} else if (stream->failed || fread(data, len, 1, stream->file) != 1) {
 		stream->failed = true;
 		memset(data, 0, len);

@@ -72,10 +72,7 @@ struct blob mailbox__ask_bytes(json_t *request)
 
 	json_decref(request);
 	while (mailbox) {
-		answer.data = xreallocarray(answer.data, answer.len + mailbox->len + 1, 1);
-		memcpy(answer.data + answer.len, mailbox->piece, mailbox->len);
-		answer.len += mailbox->len;
-		answer.data[answer.len] = '\0';
+		blob__append(&answer, mailbox->piece, mailbox->len);
 		mailbox = mailbox->more ? exchange("", 0, false) : NULL;
 	}
 	return answer;

@@ -4,7 +4,6 @@
 #include <sys/mman.h>
 #include <sys/socket.h>
 
-#include "base/blob.h"
 #include "base/log.h"
 #include "base/replace.h"
 
@@ -62,11 +61,11 @@ void tap__exit(struct tap *tap)
 	if (tap->input)
 		close(tap->fd);
 	vec__free_all(&tap->blocks, free);
-	vec__free(&tap->request);
+	blob__exit(&tap->request);
 	hashmap__exit(&tap->blocks_by_id);
 	free(take_ptr(tap->accesses));
 	free(take_ptr(tap->input));
-	free(take_ptr(tap->reply));
+	blob__exit(&tap->reply);
 }
 
 static int garbled(void)
@@ -116,21 +115,20 @@ static int take_code(struct tap *tap, const u64 *data, size_t len)
 
 static int answer_request(struct tap *tap)
 {
-	json_auto_t *request = json_loadb(tap->request.items, tap->request.nr, 0, NULL);
+	json_auto_t *request = json_loadb(tap->request.data, tap->request.len, 0, NULL);
 	json_auto_t *answer = NULL;
 
-	tap->request.nr = 0;
+	tap->request.len = 0;
 	if (!request)
 		return garbled();
 	answer = tap->answer(tap, request);
 	if (!answer)
 		return -EPROTO;
 	if (json_is_string(answer)) {
-		tap->reply_len = json_string_length(answer);
-		tap->reply = xmemdup(json_string_value(answer), tap->reply_len + 1);
+		tap->reply = blob__copy(json_string_value(answer), json_string_length(answer));
 	} else {
-		tap->reply = json_dumps(answer, JSON_COMPACT | JSON_ENCODE_ANY);
-		tap->reply_len = strlen(tap->reply);
+		tap->reply.data = json_dumps(answer, JSON_COMPACT | JSON_ENCODE_ANY);
+		tap->reply.len = strlen(tap->reply.data);
 	}
 	tap->replied = 0;
 	return 0;
@@ -141,14 +139,14 @@ static void send_piece(struct tap *tap)
 {
 	struct mailbox mailbox = { .answered = true, .level = tap->level };
 
-	if (tap->reply) {
-		mailbox.len = MIN(tap->reply_len - tap->replied, sizeof(mailbox.piece));
-		memcpy(mailbox.piece, tap->reply + tap->replied, mailbox.len);
+	if (tap->reply.data) {
+		mailbox.len = MIN(tap->reply.len - tap->replied, sizeof(mailbox.piece));
+		memcpy(mailbox.piece, tap->reply.data + tap->replied, mailbox.len);
 		tap->replied += mailbox.len;
-		mailbox.more = tap->replied < tap->reply_len;
+		mailbox.more = tap->replied < tap->reply.len;
 	}
 	if (!mailbox.more)
-		free(take_ptr(tap->reply));
+		blob__exit(&tap->reply);
 	/* If QEMU has gone, the next read says so. */
 	send(tap->fd, &mailbox, MAILBOX_HEADER + mailbox.len, MSG_NOSIGNAL);
 }
@@ -157,11 +155,10 @@ static int take_mailbox(struct tap *tap, const struct mailbox *mailbox, size_t l
 {
 	int err = 0;
 
-	if (len < MAILBOX_HEADER || tap->request.nr > REQUEST_MAX)
+	if (len < MAILBOX_HEADER || tap->request.len > REQUEST_MAX)
 		return garbled();
-	for (size_t i = 0; i < len - MAILBOX_HEADER; i++)
-		*vec__push(&tap->request) = mailbox->piece[i];
-	if (!tap->reply && !mailbox->more)
+	blob__append(&tap->request, mailbox->piece, len - MAILBOX_HEADER);
+	if (!tap->reply.data && !mailbox->more)
 		err = answer_request(tap);
 	if (!err)
 		send_piece(tap);

@@ -3,6 +3,7 @@
 #ifndef VM_TAP_H
 #define VM_TAP_H
 
+#include "base/blob.h"
 #include "base/hashmap.h"
 #include "base/vec.h"
 #include "format/json.h"
@@ -34,9 +35,9 @@ struct tap {
 
 	u64 *input;
 	size_t input_len;
-	VEC(char) request;
-	char *reply; /* while pieces of it are left */
-	size_t reply_len, replied;
+	struct blob request;
+	struct blob reply; /* while pieces of it are left */
+	size_t replied;
 };
 
 /* Returns the fd of the plugin as a file, in the form for that version of QEMU's interface. */

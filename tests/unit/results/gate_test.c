@@ -124,7 +124,7 @@ static struct blob make_up(struct results *results)
 	json = results__to_json(results);
 	text = json_dumps(json, 0);
 	json_decref(json);
-	return (struct blob){ text, strlen(text) };
+	return (struct blob){ text, .len = strlen(text) };
 }
 
 static void assert_same_result(const struct result *read, const struct result *made)

@@ -26,7 +26,7 @@ static void parse(struct results *results, const char *members)
 {
 	char *text = xasprintf(
 		"{'format': '" SAVED_FORMAT "', 'version': 1, 'environment': {}, %s}", members);
-	__cleanup(blob__exit) struct blob blob = { text, strlen(text) };
+	__cleanup(blob__exit) struct blob blob = { text, .len = strlen(text) };
 
 	while ((text = strchr(text, '\'')))
 		*text = '"';

@@ -163,7 +163,7 @@ TEST(nothing_is_guessed)
 /* Of ASCII, with a byte order mark. */
 static struct blob to_utf16(const char *text, bool big_endian)
 {
-	struct blob blob = { xcalloc(strlen(text) + 2, 2), 2 * (strlen(text) + 1) };
+	struct blob blob = { xcalloc(strlen(text) + 2, 2), .len = 2 * (strlen(text) + 1) };
 
 	blob.data[!big_endian] = (char)0xfe;
 	blob.data[big_endian] = (char)0xff;

@@ -33,7 +33,7 @@ static int send_selected(const char *lists)
 	vec__for_each(&progs.all, prog)
 		text__append(&names, "\n", "%s", (*prog)->subject->name);
 	if (names)
-		supervisor__send_result(SELECTED, &(struct blob){ names, strlen(names) });
+		supervisor__send_result(SELECTED, &(struct blob){ names, .len = strlen(names) });
 	return err;
 }
 

@@ -151,7 +151,7 @@ static void add(struct host_files *files, const char *path, mode_t mode, u32 mti
 
 static void add_link(struct host_files *files, const char *path, const char *target)
 {
-	add(files, path, S_IFLNK | 0777, 0, (struct blob){ (char *)target, strlen(target) });
+	add(files, path, S_IFLNK | 0777, 0, (struct blob){ (char *)target, .len = strlen(target) });
 }
 
 /* The files become root's, and the command may go on as another user. */

@@ -18,7 +18,7 @@ char *piece__encode(const char *data, size_t len)
 
 struct blob piece__decode(const char *text)
 {
-	struct blob bytes = { xcalloc(strlen(text) + 1, 1), 0 };
+	struct blob bytes = { .data = xcalloc(strlen(text) + 1, 1) };
 
 	for (; *text; text++) {
 		char byte = *text;
