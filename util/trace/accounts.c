@@ -54,7 +54,7 @@ void prog_accounts__exit(struct prog_accounts *accounts)
 	vec__for_each(&accounts->all, account) {
 		measured_runs__exit(&(*account)->measured);
 		jit_prog__free((*account)->jit);
-		free((*account)->hists);
+		free((*account)->all.hists);
 		free(*account);
 	}
 	vec__free(&accounts->all);

@@ -3,8 +3,8 @@
 #ifndef TRACE_ACCOUNTS_H
 #define TRACE_ACCOUNTS_H
 
-#include "model/hist.h"
 #include "trace/call_tree.h"
+#include "trace/requests.h"
 
 /* The part of a program's runs that began while a session was counting. */
 struct measured_runs {
@@ -25,12 +25,7 @@ struct prog_account {
 	struct jit_prog *jit;
 	const struct jit_func *entry; /* where a run begins: its main function, or that of --func */
 	u64 after_trampoline;	      /* where it goes on after an fentry program; 0 until then */
-
-	/* Its runs, with their helpers and tail calls. Callbacks add to the costs alone. */
-	u64 runs;
-	struct costs costs;
-	u64 cold_cycles;    /* the part of its cycles that warmer caches might have saved */
-	struct hist *hists; /* by event; NULL unless they are wanted */
+	struct traced_runs all;
 	struct measured_runs measured;
 };
 

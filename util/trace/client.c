@@ -198,46 +198,19 @@ bool trace__is_loaded(u32 prog_id)
 	return at < client.loaded.nr && client.loaded.items[at] == prog_id;
 }
 
-/* Each is [least, most, [bucket, count, sum]...]. */
-static struct hist *read_hists(const json_t *json)
-{
-	struct hist *hists;
-
-	if (!json_is_array(json))
-		return NULL;
-	hists = xcalloc(NR_EMULATED_EVENTS, sizeof(*hists));
-	for (int event = 0; event < NR_EMULATED_EVENTS; event++) {
-		const json_t *items = json_array_get(json, event);
-		struct hist *hist = &hists[event];
-
-		hist->min = json__u64_at(items, 0);
-		hist->max = json__u64_at(items, 1);
-		for (size_t i = 2; i < json_array_size(items); i++) {
-			const json_t *item = json_array_get(items, i);
-			u64 bucket = json__u64_at(item, 0);
-
-			hist->buckets[bucket].count = json__u64_at(item, 1);
-			hist->buckets[bucket].sum = json__u64_at(item, 2);
-			hist->count += hist->buckets[bucket].count;
-		}
-	}
-	return hists;
-}
-
 void trace__read_progs(const u32 *ids, size_t nr, struct traced_runs *result)
 {
-	json_t *list = json__array(at, nr, json__u64(ids[at]));
-	json_auto_t *answer = mailbox__ask(json_pack("[i o]", REQUEST_RUNS, list));
+	json_t *request = json_pack("[i o]", REQUEST_RUNS, json__array(i, nr, json__u64(ids[i])));
+	__cleanup(blob__exit) struct blob answer = mailbox__ask_bytes(request);
 
-	for (size_t i = 0; i < nr; i++) {
-		const json_t *item = json_array_get(answer, i);
-
-		result[i] = (struct traced_runs){
-			.runs = json__u64_at(item, 0),
-			.costs = costs__from_json(json_array_get(item, 1)),
-			.cold_cycles = json__u64_at(item, 2),
-			.hists = read_hists(json_array_get(item, 3)),
-		};
+	for (size_t i = 0, at = 0; i < nr; i++) {
+		result[i] = answer.len ? *(struct traced_runs *)(answer.data + at) :
+					 (struct traced_runs){};
+		at += sizeof(*result);
+		if (result[i].hists) {
+			result[i].hists = xmemdup(answer.data + at, HISTS_SIZE);
+			at += HISTS_SIZE;
+		}
 	}
 }
 
@@ -281,14 +254,10 @@ int trace__new_group(bool inherited, bool by_function)
 
 struct group_costs trace__read_group(int group)
 {
-	json_auto_t *answer = mailbox__ask(json_pack("[i i]", REQUEST_GROUP, group));
+	json_t *request = json_pack("[i i]", REQUEST_GROUP, group);
+	__cleanup(blob__exit) struct blob answer = mailbox__ask_bytes(request);
 
-	return (struct group_costs){
-		.user = costs__from_json(json_array_get(answer, 0)),
-		.kernel = costs__from_json(json_array_get(answer, 1)),
-		.programs = costs__from_json(json_array_get(answer, 2)),
-		.between_tasks = costs__from_json(json_array_get(answer, 3)),
-	};
+	return answer.len ? *(struct group_costs *)answer.data : (struct group_costs){};
 }
 
 /* The host answers @request with rising addresses. */

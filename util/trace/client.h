@@ -7,7 +7,6 @@
 #ifndef TRACE_CLIENT_H
 #define TRACE_CLIENT_H
 
-#include "model/hist.h"
 #include "trace/requests.h"
 #include "vm/plugin/protocol.h"
 
@@ -52,14 +51,7 @@ void trace__update_progs(const struct prog_tracing *tracing);
 
 bool trace__is_loaded(u32 prog_id);
 
-/* What a program has done since it was loaded. */
-struct traced_runs {
-	u64 runs;
-	struct costs costs;
-	u64 cold_cycles;    /* the part of its cycles that warmer caches might have saved */
-	struct hist *hists; /* by event, or NULL; the caller's to free */
-};
-
+/* The histograms of each result are the caller's to free. */
 void trace__read_progs(const u32 *ids, size_t nr, struct traced_runs *result);
 
 /* What a run of an empty program costs. Call it after trace__update_progs(). */
@@ -67,12 +59,6 @@ struct costs trace__empty_cost(void);
 
 /* The next command that we start founds the group. Returns its number. */
 int trace__new_group(bool inherited, bool by_function);
-
-struct group_costs {
-	struct costs user, kernel, programs;
-	struct costs
-		between_tasks; /* of all runs that are in no task's costs, since the trace began */
-};
 
 struct group_costs trace__read_group(int group);
 

@@ -74,7 +74,7 @@ static json_t *add_prog(struct observer *observer, const json_t *request)
 	account = prog_accounts__add(&observer->tracker.progs, json__u64_at(request, 1), jit);
 	account->entry = entry < jit->funcs.nr ? &jit->funcs.items[entry] : NULL;
 	if (flag_at(request, 3))
-		account->hists = xcalloc(NR_EMULATED_EVENTS, sizeof(*account->hists));
+		account->all.hists = xcalloc(HISTS_SIZE, 1);
 	return json_true();
 }
 
@@ -86,41 +86,21 @@ static json_t *unload_prog(struct observer *observer, const json_t *request)
 	return json_true();
 }
 
-static json_t *hist_to_json(const struct hist *hist)
-{
-	json_t *json = json_pack("[o o]", json__u64(hist->min), json__u64(hist->max));
-
-	for (int i = 0; i < HIST_BUCKETS; i++) {
-		if (hist->buckets[i].count)
-			json_array_append_new(json, json_pack("[i o o]", i,
-							      json__u64(hist->buckets[i].count),
-							      json__u64(hist->buckets[i].sum)));
-	}
-	return json;
-}
-
-static json_t *account_to_json(const struct prog_account *account)
-{
-	json_t *hists = account->hists ? json_array() : NULL;
-
-	for (int event = 0; hists && event < NR_EMULATED_EVENTS; event++)
-		json_array_append_new(hists, hist_to_json(&account->hists[event]));
-	return json_pack("[o o o o*]", json__u64(account->runs), costs__to_json(&account->costs),
-			 json__u64(account->cold_cycles), hists);
-}
-
 static json_t *read_progs(struct observer *observer, const json_t *request)
 {
 	const json_t *ids = json_array_get(request, 1);
-	json_t *answer = json_array();
+	__cleanup(blob__exit) struct blob answer = {};
 
 	for (size_t i = 0; i < json_array_size(ids); i++) {
 		const struct prog_account *account = prog_accounts__find(&observer->tracker.progs,
 									 json__u64_at(ids, i));
+		struct traced_runs runs = account ? account->all : (struct traced_runs){};
 
-		json_array_append_new(answer, account ? account_to_json(account) : json_null());
+		blob__append(&answer, &runs, sizeof(runs));
+		if (runs.hists)
+			blob__append(&answer, runs.hists, HISTS_SIZE);
 	}
-	return answer;
+	return json_stringn_nocheck(answer.data ?: "", answer.len);
 }
 
 static json_t *new_group(struct observer *observer, const json_t *request)
@@ -145,10 +125,10 @@ static struct task_group *group_at(struct observer *observer, const json_t *requ
 static json_t *read_group(struct observer *observer, const json_t *request)
 {
 	const struct task_group *group = group_at(observer, request, 1);
+	struct group_costs costs = { group->user, group->kernel, group->programs,
+				     observer->tracker.between_tasks };
 
-	return json_pack("[o o o o]", costs__to_json(&group->user), costs__to_json(&group->kernel),
-			 costs__to_json(&group->programs),
-			 costs__to_json(&observer->tracker.between_tasks));
+	return json_stringn_nocheck((const char *)&costs, sizeof(costs));
 }
 
 /* What the request's second group has spent more in a block than its first. It wraps below 0. */

@@ -2,13 +2,14 @@
 /*
  * What perf-bpf in the guest (client.c) asks of perf-bpf on the host (observer.c). A request is an
  * array of one of these numbers and its arguments. COSTS is an array by enum emulated_event, and a
- * SYMBOL is [start, size, name].
+ * SYMBOL is [start, size, name]. Both ends are the same program, so a struct is sent as its bytes.
  */
 #ifndef TRACE_REQUESTS_H
 #define TRACE_REQUESTS_H
 
 #include "format/json.h"
 #include "model/emulated_event.h"
+#include "model/hist.h"
 #include "model/jit.h"
 
 enum request {
@@ -20,10 +21,10 @@ enum request {
 
 	REQUEST_LOADED,	  /* id, its entry's position or -1, whether it has histograms, its code */
 	REQUEST_UNLOADED, /* id */
-	REQUEST_RUNS,	  /* [id...] -> [[runs, COSTS, cold cycles, histograms]...] */
+	REQUEST_RUNS,	  /* [id...] -> a struct traced_runs for each, and its histograms */
 
 	REQUEST_NEW_GROUP, /* inherited, by block -> its number; the next command founds it */
-	REQUEST_GROUP, /* number -> [COSTS in user space, the kernel, programs, between tasks] */
+	REQUEST_GROUP,	   /* number -> struct group_costs */
 
 	REQUEST_UNNAMED,   /* two groups, or none for the measured runs -> [address...] */
 	REQUEST_NAMES,	   /* [SYMBOL...] */
@@ -32,6 +33,21 @@ enum request {
 	REQUEST_PROFILE, /* what bench knows of the measured runs -> the line records that they ran */
 	REQUEST_CONTENTION, /* runs since the trace began -> directory__contention() */
 	NR_REQUESTS
+};
+
+/* A program's runs, with their helpers and tail calls. Callbacks add to the costs alone. */
+struct traced_runs {
+	u64 runs;
+	struct costs costs;
+	u64 cold_cycles;    /* the part of its cycles that warmer caches might have saved */
+	struct hist *hists; /* by event; NULL unless they are wanted */
+};
+
+#define HISTS_SIZE (NR_EMULATED_EVENTS * sizeof(struct hist))
+
+struct group_costs {
+	struct costs user, kernel, programs;
+	struct costs between_tasks; /* of all runs so far that are in no task's costs */
 };
 
 static inline json_t *costs__to_json(const struct costs *costs)

@@ -104,8 +104,8 @@ static u64 in_tree(const struct prog_account *account)
 
 static void assert_counted(const struct prog_account *account, u64 runs, u64 cost)
 {
-	assert_int_equal(account->runs, runs);
-	assert_int_equal(instructions(&account->costs), cost);
+	assert_int_equal(account->all.runs, runs);
+	assert_int_equal(instructions(&account->all.costs), cost);
 	assert_int_equal(in_tree(account), cost);
 }
 

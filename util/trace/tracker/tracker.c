@@ -113,11 +113,11 @@ static void end_run(struct run_listener *listener, const struct run *run)
 
 	if (run->ignored)
 		return;
-	account->runs += !run->is_callback;
-	costs__add(&account->costs, &run->costs);
-	for (int event = 0; account->hists && !run->is_callback && event < NR_EMULATED_EVENTS;
+	account->all.runs += !run->is_callback;
+	costs__add(&account->all.costs, &run->costs);
+	for (int event = 0; account->all.hists && !run->is_callback && event < NR_EMULATED_EVENTS;
 	     event++)
-		hist__record(&account->hists[event], run->costs.of[event]);
+		hist__record(&account->all.hists[event], run->costs.of[event]);
 	if (run->follows_the_clock)
 		costs__add(&tracker->between_tasks, &run->costs);
 	if (run->measured)
@@ -323,7 +323,7 @@ static void estimate(struct tracker *tracker, const struct site *site, const str
 		sum->of[EMULATED_CACHE_LINES] = footprint__add(&run->footprint, &tracker->lines,
 							       step, by_insn);
 	if (timing__run(&tracker->timing, site, step, by_insn, sum) && run)
-		run->account->cold_cycles += sum->of[EMULATED_CYCLES];
+		run->account->all.cold_cycles += sum->of[EMULATED_CYCLES];
 }
 
 /* Returns the leaf that it has charged, if any. */
