@@ -142,11 +142,12 @@ line() {
 	jq -se 'map(.programs.light | .runs * .events.instructions."per-run") | .[0] / .[1] - 1 | fabs < 0.005' a.json s.json
 }
 
-@test "the probes of a software event add nothing to the instructions" {
+@test "the probes of a software event add nothing to the instructions, or to their histogram" {
 	emulate stat -j -o rows -b children --hist -e instructions,page-faults --copy "$OBJECT" -- \
 		tracer once tracer.bpf.o fentry 500 1000
 	jq -se 'map({(.event): .}) | add | (.instructions."per-run" - 502 | fabs) < 0.01 and
-		."page-faults"."per-run" == 0' rows
+		."page-faults"."per-run" == 0 and
+		(.instructions.hist | [.count, .min, .p50, .p99, .max]) == [1000, 502, 502, 502, 502]' rows
 }
 
 @test "overhead splits the cost, and names the functions of the hooks" {

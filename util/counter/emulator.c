@@ -71,6 +71,8 @@ static int emulator__prepare(struct counter_set *set)
 	target->progs.has_run = has_run;
 	trace__update_progs(&to_emulator(set)->tracing);
 	to_emulator(set)->of_empty_prog = trace__empty_cost();
+	if (config->hist && !config->raw)
+		trace__set_hist_bias(&to_emulator(set)->of_empty_prog);
 	return 0;
 }
 

@@ -25,6 +25,7 @@ struct prog_account {
 	struct jit_prog *jit;
 	const struct jit_func *entry; /* where a run begins: its main function, or that of --func */
 	u64 after_trampoline;	      /* where it goes on after an fentry program; 0 until then */
+	struct costs before_trampoline; /* of the instructions that call it */
 	struct traced_runs all;
 	struct measured_runs measured;
 };

@@ -127,6 +127,11 @@ void trace__measure(bool on)
 	tell(json_pack("[i b]", REQUEST_MEASURE, on));
 }
 
+void trace__set_hist_bias(const struct costs *bias)
+{
+	tell(json_pack("[i o]", REQUEST_HIST_BIAS, costs__to_json(bias)));
+}
+
 void trace__watch_own_runs(bool on)
 {
 	tell(json_pack("[i i b]", REQUEST_TRACE, on ? TRACE_KERNEL : TRACE_OFF, true));

@@ -33,6 +33,9 @@ void trace__start_model(void);
 /* Whether the runs that begin from now on go into profiles. */
 void trace__measure(bool on);
 
+/* Sums are corrected afterwards, but a histogram has the overhead taken off as it is filled. */
+void trace__set_hist_bias(const struct costs *bias);
+
 enum code_detail {
 	DETAIL_ADDRESSES,
 	DETAIL_LINES,  /* and maps; the host has the objects, and finds the source there */

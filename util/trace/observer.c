@@ -64,6 +64,12 @@ static json_t *set_measuring(struct observer *observer, const json_t *request)
 	return json_true();
 }
 
+static json_t *set_hist_bias(struct observer *observer, const json_t *request)
+{
+	observer->tracker.hist_bias = costs__from_json(json_array_get(request, 1));
+	return json_true();
+}
+
 static json_t *add_prog(struct observer *observer, const json_t *request)
 {
 	struct jit_prog *jit = jit_prog__from_json(json_array_get(request, 4));
@@ -247,14 +253,23 @@ static json_t *count_contention(struct observer *observer, const json_t *request
 static json_t *answer(struct tap *tap, const json_t *request)
 {
 	static json_t *(*const handlers[NR_REQUESTS])(struct observer *, const json_t *) = {
-		[REQUEST_HELLO] = hello,	   [REQUEST_LANDMARKS] = take_landmarks,
-		[REQUEST_TRACE] = set_level,	   [REQUEST_MODEL] = start_model,
-		[REQUEST_MEASURE] = set_measuring, [REQUEST_LOADED] = add_prog,
-		[REQUEST_UNLOADED] = unload_prog,  [REQUEST_RUNS] = read_progs,
-		[REQUEST_NEW_GROUP] = new_group,   [REQUEST_GROUP] = read_group,
-		[REQUEST_UNNAMED] = list_unnamed,  [REQUEST_NAMES] = take_names,
-		[REQUEST_MAPS] = take_maps,	   [REQUEST_FUNCTIONS] = compare_functions,
-		[REQUEST_PROFILE] = add_profile,   [REQUEST_CONTENTION] = count_contention,
+		[REQUEST_HELLO] = hello,
+		[REQUEST_LANDMARKS] = take_landmarks,
+		[REQUEST_TRACE] = set_level,
+		[REQUEST_MODEL] = start_model,
+		[REQUEST_MEASURE] = set_measuring,
+		[REQUEST_LOADED] = add_prog,
+		[REQUEST_UNLOADED] = unload_prog,
+		[REQUEST_RUNS] = read_progs,
+		[REQUEST_NEW_GROUP] = new_group,
+		[REQUEST_GROUP] = read_group,
+		[REQUEST_UNNAMED] = list_unnamed,
+		[REQUEST_NAMES] = take_names,
+		[REQUEST_MAPS] = take_maps,
+		[REQUEST_FUNCTIONS] = compare_functions,
+		[REQUEST_PROFILE] = add_profile,
+		[REQUEST_CONTENTION] = count_contention,
+		[REQUEST_HIST_BIAS] = set_hist_bias,
 	};
 	u64 kind = json__u64_at(request, 0);
 

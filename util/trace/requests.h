@@ -18,6 +18,7 @@ enum request {
 	REQUEST_TRACE,	   /* an enum trace_level, and whether our own runs count */
 	REQUEST_MODEL,	   /* a command is to have more events than instructions */
 	REQUEST_MEASURE,   /* whether runs are measured from now on */
+	REQUEST_HIST_BIAS, /* COSTS that histograms are to leave out of each run */
 
 	REQUEST_LOADED,	  /* id, its entry's position or -1, whether it has histograms, its code */
 	REQUEST_UNLOADED, /* id */

@@ -217,6 +217,7 @@ TEST(the_trampoline_of_a_traced_program_is_not_its_cost)
 	run(HELPER + 100, 100, RET);
 	run(KERNEL + 7, 50, JUMP);
 	assert_counted(prog, 1, 25);
+	assert_int_equal(instructions(&prog->measured.least), 25);
 }
 
 TEST(a_run_that_sleeps_is_not_charged_for_the_runs_of_other_tasks)

@@ -32,8 +32,10 @@ static bool began_run(const struct call_stack *stack, const struct activation *f
 
 static void pop(struct call_stack *stack, struct run_listener *listener)
 {
-	const struct activation *top = call_stack__top(stack);
+	struct activation *top = call_stack__top(stack);
 
+	if (top->begun.is_resumed)
+		costs__add(&top->begun.costs, &top->begun.account->before_trampoline);
 	if (began_run(stack, top))
 		listener->end(listener, &top->begun);
 	stack->frames.nr--;
@@ -90,6 +92,7 @@ static void begin_run(struct call_stack *stack, const struct departure *from,
 	*run = (struct run){ .account = to->account,
 			     .is_callback = is_callback,
 			     .by_jump = by_jump };
+	run->is_resumed = to->site.block->address == to->account->after_trampoline;
 	listener->begin(listener, run);
 	if (run->measured)
 		frame->node = call_tree__enter(
@@ -104,18 +107,17 @@ static bool calls_trampoline(const struct call_stack *stack, const struct depart
 	       from->end - from->func->start <= TRAMPOLINE_CALL_END;
 }
 
-/* The trampoline is a cost of those who trace the program. The run begins again after it. */
-static void postpone_run(struct call_stack *stack, const struct departure *from,
-			 struct run_listener *listener)
+/* The trampoline is a cost of those who trace the program. The run goes on after it. */
+static void postpone_run(struct call_stack *stack, const struct departure *from)
 {
 	const struct activation *top = call_stack__top(stack);
 	struct run *run = call_stack__run(stack);
 
 	run->account->after_trampoline = from->end;
-	run->is_callback = true;
+	run->account->before_trampoline = run->costs;
 	if (top->node != CALL_TREE_NONE)
 		run->account->measured.tree.nodes.items[top->node].calls--;
-	pop(stack, listener);
+	stack->frames.nr--;
 }
 
 static void call(struct call_stack *stack, const struct departure *from, const struct arrival *to)
@@ -195,7 +197,7 @@ void call_stack__move(struct call_stack *stack, const struct departure *from,
 	if (in_run && from->ending == ENDS_WITH_RETURN)
 		return_to(stack, to->site.block->address, listener);
 	else if (in_run && from->ending == ENDS_WITH_CALL && calls_trampoline(stack, from))
-		postpone_run(stack, from, listener);
+		postpone_run(stack, from);
 
 	if (to->account && begins_run(stack, to))
 		begin_run(stack, from, to, false, listener);

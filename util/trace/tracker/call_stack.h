@@ -33,6 +33,7 @@ struct run {
 	struct costs costs;
 	struct footprint footprint;
 	bool is_callback; /* of a timer or a work queue: a cost of the program, but no run of it */
+	bool is_resumed;  /* after a trampoline */
 	bool by_jump;	  /* it stands in for the function below it, and returns for both */
 	bool ignored;	  /* perf-bpf itself has set it off */
 	bool measured;

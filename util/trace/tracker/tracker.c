@@ -106,6 +106,13 @@ static void measure_run(const struct tracker *tracker, const struct run *run)
 	}
 }
 
+static void add_to_hists(struct hist *hists, const struct costs *costs, const struct costs *bias)
+{
+	for (int event = 0; event < NR_EMULATED_EVENTS; event++)
+		hist__record(&hists[event],
+			     MAX(costs->of[event], bias->of[event]) - bias->of[event]);
+}
+
 static void end_run(struct run_listener *listener, const struct run *run)
 {
 	struct tracker *tracker = container_of(listener, struct tracker, listener);
@@ -115,9 +122,8 @@ static void end_run(struct run_listener *listener, const struct run *run)
 		return;
 	account->all.runs += !run->is_callback;
 	costs__add(&account->all.costs, &run->costs);
-	for (int event = 0; account->all.hists && !run->is_callback && event < NR_EMULATED_EVENTS;
-	     event++)
-		hist__record(&account->all.hists[event], run->costs.of[event]);
+	if (account->all.hists && !run->is_callback)
+		add_to_hists(account->all.hists, &run->costs, &tracker->hist_bias);
 	if (run->follows_the_clock)
 		costs__add(&tracker->between_tasks, &run->costs);
 	if (run->measured)

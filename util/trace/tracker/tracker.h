@@ -32,6 +32,7 @@ struct tracker {
 	bool measuring;		/* runs that begin now go into ->measured of their account */
 	bool only_instructions; /* no event needs the model, which takes most of the time */
 	bool tracks_own_runs;	/* those that perf-bpf sets off are the point, as in bench */
+	struct costs hist_bias; /* what is taken off each run before a histogram gets it */
 
 	struct task_group ours;	    /* perf-bpf's own tasks */
 	struct task_group others;   /* commands that nobody counts, such as that of --pre */
