@@ -2,7 +2,6 @@
 #include "base/fs.h"
 
 #include <fcntl.h>
-#include <fts.h>
 #include <limits.h>
 #include <linux/magic.h>
 #include <mntent.h>
@@ -72,6 +71,27 @@ int fs__read_long(long *value, const char *path_fmt, ...)
 	return 0;
 }
 
+long fs__read_field(const char *key, long otherwise, const char *path_fmt, ...)
+{
+	__free char *text = NULL;
+	char path[PATH_MAX], *field;
+
+	format_path(path, path_fmt);
+	text = fs__read("%s", path);
+	field = strstr(text ?: "", key);
+	return field ? strtol(field + strlen(key), NULL, 10) : otherwise;
+}
+
+int fs__write(const char *text, const char *path_fmt, ...)
+{
+	__close int fd = -1;
+	char path[PATH_MAX];
+
+	format_path(path, path_fmt);
+	fd = open(path, O_WRONLY | O_CLOEXEC);
+	return fd < 0 || write(fd, text, strlen(text)) < 0 ? -errno : 0;
+}
+
 bool fs__exists(const char *path_fmt, ...)
 {
 	char path[PATH_MAX];
@@ -97,7 +117,7 @@ void fs__walk_mounts(const char *type, bool directories,
 
 	for (struct mntent *mount; mounts && (mount = getmntent(mounts));) {
 		char *roots[] = { mount->mnt_dir, NULL };
-		FTS *tree;
+		__cleanup(fts_close_p) FTS *tree = NULL;
 
 		if (strcmp(mount->mnt_type, type) != 0)
 			continue;
@@ -106,8 +126,6 @@ void fs__walk_mounts(const char *type, bool directories,
 			if (entry->fts_info == (directories ? FTS_D : FTS_F))
 				visit(entry->fts_path, mount->mnt_dir, ctx);
 		}
-		if (tree)
-			fts_close(tree);
 	}
 	if (mounts)
 		endmntent(mounts);

@@ -4,6 +4,7 @@
 #define BASE_FS_H
 
 #include <dirent.h>
+#include <fts.h>
 #include <glob.h>
 #include <poll.h>
 #include <sys/stat.h>
@@ -11,6 +12,7 @@
 #include "base/base.h"
 
 DEFINE_CLEANUP(DIR, closedir)
+DEFINE_CLEANUP(FTS, fts_close)
 
 /* "/sys", unless PERF_BPF_SYSFS names a made-up tree. */
 const char *fs__sysfs(void);
@@ -22,7 +24,11 @@ const char *fs__tracefs(void);
 char *fs__read(const char *path_fmt, ...) __printf(1, 2);
 
 int fs__read_long(long *value, const char *path_fmt, ...) __printf(2, 3);
+int fs__write(const char *text, const char *path_fmt, ...) __printf(2, 3);
 bool fs__exists(const char *path_fmt, ...) __printf(1, 2);
+
+/* The number that follows @key in a file such as /proc/meminfo, or @otherwise. */
+long fs__read_field(const char *key, long otherwise, const char *path_fmt, ...) __printf(3, 4);
 
 /* The matching paths in sorted order, possibly none. Free them with globfree(). */
 void fs__glob(glob_t *paths, const char *pattern_fmt, ...) __printf(2, 3);

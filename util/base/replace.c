@@ -78,8 +78,8 @@ int file__write_all(int fd, const void *data, size_t len)
 	for (size_t done = 0; done < len;) {
 		ssize_t written = write(fd, (const char *)data + done, len - done);
 
-		if (written < 0)
-			return -errno;
+		if (written <= 0)
+			return written ? -errno : -EIO;
 		done += written;
 	}
 	return 0;

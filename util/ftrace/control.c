@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "ftrace/control.h"
 
+#include "base/replace.h"
 #include "base/text.h"
 
 /* For each name that it is given, the kernel goes through all of its functions. */
@@ -69,14 +70,7 @@ static int write_line(int fd, const char *line)
 {
 	__free char *text = xasprintf("%s\n", line);
 
-	for (const char *rest = text; *rest;) {
-		ssize_t written = write(fd, rest, strlen(rest));
-
-		if (written <= 0)
-			return written ? -errno : -EIO;
-		rest += written;
-	}
-	return 0;
+	return file__write_all(fd, text, strlen(text));
 }
 
 static int write_lines(struct tracefs_instance *instance, const char *file, int flags,

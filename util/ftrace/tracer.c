@@ -68,14 +68,6 @@ static int rescue_records(struct ftrace_instance *ftrace, const struct cpus *cpu
 		      strerror(-err), fs__tracefs());
 }
 
-static u64 available_kb(void)
-{
-	__free char *info = fs__read("/proc/meminfo");
-	const char *line = info ? strstr(info, "MemAvailable:") : NULL;
-
-	return line ? strtoull(line + strlen("MemAvailable:"), NULL, 10) : ~0ULL;
-}
-
 static int resize(struct ftrace_instance *ftrace, const char *file, u64 kb)
 {
 	__free char *value = xasprintf("%llu", kb);
@@ -97,7 +89,8 @@ static int resize(struct ftrace_instance *ftrace, const char *file, u64 kb)
 static int choose_buffer_size(struct tracer *tracer, u64 asked_kb)
 {
 	long nr_cpus = MAX(sysconf(_SC_NPROCESSORS_ONLN), 1);
-	u64 most = available_kb() / 4 * 3 / nr_cpus;
+	u64 available_kb = fs__read_field("MemAvailable:", LONG_MAX, "/proc/meminfo");
+	u64 most = available_kb / 4 * 3 / nr_cpus;
 	u64 usual = MIN(MAX(BUFFERS_KB / nr_cpus, BUFFER_LEAST_KB), BUFFER_KB);
 
 	tracer->buffer_kb = asked_kb ?: MAX(MIN(usual, most / 4), 1);

@@ -21,6 +21,7 @@
 #include "base/vec.h"
 #include "kernel/prog.h"
 #include "kernel/ring.h"
+#include "os/affinity.h"
 
 /* A loader may be a reader that kernel/readers.c has raised. */
 #define LISTENER_PRIORITY 3
@@ -96,12 +97,10 @@ static void *listen_on_cpu(void *arg)
 	struct listener *listener = arg;
 	struct pollfd fds[] = { { listener->ring.fd, POLLIN, 0 },
 				{ listener->resumes[0], POLLIN, 0 } };
-	size_t size = CPU_ALLOC_SIZE(listener->cpu + 1);
-	__free cpu_set_t *cpus = xcalloc(1, size);
+	__cleanup(affinity__restore) struct affinity affinity = {};
 	int tid;
 
-	CPU_SET_S(listener->cpu, size, cpus);
-	sched_setaffinity(0, size, cpus);
+	affinity__pin(&affinity, listener->cpu);
 	sched_setscheduler(0, SCHED_FIFO,
 			   &(struct sched_param){ .sched_priority = LISTENER_PRIORITY });
 	sem_post(&listener->loads->started);

@@ -77,11 +77,9 @@ struct bpf_insn *prog__read_insns(u32 id, size_t *nr)
 
 u64 fdinfo__number(int pid, int fd, const char *key)
 {
-	__free char *info = pid ? fs__read("/proc/%d/fdinfo/%d", pid, fd) :
-				  fs__read("/proc/self/fdinfo/%d", fd);
-	const char *field = info ? strstr(info, key) : NULL;
-
-	return field ? strtoull(field + strlen(key), NULL, 10) : 0;
+	if (pid)
+		return fs__read_field(key, 0, "/proc/%d/fdinfo/%d", pid, fd);
+	return fs__read_field(key, 0, "/proc/self/fdinfo/%d", fd);
 }
 
 u32 prog__id_of_fd(int pid, int fd)

@@ -24,7 +24,6 @@
 #define GUESTS_PER_CPU 2
 #define QEMU_MIB       256 /* beyond the guest's own memory */
 #define STREAM_MAX     (1024 * MIB)
-#define AVAILABLE      "MemAvailable:"
 
 enum stream {
 	STREAM_STDOUT,
@@ -49,9 +48,7 @@ struct runner {
 
 static long available_mib(void)
 {
-	__free char *meminfo = fs__read("/proc/meminfo");
-	const char *line = strstr(meminfo ?: "", AVAILABLE);
-	long mib = line ? strtol(line + strlen(AVAILABLE), NULL, 10) / 1024 : 0, limit;
+	long mib = fs__read_field("MemAvailable:", 0, "/proc/meminfo") / 1024, limit;
 
 	/* That is the limit of the container that we may be in. */
 	if (!fs__read_long(&limit, "%s/fs/cgroup/memory.max", fs__sysfs()))

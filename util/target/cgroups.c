@@ -173,35 +173,27 @@ bool cgroup__exists(const struct cgroup *cgroup)
 	return cgroup->fd < 0 || !faccessat(cgroup->fd, "cgroup.procs", F_OK, 0);
 }
 
-/* In nanoseconds. Only cgroup v2 has this file in every cgroup. */
-static bool read_usage(const struct cgroup *cgroup, u64 *usage)
-{
-	__free char *stat = fs__read("/proc/self/fd/%d/cpu.stat", cgroup->fd);
-	const char *number = stat ? text__after(stat, "usage_usec ") : NULL;
-
-	*usage = number ? strtoull(number, NULL, 10) * NSEC_PER_USEC : 0;
-	return number;
-}
-
 static void refresh(struct cgroup *cgroup, const struct cgroups *cgroups)
 {
 	const char *name = cgroup->subject->name;
-	u64 usage;
+	long usecs;
 
 	if (!cgroup->gone && cgroup__exists(cgroup))
 		return;
 	cgroup->gone = cgroup__open(cgroup, cgroups, name);
 	cgroup->arrived = !cgroup->gone;
+	/* Only cgroup v2 has this file in every cgroup. */
+	usecs = fs__read_field("usage_usec ", -1, "/proc/self/fd/%d/cpu.stat", cgroup->fd);
 	if (cgroup->gone) {
 		pr_note("the cgroup '%s' has been removed; if it is made again, it is counted again",
 			name);
-	} else if (!read_usage(cgroup, &usage)) {
+	} else if (usecs < 0) {
 		pr_warn("the cgroup '%s' has been made again, and is counted from now on; what it did before is missing",
 			name);
-	} else if (usage) {
-		cgroup->missed += usage;
+	} else if (usecs) {
+		cgroup->missed += usecs * NSEC_PER_USEC;
 		pr_warn("the cgroup '%s' has been made again, and is counted from now on; its first %.1f ms on a CPU show as not measured",
-			name, (double)usage / NSEC_PER_MSEC);
+			name, (double)usecs / 1000);
 	}
 }
 

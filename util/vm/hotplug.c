@@ -5,9 +5,9 @@
  */
 #include "vm/hotplug.h"
 
-#include <fcntl.h>
 #include <sched.h>
 
+#include "base/fs.h"
 #include "base/log.h"
 #include "os/cpu_threads.h"
 #include "os/ticks.h"
@@ -28,10 +28,7 @@ static void run_on(u64 cpus)
 
 static int start_cpu(long cpu)
 {
-	__free char *path = xasprintf("/sys/devices/system/cpu/cpu%ld/online", cpu);
-	__close int fd = open(path, O_WRONLY | O_CLOEXEC);
-
-	if (fd >= 0 && write(fd, "1", 1) == 1)
+	if (!fs__write("1", "/sys/devices/system/cpu/cpu%ld/online", cpu))
 		return 0;
 	return pr_err(-EIO,
 		      "the guest cannot start CPU %ld: %m" HINT

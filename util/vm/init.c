@@ -57,15 +57,6 @@ static int send_progress(struct watcher *watcher __maybe_unused, const char *nam
 
 struct watcher init_watcher = { send_progress };
 
-/* A kernel may lack the sysctl. That is no error, since bench/emulated.c checks the outcome. */
-static void set_sysctl(const char *path, const char *value)
-{
-	__fclose FILE *file = fopen(path, "we");
-
-	if (file)
-		fputs(value, file);
-}
-
 /* libbpf looks for it under the kernel's release, which the host cannot always tell. */
 static void name_config(void)
 {
@@ -97,10 +88,11 @@ static int set_up(void)
 	klogctl(SYSLOG_ACTION_CONSOLE_LEVEL, NULL, CONSOLE_ONLY_EMERGENCIES);
 	if (mount("proc", "/proc", "proc", 0, NULL) || mount("sysfs", "/sys", "sysfs", 0, NULL))
 		return pr_errno("the guest's kernel cannot mount /proc and /sys");
-	set_sysctl("/proc/sys/net/core/bpf_jit_enable", "1");
-	set_sysctl("/proc/sys/net/core/bpf_jit_harden", "0");
+	/* A kernel may lack these. That is no error, since bench/emulated.c checks the outcome. */
+	fs__write("1", "/proc/sys/net/core/bpf_jit_enable");
+	fs__write("0", "/proc/sys/net/core/bpf_jit_harden");
 	/* A figure must not come from what was left after a process had been killed. */
-	set_sysctl("/proc/sys/vm/panic_on_oom", "1");
+	fs__write("1", "/proc/sys/vm/panic_on_oom");
 	name_config();
 	wait_for_last_clock();
 	privilege__raise_fd_limit();

@@ -38,30 +38,12 @@ static bool is_bzimage(const union file_head *head)
 	return !memcmp(head->bytes + 0x202, "HdrS", 4);
 }
 
-/* Returns the program that decompresses what starts with @bytes, or NULL. */
-static const char *decompressor(const char *bytes)
-{
-	static const struct {
-		const char *magic, *tool;
-	} formats[] = {
-		{ "\x1f\x8b", "gzip" },	       { "\x28\xb5\x2f\xfd", "zstd" },
-		{ "\xfd\x37\x7a\x58", "xz" },  { "\x02\x21\x4c\x18", "lz4" },
-		{ "\x04\x22\x4d\x18", "lz4" },
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(formats); i++) {
-		if (text__after(bytes, formats[i].magic))
-			return formats[i].tool;
-	}
-	return NULL;
-}
-
 static bool may_be_kernel(const struct machine *machine, const char *path)
 {
 	union file_head head;
 
-	return !file_head__read(&head, path) &&
-	       (machine__boots(machine, &head) || is_zboot(&head) || decompressor(head.bytes));
+	return !file_head__read(&head, path) && (machine__boots(machine, &head) ||
+						 is_zboot(&head) || file_head__decompressor(&head));
 }
 
 /* The running kernel's image if there is one, and otherwise the newest. */
@@ -262,7 +244,7 @@ static int unpack_bzimage(struct kernel_image *image, const union file_head *hea
 
 	if (take_part(image, start, size) || file_head__read(&payload, image->boot_path))
 		return -EINVAL;
-	tool = decompressor(payload.bytes);
+	tool = file_head__decompressor(&payload);
 	if (!tool)
 		return -ENOTSUP;
 	if (!streq(tool, "gzip") && ftruncate(image->copy_fd, size - sizeof(u32)))
@@ -293,8 +275,8 @@ static int unwrap(struct kernel_image *image, const struct machine *machine, con
 	if (!err && is_zboot(&head))
 		err = first_of(take_zboot_payload(image, &head, name),
 			       file_head__read(&head, image->boot_path));
-	if (!err && decompressor(head.bytes))
-		err = first_of(decompress(image, name, decompressor(head.bytes)),
+	if (!err && file_head__decompressor(&head))
+		err = first_of(decompress(image, name, file_head__decompressor(&head)),
 			       file_head__read(&head, image->boot_path));
 	if (!err && is_bzimage(&head))
 		prefer_inner_elf(image, &head);

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 
 #include "base/log.h"
+#include "base/text.h"
 
 static const struct machine machines[] = {
 	{
@@ -64,6 +65,23 @@ int file_head__read(union file_head *head, const char *path)
 
 	memset(head, 0, sizeof(*head));
 	return fd < 0 || read(fd, head, sizeof(*head)) < 0 ? -errno : 0;
+}
+
+const char *file_head__decompressor(const union file_head *head)
+{
+	static const struct {
+		const char *magic, *tool;
+	} formats[] = {
+		{ "\x1f\x8b", "gzip" },	       { "\x28\xb5\x2f\xfd", "zstd" },
+		{ "\xfd\x37\x7a\x58", "xz" },  { "\x02\x21\x4c\x18", "lz4" },
+		{ "\x04\x22\x4d\x18", "lz4" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(formats); i++) {
+		if (text__after(head->bytes, formats[i].magic))
+			return formats[i].tool;
+	}
+	return NULL;
 }
 
 static bool is_elf_for(const union file_head *head, const struct machine *machine)

@@ -33,6 +33,9 @@ union file_head {
 
 int file_head__read(union file_head *head, const char *path);
 
+/* The program that decompresses the file, or NULL. */
+const char *file_head__decompressor(const union file_head *head);
+
 /* Whether this is a kernel for @machine that QEMU can start as it is. */
 bool machine__boots(const struct machine *machine, const union file_head *head);
 

@@ -2,7 +2,6 @@
 #include "vm/supervisor.h"
 
 #include <fcntl.h>
-#include <fts.h>
 #include <net/if.h>
 #include <poll.h>
 #include <pty.h>
@@ -56,14 +55,6 @@ static void send_piece(enum piece_kind kind, const char *name, const char *data,
 	__free char *text = piece__encode(data, len);
 
 	init__send(json_pack("[i s s]", kind, name_text, text));
-}
-
-static void write_file(const char *path, const char *text)
-{
-	__close int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0755);
-
-	if (fd < 0 || write(fd, text, strlen(text)) < 0)
-		pr_debug("cannot write '%s': %m", path);
 }
 
 /* A kernel may lack any of these, and the command that needs one will say so. */
@@ -150,8 +141,9 @@ static int set_up(char **argv)
 {
 	mount_file_systems();
 	bring_loopback_up();
-	write_file(MODPROBE, MODPROBE_SCRIPT);
-	write_file("/proc/sys/kernel/modprobe", MODPROBE);
+	mknod(MODPROBE, S_IFREG | 0755, 0);
+	fs__write(MODPROBE_SCRIPT, MODPROBE);
+	fs__write(MODPROBE, "/proc/sys/kernel/modprobe");
 	if (chdir(GUEST_WORKDIR))
 		return pr_errno("the guest has no working directory");
 	return first_of(set_environment(), load_modules(),
@@ -239,8 +231,8 @@ static u64 time_between_files(void)
 
 static void send_new_files(enum piece_kind kind, const char *directory, u64 since)
 {
-	FTS *tree = fts_open((char *[]){ (char *)directory, NULL },
-			     FTS_PHYSICAL | FTS_NOCHDIR | FTS_XDEV, NULL);
+	__cleanup(fts_close_p) FTS *tree = fts_open((char *[]){ (char *)directory, NULL },
+						    FTS_PHYSICAL | FTS_NOCHDIR | FTS_XDEV, NULL);
 
 	for (FTSENT *entry; tree && (entry = fts_read(tree));) {
 		const char *name = entry->fts_path + strlen(directory) + 1;
@@ -253,8 +245,6 @@ static void send_new_files(enum piece_kind kind, const char *directory, u64 sinc
 		else
 			send_file(kind, entry->fts_path, name);
 	}
-	if (tree)
-		fts_close(tree);
 }
 
 int supervisor__run(int (*run)(int argc, char **argv), int argc, char **argv)

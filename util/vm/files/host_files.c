@@ -7,7 +7,6 @@
 #include "vm/files/host_files.h"
 
 #include <fcntl.h>
-#include <fts.h>
 #include <libgen.h>
 #include <limits.h>
 #include <sys/stat.h>
@@ -285,7 +284,8 @@ static int by_name(const FTSENT **a, const FTSENT **b)
 
 static int copy_tree(struct host_files *files, const char *path, char *source)
 {
-	FTS *tree = fts_open((char *[]){ source, NULL }, FTS_LOGICAL | FTS_NOCHDIR, by_name);
+	__cleanup(fts_close_p) FTS *tree = fts_open((char *[]){ source, NULL },
+						    FTS_LOGICAL | FTS_NOCHDIR, by_name);
 	int err = tree ? 0 : pr_errno("cannot read '%s'", source);
 
 	for (FTSENT *entry; !err && (entry = fts_read(tree));) {
@@ -302,8 +302,6 @@ static int copy_tree(struct host_files *files, const char *path, char *source)
 			err = pr_err(-entry->fts_errno, "cannot copy '%s': %s", entry->fts_path,
 				     strerror(entry->fts_errno));
 	}
-	if (tree)
-		fts_close(tree);
 	return err;
 }
 

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "vm/files/modules.h"
 
-#include <fts.h>
 #include <libgen.h>
 
 #include "base/fs.h"
@@ -45,8 +44,9 @@ static char *name_of(const char *path)
 
 static char *find_file(char *directory, const char *name)
 {
-	FTS *tree = fts_open((char *[]){ directory, NULL },
-			     FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR | FTS_NOSTAT, NULL);
+	__cleanup(fts_close_p)
+		FTS *tree = fts_open((char *[]){ directory, NULL },
+				     FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR | FTS_NOSTAT, NULL);
 	char *path = NULL;
 
 	for (FTSENT *entry; tree && !path && (entry = fts_read(tree));) {
@@ -55,8 +55,6 @@ static char *find_file(char *directory, const char *name)
 		if (streq(own, name) && strstr(entry->fts_name, ".ko"))
 			path = xstrdup(entry->fts_path);
 	}
-	if (tree)
-		fts_close(tree);
 	return path;
 }
 
@@ -75,21 +73,15 @@ static bool is_built_in(const char *directory, const char *name)
 
 static int unpack(const char *path, struct blob *module)
 {
-	static const char *const tools[][2] = { { ".xz", "xz" },
-						{ ".zst", "zstd" },
-						{ ".gz", "gzip" } };
+	union file_head head;
+	const char *tool = file_head__read(&head, path) ? NULL : file_head__decompressor(&head);
+	int status;
 
-	for (size_t i = 0; i < ARRAY_SIZE(tools); i++) {
-		int status;
-
-		if (!streq(strrchr(path, '.') ?: "", tools[i][0]))
-			continue;
-		status = workload__capture((const char *[]){ tools[i][1], "-dc", "--", path, NULL },
-					   module, MODULE_MAX_SIZE);
-		return status > 0 ? pr_err(-EIO, "%s cannot unpack '%s'", tools[i][1], path) :
-				    status;
-	}
-	return blob__read(module, path, "module", MODULE_MAX_SIZE);
+	if (!tool)
+		return blob__read(module, path, "module", MODULE_MAX_SIZE);
+	status = workload__capture((const char *[]){ tool, "-dc", "--", path, NULL }, module,
+				   MODULE_MAX_SIZE);
+	return status > 0 ? pr_err(-EIO, "%s cannot unpack '%s'", tool, path) : status;
 }
 
 static int add_module(struct vm *vm, char *directory, const char *given, int depth)
