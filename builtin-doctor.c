@@ -205,8 +205,8 @@ static void print_leader(const struct leader_status *leader)
 
 static void print_text(json_t *checks, const struct sharing_status *sharing)
 {
-	for (size_t i = 0; i < json_array_size(checks); i++)
-		print_row(json_array_get(checks, i));
+	json__for_each(checks, check)
+		print_row(check);
 	json_decref(checks);
 	vec__for_each(&sharing->leaders, leader)
 		print_leader(leader);

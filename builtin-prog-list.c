@@ -119,14 +119,12 @@ static void print_for_terminal(json_t *rows, int width)
 {
 	int name_width = (int)strlen("NAME");
 	char id[NUMBER_MAX], memory[NUMBER_MAX];
-	json_t *row;
-	size_t i;
 
-	json_array_foreach(rows, i, row)
+	json__for_each(rows, row)
 		name_width = MAX(name_width, line__measure(json__text_of(row, "name")));
 	name_width = MAX(MIN(name_width, width - FIXED_WIDTH), 16);
 	print_heads((const char *[]){ "ID", "TYPE", "NAME", "MEMORY", "PROBES" }, name_width);
-	json_array_foreach(rows, i, row) {
+	json__for_each(rows, row) {
 		const char *reason = json__text_of(row, "reason");
 		__free char *rest = NULL;
 

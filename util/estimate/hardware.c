@@ -51,8 +51,6 @@ static bool is_known_key(const char *key)
 static int check_header(json_t *json, const char *path)
 {
 	const char *format = json_string_value(json_object_get(json, "format"));
-	const char *key;
-	json_t *value;
 
 	if (!format || !streq(format, FORMAT))
 		return pr_err(-EINVAL, "'%s' is not the description of a machine" CALIBRATE_HINT,
@@ -62,7 +60,7 @@ static int check_header(json_t *json, const char *path)
 			-EINVAL,
 			"'%s' is not of version %d, which is the one that this perf-bpf reads" CALIBRATE_HINT,
 			path, FORMAT_VERSION);
-	json_object_foreach(json, key, value) {
+	json__for_each_member(json, key, value) {
 		if (!is_known_key(key))
 			return pr_err(-EINVAL,
 				      "'%s' has the unknown key '%.100s'" HINT

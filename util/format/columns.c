@@ -47,7 +47,7 @@ void columns__print(FILE *out, const struct column *columns, json_t *rows)
 		}
 	}
 	print_row(out, columns, widths, NULL);
-	for (size_t at = 0; at < json_array_size(rows); at++)
-		print_row(out, columns, widths, json_array_get(rows, at));
+	json__for_each(rows, row)
+		print_row(out, columns, widths, row);
 	json_decref(rows);
 }

@@ -41,6 +41,16 @@ static inline const char *json__text_of(const json_t *object, const char *key)
 	return json_string_value(json_object_get(object, key)) ?: "";
 }
 
+/* Unlike jansson's loops, these declare their variables. A value of another type has no items. */
+#define json__for_each(array, item)                                                           \
+	for (json_t *item##_list = (json_t *)(array), *item; item##_list; item##_list = NULL) \
+		for (size_t item##_at = 0; (item = json_array_get(item##_list, item##_at));   \
+		     item##_at++)
+#define json__for_each_member(object, key, value)                                     \
+	for (json_t *key##_owner = (object), *value; key##_owner; key##_owner = NULL) \
+		for (const char *key = ""; key; key = NULL)                           \
+			json_object_foreach(key##_owner, key, value)
+
 /* An array that has @item for each @index below @nr, or for each item @it of a vector. */
 #define json__array(index, nr, item)                                  \
 	({                                                            \

@@ -110,16 +110,15 @@ static bool load(struct journal *journal)
 {
 	json_auto_t *root = json_load_file(JOURNAL_PATH, 0, NULL);
 	__free char *this_boot = boot_id();
-	json_t *changes, *change;
+	json_t *changes;
 	const char *boot;
 	int version;
-	size_t i;
 
 	if (json_unpack(root, "{s:i, s:s, s:o}", "version", &version, "boot-id", &boot, "changes",
 			&changes) ||
 	    version != JOURNAL_VERSION || !json_is_array(changes))
 		return false;
-	json_array_foreach(changes, i, change) {
+	json__for_each(changes, change) {
 		if (streq(boot, this_boot) && !load_entry(journal, change))
 			return false;
 	}

@@ -68,7 +68,6 @@ void map_usages__add_json(map_usages_t *sizes, const json_t *list)
 {
 	for (size_t i = 0; i < MIN(json_array_size(list), MAPS_MAX); i++) {
 		const json_t *json = json_array_get(list, i);
-		const json_t *shared = json_object_get(json, "shared");
 		const struct map_usage size = {
 			.name = (char *)json__text_of(json, "name"),
 			.bytes = json_integer_value(json_object_get(json, "bytes")),
@@ -78,7 +77,7 @@ void map_usages__add_json(map_usages_t *sizes, const json_t *list)
 		};
 
 		map_usages__set(sizes, &size);
-		for (size_t j = 0; j < json_array_size(shared); j++)
-			map_usages__share(sizes, size.name, json__text_at(shared, j));
+		json__for_each(json_object_get(json, "shared"), member)
+			map_usages__share(sizes, size.name, json_string_value(member) ?: "");
 	}
 }

@@ -220,10 +220,10 @@ static bool read_coverage(struct profiles *profiles, const json_t *json)
 		return false;
 	coverage = vec__push(&profiles->coverage);
 	*coverage = (struct coverage){ xstrdup(prog), insns, .ran = ran };
-	for (size_t i = 0; i < json_array_size(lines); i++) {
+	json__for_each(lines, line) {
 		double numbers[3];
 
-		if (!read_numbers(json_array_get(lines, i), numbers, 3) || numbers[0] < 0 ||
+		if (!read_numbers(line, numbers, 3) || numbers[0] < 0 ||
 		    numbers[0] >= (double)profiles->frames.all.nr || numbers[1] > (double)insns ||
 		    numbers[2] > numbers[1])
 			return false;
@@ -246,12 +246,11 @@ static bool read_event(struct profiles *profiles, const json_t *json)
 
 static bool read_events(struct profiles *profiles, const json_t *json)
 {
-	const json_t *further = json_object_get(json, "further-events");
 	bool valid = json_is_boolean(json_object_get(json, "exact")) && read_event(profiles, json);
 
 	profiles->exact = json_is_true(json_object_get(json, "exact"));
-	for (size_t i = 0; valid && i < json_array_size(further); i++)
-		valid = read_event(profiles, json_array_get(further, i));
+	json__for_each(json_object_get(json, "further-events"), further)
+		valid = valid && read_event(profiles, further);
 	return valid;
 }
 

@@ -138,9 +138,8 @@ static bool read_pair(json_t *pair, u64 *first, u64 *second)
 
 static const char *read_hist(struct hist *hist, const json_t *json)
 {
-	json_t *buckets, *item;
+	json_t *buckets;
 	json_int_t min, max;
-	size_t i;
 
 	if (json_unpack((json_t *)json, "{sI sI so}", "min", &min, "max", &max, "buckets",
 			&buckets) ||
@@ -148,7 +147,7 @@ static const char *read_hist(struct hist *hist, const json_t *json)
 		return "packets";
 	hist->min = min;
 	hist->max = max;
-	json_array_foreach(buckets, i, item) {
+	json__for_each(buckets, item) {
 		u64 count, sum, bucket;
 
 		if (!read_pair(item, &count, &sum))
@@ -191,12 +190,11 @@ static bool read_each(struct packet_costs *packets, const json_t *json)
 
 const char *packet_costs__from_json(struct packet_costs *packets, const json_t *json)
 {
-	json_t *costliest = json_object_get(json, "most-expensive"), *item;
-	size_t i;
+	json_t *costliest = json_object_get(json, "most-expensive");
 
 	if ((json && !json_is_object(json)) || json_array_size(costliest) > COSTLIEST_PACKETS)
 		return "packets";
-	json_array_foreach(costliest, i, item) {
+	json__for_each(costliest, item) {
 		struct packet_cost *cost = &packets->costliest[packets->nr++];
 
 		if (!read_pair(item, &cost->number, &cost->cost))

@@ -208,10 +208,10 @@ static const char *read_samples(const json_t *object, const char *key, double le
 
 	if ((list && !json_is_array(list)) || json_array_size(list) > RESULTS_MAX_SAMPLES)
 		return key;
-	for (size_t i = 0; i < json_array_size(list); i++) {
-		if (!is_within(json_array_get(list, i), least))
+	json__for_each(list, sample) {
+		if (!is_within(sample, least))
 			return key;
-		samples__add(samples, json_number_value(json_array_get(list, i)));
+		samples__add(samples, json_number_value(sample));
 	}
 	return NULL;
 }
@@ -264,22 +264,19 @@ static const char *read_doubts(struct doubts *doubts, const json_t *list)
 {
 	if ((list && !json_is_array(list)) || json_array_size(list) > DOUBTS_MAX)
 		return "doubts";
-	for (size_t i = 0; i < json_array_size(list); i++) {
-		if (!json_is_string(json_array_get(list, i)))
+	json__for_each(list, text) {
+		if (!json_is_string(text))
 			return "doubts";
-		doubts__add_text(doubts, json_string_value(json_array_get(list, i)), DOUBT_OTHER);
+		doubts__add_text(doubts, json_string_value(text), DOUBT_OTHER);
 	}
 	return NULL;
 }
 
 static const char *read_code(struct result *result, json_t *sizes)
 {
-	const char *prog;
-	json_t *size;
-
 	if (json_object_size(sizes) > RESULTS_MAX_PROGS)
 		return "code";
-	json_object_foreach(sizes, prog, size) {
+	json__for_each_member(sizes, prog, size) {
 		if (!is_within(size, 0) || json_number_value(size) > UINT_MAX)
 			return "code";
 		*vec__push(&result->code) = (struct code_size){ xstrdup(prog),
@@ -291,8 +288,8 @@ static const char *read_code(struct result *result, json_t *sizes)
 static const char *read_result(struct result *result, const json_t *json)
 {
 	json_t *verdicts = json_object_get(json, "verdicts");
-	json_t *events = json_object_get(json, "events"), *value;
-	const char *key, *wrong;
+	json_t *events = json_object_get(json, "events");
+	const char *wrong;
 	double runs;
 
 	if (read_number(json, "runs", true, &runs))
@@ -304,14 +301,14 @@ static const char *read_result(struct result *result, const json_t *json)
 	result->output = json_incref(json_object_get(json, "output"));
 	if (result->output && !output_digest__is_valid(result->output))
 		return "output";
-	json_object_foreach(verdicts, key, value) {
+	json__for_each_member(verdicts, key, value) {
 		if (!is_within(value, 0))
 			return "verdicts";
 		retvals__add(&result->verdicts, key, (u64)json_number_value(value));
 	}
 	if (!json_is_object(events) || json_object_size(events) > RESULTS_MAX_EVENTS)
 		return "events";
-	json_object_foreach(events, key, value) {
+	json__for_each_member(events, key, value) {
 		wrong = read_cost(result, key, value);
 		if (wrong)
 			return wrong;
@@ -330,15 +327,14 @@ static int refuse(const char *path, const char *key)
 static int read_progs(struct results *results, const char *scenario, json_t *parent,
 		      const char *path)
 {
-	json_t *progs = json_object_get(parent, "programs"), *value;
-	const char *name;
+	json_t *progs = json_object_get(parent, "programs");
 
 	if (!json_is_object(progs))
 		return refuse(path, "programs");
 	if (results->progs.nr + json_object_size(progs) > RESULTS_MAX_PROGS)
 		return pr_err(-EFBIG, "'%s' has too many programs: the limit is %d", path,
 			      RESULTS_MAX_PROGS);
-	json_object_foreach(progs, name, value) {
+	json__for_each_member(progs, name, value) {
 		const char *wrong = read_result(results__add_in(results, scenario, name), value);
 
 		if (wrong)
@@ -363,14 +359,13 @@ static int read_total(struct result *total, const json_t *json, const char *path
 static int read_rules(struct rules *rules, const json_t *json, const char *key,
 		      int (*add)(struct rules *rules, const char *text), const char *path)
 {
-	json_t *list = json_object_get(json, key), *item;
-	size_t i;
+	json_t *list = json_object_get(json, key);
 
 	if ((list && !json_is_array(list)) || json_array_size(list) > RESULTS_MAX_EVENTS)
 		return pr_err(-EINVAL, "'%s' has a scenario without a valid \"%s\"" WAY_OUT, path,
 			      key);
 	log__at(path);
-	json_array_foreach(list, i, item) {
+	json__for_each(list, item) {
 		if (add(rules, json_string_value(item) ?: ""))
 			return -EINVAL;
 	}
@@ -417,10 +412,9 @@ static int check_version(const json_t *json, const char *path)
 int results__from_json(struct results *results, json_t *json, const char *path)
 {
 	const json_t *environment = json_object_get(json, "environment");
-	json_t *scenarios = json_object_get(json, "scenarios"), *value;
+	json_t *scenarios = json_object_get(json, "scenarios");
 	json_t *inventory = json_object_get(json, "inventory");
 	int err = check_version(json, path);
-	const char *name;
 
 	if (err)
 		return err;
@@ -437,7 +431,7 @@ int results__from_json(struct results *results, json_t *json, const char *path)
 		return refuse(path, "refused");
 	err = read_progs(results, NULL, json, path) ?:
 		      read_total(&results->total, json_object_get(json, "total"), path);
-	json_object_foreach(scenarios, name, value)
+	json__for_each_member(scenarios, name, value)
 		err = err ?: read_scenario(results, name, value, path);
 	return err   ?:
 		       profiles__from_json(&results->profiles, json_object_get(json, "profile"),

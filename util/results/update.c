@@ -56,8 +56,7 @@ static json_t *progs_of(json_t *json, const struct result *result)
 /* Takes the new description and rules of each scenario, beside its old programs. */
 static void update_scenarios(json_t *old, json_t *new)
 {
-	json_t *scenarios = json_object_get(old, "scenarios"), *scenario;
-	const char *name;
+	json_t *scenarios = json_object_get(old, "scenarios");
 
 	if (!json_object_get(new, "scenarios"))
 		return;
@@ -66,7 +65,7 @@ static void update_scenarios(json_t *old, json_t *new)
 		json_object_set_new(old, "scenarios", scenarios);
 		json_object_set(old, "version", json_object_get(new, "version"));
 	}
-	json_object_foreach(json_object_get(new, "scenarios"), name, scenario) {
+	json__for_each_member(json_object_get(new, "scenarios"), name, scenario) {
 		json_t *progs = json_object_get(json_object_get(scenarios, name), "programs");
 		json_t *copy = json_copy(scenario);
 

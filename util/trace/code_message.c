@@ -102,20 +102,18 @@ static void read_func(struct jit_prog *prog, const json_t *json)
 {
 	struct jit_func *func = vec__push(&prog->funcs);
 	struct jit_line line = { .start = json__u64_at(json, 1), .end = json__u64_at(json, 2) };
-	const json_t *item;
-	size_t i;
 
 	func->prog = prog;
 	func->name = xstrdup(json__text_at(json, 0));
 	func->start = line.start;
 	func->end = line.end;
-	json_array_foreach(json_array_get(json, 3), i, item) {
+	json__for_each(json_array_get(json, 3), item) {
 		read_line(prog, &line, item);
-		if (i)
-			func->lines.items[i - 1].end = line.start;
+		if (func->lines.nr)
+			func->lines.items[func->lines.nr - 1].end = line.start;
 		*vec__push(&func->lines) = line;
 	}
-	json_array_foreach(json_array_get(json, 4), i, item)
+	json__for_each(json_array_get(json, 4), item)
 		*vec__push(&func->calls) = (struct jit_call){
 			.start = func->start + json__u64_at(item, 0),
 			.end = func->start + json__u64_at(item, 1),

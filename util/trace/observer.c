@@ -27,11 +27,9 @@ static json_t *hello(struct observer *observer, const json_t *request __maybe_un
 static json_t *take_landmarks(struct observer *observer, const json_t *request)
 {
 	landmarks_t *landmarks = &observer->tracker.landmarks;
-	const json_t *symbol;
-	size_t i;
 
 	observer->tracker.arch = observer->tap.arch;
-	json_array_foreach(json_array_get(request, 1), i, symbol)
+	json__for_each(json_array_get(request, 1), symbol)
 		landmarks__add(landmarks, json__text_at(symbol, 2), json__u64_at(symbol, 0),
 			       json__u64_at(symbol, 0) + json__u64_at(symbol, 1));
 	if (landmarks__suffice(landmarks))
@@ -94,12 +92,11 @@ static json_t *unload_prog(struct observer *observer, const json_t *request)
 
 static json_t *read_progs(struct observer *observer, const json_t *request)
 {
-	const json_t *ids = json_array_get(request, 1);
 	__cleanup(blob__exit) struct blob answer = {};
 
-	for (size_t i = 0; i < json_array_size(ids); i++) {
+	json__for_each(json_array_get(request, 1), id) {
 		const struct prog_account *account = prog_accounts__find(&observer->tracker.progs,
-									 json__u64_at(ids, i));
+									 json_integer_value(id));
 		struct traced_runs runs = account ? account->all : (struct traced_runs){};
 
 		blob__append(&answer, &runs, sizeof(runs));
@@ -201,10 +198,7 @@ static json_t *list_unnamed(struct observer *observer, const json_t *request)
 
 static json_t *take_names(struct observer *observer, const json_t *request)
 {
-	const json_t *symbol;
-	size_t i;
-
-	json_array_foreach(json_array_get(request, 1), i, symbol)
+	json__for_each(json_array_get(request, 1), symbol)
 		guest_code__add_kernel_func(&observer->code, json__text_at(symbol, 2),
 					    json__u64_at(symbol, 0), json__u64_at(symbol, 1));
 	return json_true();

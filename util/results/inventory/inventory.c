@@ -9,12 +9,9 @@
 
 static bool has_strings_at(json_t *json, int depth)
 {
-	const char *key;
-	json_t *value;
-
 	if (!depth)
 		return json_is_string(json);
-	json_object_foreach(json, key, value) {
+	json__for_each_member(json, key, value) {
 		if (!has_strings_at(value, depth - 1))
 			return false;
 	}
@@ -40,13 +37,10 @@ static void add(differences_t *differences, struct difference difference)
 static void compare_properties(differences_t *differences, const char *kind, const char *name,
 			       json_t *old, json_t *new)
 {
-	const char *key;
-	json_t *value;
-
-	json_object_foreach(new, key, value)
+	json__for_each_member(new, key, value)
 		add(differences, (struct difference){ kind, name, key, text_at(old, key),
 						      json_string_value(value) });
-	json_object_foreach(old, key, value) {
+	json__for_each_member(old, key, value) {
 		if (!text_at(new, key))
 			add(differences, (struct difference){ kind, name, key,
 							      .old = json_string_value(value) });
@@ -55,10 +49,7 @@ static void compare_properties(differences_t *differences, const char *kind, con
 
 static void compare_maps(differences_t *differences, json_t *old, json_t *new)
 {
-	const char *name;
-	json_t *map;
-
-	json_object_foreach(new, name, map) {
+	json__for_each_member(new, name, map) {
 		if (json_object_get(old, name)) {
 			compare_properties(differences, INVENTORY_MAP, name,
 					   json_object_get(old, name), map);
@@ -70,7 +61,7 @@ static void compare_maps(differences_t *differences, json_t *old, json_t *new)
 			add(differences, (struct difference){ INVENTORY_MAP, name, "memory",
 							      .new = text_at(map, "memory") });
 	}
-	json_object_foreach(old, name, map) {
+	json__for_each_member(old, name, map) {
 		if (!json_object_get(new, name))
 			add(differences, (struct difference){ INVENTORY_MAP, name,
 							      .old = text_at(map, "type") ?: "" });
@@ -80,13 +71,10 @@ static void compare_maps(differences_t *differences, json_t *old, json_t *new)
 void differences__find(differences_t *differences, json_t *old, json_t *new,
 		       const str_list_t *progs)
 {
-	const char *name;
-	json_t *prog;
-
 	if (!old || !new)
 		return;
 	/* A program that has come or gone has a row in the table. */
-	json_object_foreach(json_object_get(new, INVENTORY_PROG), name, prog) {
+	json__for_each_member(json_object_get(new, INVENTORY_PROG), name, prog) {
 		json_t *before = json_object_get(json_object_get(old, INVENTORY_PROG), name);
 
 		if (before && (!progs->nr || vec__has_text(progs, name)))

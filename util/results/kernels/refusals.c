@@ -41,12 +41,9 @@ json_t *refusals__to_json(const refusals_t *refusals)
 
 bool refusals__from_json(refusals_t *refusals, json_t *json)
 {
-	json_t *item;
-	size_t i;
-
 	if ((json && !json_is_array(json)) || json_array_size(json) > REFUSALS_MAX)
 		return false;
-	json_array_foreach(json, i, item) {
+	json__for_each(json, item) {
 		const char *scenario = NULL, *prog, *reason;
 
 		if (json_unpack(item, "{s?s ss ss}", "scenario", &scenario, "program", &prog,

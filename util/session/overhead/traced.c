@@ -31,14 +31,12 @@ double traced_repeat__add_parts(const struct traced_repeat *repeat, int event,
 	const struct group_costs *start = &repeat->agent_at_start, *end = &repeat->agent_at_end;
 	double user = gain(&start->user, &end->user, event);
 	double kernel = gain(&start->kernel, &end->kernel, event);
-	const char *name;
-	json_t *costs;
 
 	cost->has_parts = true;
 	cost->agent += user + kernel;
 	cost->agent_in_kernel += kernel;
 	cost->floor = MAX(cost->floor, find_floor(repeat, event));
-	json_object_foreach(repeat->functions, name, costs)
+	json__for_each_member(repeat->functions, name, costs)
 		event_cost__add_function(cost, name, (double)(s64)json__u64_at(costs, event));
 	return user + kernel + gain(&start->programs, &end->programs, event) +
 	       gain(&start->between_tasks, &end->between_tasks, event);
