@@ -69,10 +69,8 @@ static int sample(const struct record_opts *opts, struct sampler *sampler,
 		  struct workload *workload)
 {
 	__cleanup(loop__exit) struct loop loop = {};
-	int err = loop__init(&loop), event;
+	int err = loop__init(&loop) ?: workload__watch(workload, &loop), event;
 
-	if (!err && workload->pid && loop__watch_process(&loop, workload->pid))
-		return pr_errno("cannot watch '%s'", *opts->command);
 	loop__watch_input(&loop, sampler->fd);
 	err = first_of(err, sampler__start(sampler), workload->pid ? workload__start(workload) : 0);
 	if (err)
@@ -82,7 +80,7 @@ static int sample(const struct record_opts *opts, struct sampler *sampler,
 	else if (!workload->pid && isatty(STDERR_FILENO))
 		pr_note("sampling until Ctrl-C");
 
-	while (!err && ((event = loop__wait(&loop)) == LOOP_INPUT || event == LOOP_RESIZE))
+	while (!err && (event = loop__wait(&loop)) == LOOP_INPUT)
 		err = sampler__poll(sampler);
 	err = first_of(err, MIN(event, 0), sampler__flush(sampler, true));
 	workload__stop(workload, loop__signal_for_child(&loop));

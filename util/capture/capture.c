@@ -126,11 +126,10 @@ static int prepare(struct capture *capture)
 	if (!capture->recording.type_info)
 		return pr_err(-ENOENT, PROG_FMT " has been detached", PROG_ARGS(config->prog));
 	err = first_of(err, loop__init(&capture->loop),
+		       workload__watch(&capture->workload, &capture->loop),
 		       directory__open(&capture->directory, config->directory));
 	if (err)
 		return err;
-	if (config->command && loop__watch_process(&capture->loop, capture->workload.pid))
-		return pr_errno("cannot watch '%s'", config->command[0]);
 	if (config->probes)
 		attach_probes(capture);
 	if (capture->probes || config->pcap) {

@@ -86,9 +86,7 @@ static int prepare(struct ftrace_session *session)
 	err = cpus__init(&session->cpus, session->config->cpus, CPUS_TOGETHER);
 	err = err ?: find_tasks(session);
 	err = err ?: loop__init(&session->loop);
-	if (!err && session->config->command &&
-	    loop__watch_process(&session->loop, session->workload.pid))
-		err = pr_errno("cannot watch '%s'", session->config->command[0]);
+	err = err ?: workload__watch(&session->workload, &session->loop);
 	if (!err)
 		err = tracer__open(&session->tracer, session->config, &session->cpus,
 				   &session->tasks);

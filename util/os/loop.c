@@ -160,7 +160,7 @@ static int signal_event(struct loop *loop)
 	    read(loop->signal_fd, &info, sizeof(info)) != sizeof(info))
 		return 0;
 	if (info.ssi_signo == SIGWINCH)
-		return LOOP_RESIZE;
+		return loop->wants_resize ? LOOP_RESIZE : 0;
 	loop->signal = (int)info.ssi_signo;
 	loop->from_terminal = info.ssi_code == SI_KERNEL;
 	return LOOP_SIGNAL;

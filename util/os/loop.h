@@ -9,7 +9,7 @@
 
 enum loop_event {
 	LOOP_SIGNAL = 1, /* SIGINT, SIGTERM or SIGHUP; see ->signal */
-	LOOP_RESIZE,	 /* of the terminal */
+	LOOP_RESIZE,	 /* of the terminal; only with ->wants_resize */
 	LOOP_EXITED,	 /* the last of the watched processes */
 	LOOP_DEADLINE,
 	LOOP_INTERVAL,
@@ -25,6 +25,7 @@ struct loop_timer {
 
 struct loop {
 	struct loop_timer deadline, interval, poll;
+	bool wants_resize;
 	int signal;
 	bool from_terminal; /* the signal went to the whole process group */
 

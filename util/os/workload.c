@@ -12,7 +12,6 @@
 #include "base/files_in_use.h"
 #include "base/log.h"
 #include "base/privilege.h"
-#include "os/loop.h"
 
 #define GRACE_SECONDS 5
 
@@ -66,6 +65,13 @@ int workload__prepare(struct workload *workload, char *const *argv, const struct
 	}
 	*workload = (struct workload){ argv, pid, .go_fd = go[1], .error_fd = error[0],
 				       .quiet = !!io };
+	return 0;
+}
+
+int workload__watch(const struct workload *workload, struct loop *loop)
+{
+	if (workload->pid && loop__watch_process(loop, workload->pid))
+		return pr_errno("cannot watch '%s'", workload->argv[0]);
 	return 0;
 }
 
@@ -142,13 +148,10 @@ int workload__shell(const char *line)
 	char *const argv[] = { "/bin/sh", "-c", (char *)line, NULL };
 	__cleanup(workload__exit) struct workload shell = {};
 	__cleanup(loop__exit) struct loop loop = {};
-	int event = workload__prepare(&shell, argv, NULL) ?: loop__init(&loop);
+	int event = first_of(workload__prepare(&shell, argv, NULL), loop__init(&loop),
+			     workload__watch(&shell, &loop), workload__start(&shell),
+			     loop__wait(&loop));
 
-	if (!event && loop__watch_process(&loop, shell.pid))
-		event = pr_errno("cannot watch '%s'", line);
-	event = event ?: workload__start(&shell);
-	while (!event || event == LOOP_RESIZE)
-		event = loop__wait(&loop);
 	if (event < 0)
 		return event;
 	workload__stop(&shell, loop__signal_for_child(&loop));

@@ -4,6 +4,7 @@
 #define OS_WORKLOAD_H
 
 #include "base/blob.h"
+#include "os/loop.h"
 
 /* A zeroed workload is none. */
 struct workload {
@@ -24,6 +25,9 @@ struct workload_io {
 
 /* Without @io, the child shares our terminal and streams. */
 int workload__prepare(struct workload *workload, char *const *argv, const struct workload_io *io);
+
+/* Has @loop report its exit, if there is a workload. */
+int workload__watch(const struct workload *workload, struct loop *loop);
 
 /* Both let the child exec. Only workload__start() reports a failure. */
 int workload__exec(struct workload *workload);

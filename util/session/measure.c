@@ -168,12 +168,10 @@ static int open_run(struct run *run)
 
 	command.pid = run->workload.pid;
 	err = first_of(
-		err, loop__init(&run->loop),
+		err, loop__init(&run->loop), workload__watch(&run->workload, &run->loop),
 		session__open(&run->session, &config->session, command.pid ? &command : NULL));
 	if (err)
 		return err;
-	if (command.argv && loop__watch_process(&run->loop, command.pid))
-		return pr_errno("cannot watch '%s'", command.argv[0]);
 	loop__watch_input(&run->loop, progs__fd(&run->session.target.progs));
 
 	/* Only to end on time: each poll looks for the target's end too. */

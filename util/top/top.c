@@ -210,8 +210,7 @@ static int handle(struct top *top, int event)
 		top->done = true;
 		return 0;
 	case LOOP_RESIZE:
-		if (top->on_screen)
-			screen__resize();
+		screen__resize();
 		return 0;
 	case LOOP_INTERVAL:
 		return refresh(top);
@@ -234,6 +233,7 @@ static int run_loop(struct top *top)
 
 	top->on_screen = !top->config->plain && screen__open();
 	top->config->session.knows_hooks = top->on_screen;
+	top->loop.wants_resize = top->on_screen;
 	top->log = top->on_screen ? &top->messages : NULL;
 	if (top->on_screen)
 		loop__watch_input(&top->loop, STDIN_FILENO);

@@ -126,8 +126,7 @@ static int wait_for_plugin(struct tap *tap, long timeout)
 
 	loop__watch_input(&loop, tap->fd);
 	loop.deadline.next = clock__now() + timeout * NSEC_PER_SEC;
-	while (!event || event == LOOP_RESIZE)
-		event = loop__wait(&loop);
+	event = event ?: loop__wait(&loop);
 	if (event == LOOP_INPUT)
 		return tap__read(tap);
 	if (event == LOOP_SIGNAL)

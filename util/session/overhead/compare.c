@@ -87,10 +87,9 @@ static int workload_run__open(struct workload_run *run, struct repeat *repeat,
 			      struct session_config *config)
 {
 	char *const *argv = repeat->config->workload;
-	int err = workload__prepare(&run->workload, argv, NULL) ?: loop__init(&run->loop);
+	int err = first_of(workload__prepare(&run->workload, argv, NULL), loop__init(&run->loop),
+			   workload__watch(&run->workload, &run->loop));
 
-	if (!err && loop__watch_process(&run->loop, run->workload.pid))
-		return pr_errno("cannot watch '%s'", argv[0]);
 	if (!err && repeat->agent.keeper)
 		loop__watch_input(&run->loop, repeat->agent.end_fd);
 	return first_of(err,
@@ -106,7 +105,7 @@ static int workload_run__count(struct workload_run *run, struct repeat *repeat, 
 	int event = workload__start(&run->workload);
 
 	run->loop.poll = loop__every(session__poll_period(&run->session), run->session.started_at);
-	while (!event || event == LOOP_RESIZE) {
+	while (!event) {
 		event = loop__wait(&run->loop);
 		if (event == LOOP_POLL)
 			event = session__poll(&run->session);

@@ -25,7 +25,7 @@ static int pass_time(struct agent_watch *watch, u64 time)
 	loop.deadline.next = clock__now() + time;
 	if (watch->loads)
 		loop__watch_input(&loop, loads__fd(watch->loads));
-	while (!event || event == LOOP_RESIZE || event == LOOP_INPUT) {
+	while (!event || event == LOOP_INPUT) {
 		for (const struct load *load; watch->loads && (load = loads__next(watch->loads));)
 			*vec__push(&watch->prog_ids) = load->prog_id;
 		if (watch->loads)
