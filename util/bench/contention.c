@@ -12,21 +12,26 @@ static bool is_open(const struct result *result)
 	return result && result->runs && !result->has_contention;
 }
 
-static bool has_open(const struct results *results, const struct scenario *scenario)
+/* A program may depend on the state that those before it leave, so only those after the last one go. */
+static void end_with_last_open(struct scenario *scenario, const struct results *results)
 {
-	return vec__any(&scenario->progs, name,
-			is_open(results__find_in(results, scenario->name, *name)));
+	name_list_t *progs = &scenario->progs;
+
+	while (progs->nr &&
+	       !is_open(results__find_in(results, scenario->name, progs->items[progs->nr - 1])))
+		free(progs->items[--progs->nr]);
 }
 
-/* Leaves only the runs of the scenarios that have a program in question. */
+/* Leaves only the runs that the programs in question need. */
 static void cut_down(struct suite *suite, const struct results *results)
 {
 	suite->outputs = suite->profile = suite->hist = false;
 	suite->contention = true;
-	vec__remove_if(&suite->scenarios, scenario, !has_open(results, scenario),
-		       scenario__exit(scenario));
-	vec__for_each(&suite->scenarios, scenario)
+	vec__for_each(&suite->scenarios, scenario) {
 		scenario->static_events = 0;
+		end_with_last_open(scenario, results);
+	}
+	vec__remove_if(&suite->scenarios, scenario, !scenario->progs.nr, scenario__exit(scenario));
 }
 
 static int run_guest(const struct vm_config *config, struct loader_config *loader,
