@@ -88,14 +88,17 @@ teardown() {
 		.loop_101 - .loop_100 == 10000 and (.loop_900 - .loop_100 - 8000000 | fabs) < 4000 and
 		.first_stage > 1000 and .first_stage < 1050' saved
 	jq -e '.programs | .binary_64.events.instructions.exact and .decimal_64.events.instructions.exact' saved
+	# Each run of the first writes one variable, and the others write none.
+	jq -e '.programs | [.binary_64, .port_100, .loop_900] | map(.contention | round) == [1, 0, 0]' saved
 }
 
 @test "uneven runs: a costly packet, a rare long run, several queues, and a map that needs memory" {
 	mkcapture ether 4 >plain
 	editcap -a '1:ingress_ifindex=2' -a '2:ingress_ifindex=2 rx_queue_index=7' \
 		-a '3:ingress_ifindex=2 rx_queue_index=1' -a '4:ingress_ifindex=3 rx_queue_index=2' plain queues
+	# The map and the copy that puts it back do not fit into the smallest guest, of 512 MiB.
 	cat >suite.yaml <<-EOF
-		map-size: {ballast: 600}
+		map-size: {ballast: 260}
 		scenarios:
 		  budget: {prog: port_200, packet: {dport: 0..9}, max: instructions=1000000}
 		  queues: {prog: by_queue, pcap: queues}

@@ -27,7 +27,7 @@ costs() {
 	jq -Sc '.programs | map_values(.events.instructions | select(.exact) | ."per-run" * 10 | round / 10)' "$1"
 }
 
-@test "a tracing program is gated exactly, and that needs no privilege" {
+@test "tracing programs are gated exactly, by run and in total, and that needs no privilege" {
 	hooks=kprobe,kretprobe,tracepoint,fentry,fexit,lsm,uprobe,uretprobe
 	open=$(mktemp -d /tmp/perf-bpf-test.XXXXXX)
 	cp "$KERNEL" "$OBJECT" "$(command -v tracer)" "$open"
@@ -44,11 +44,26 @@ costs() {
 	# Each has two instructions beside its adds.
 	costs old | jq -e '[.[]] | unique == [802]'
 	jq -se 'length == 24 and all(.source == "emulated" and ."run-cnt" == 800)' rows
+
+	# From this to the first, no run costs more: there are more of them, and more programs.
+	emulate stat -e instructions --copy "$OBJECT" -b children --save fewer -- \
+		tracer once tracer.bpf.o tracepoint 800 200
+	run -1 --separate-stderr perf-bpf diff fewer old -j --max-increase instructions=1% --max-increase run_cnt=10%
+	jq -se 'group_by(."prog-name") | INDEX(.[0]."prog-name") | map_values(map([.event, .old, .new, .result])) |
+		length == 9 and
+		.tracepoint == [["instructions", 802, 802, "ok"], ["run_cnt", 200, 800, "regression"]] and
+		.fentry == [["instructions", null, 802, "not-gated"], ["run_cnt", null, 800, "not-gated"]] and
+		.total == [["instructions", 802 * 200, 802 * 6400, "regression"], ["run_cnt", 200, 6400, "regression"]]' <<<"$output"
+	run -0 perf-bpf diff old old --max-increase instructions=0 --max instructions=802
 }
 
-@test "without BTF too, timer interrupts stay out of the figure" {
-	emulate stat --copy "$PROGS/tracer_nobtf.bpf.o" -b children --save saved -- \
-		tracer once tracer_nobtf.bpf.o kprobe,kretprobe,tracepoint,fentry,uprobe 1000 4000
+@test "timers expire between ticks, and their interrupts stay out of the figure, also without BTF" {
+	run -0 emulate stat -e instructions --copy "$PROGS/tracer_nobtf.bpf.o" -b children --save saved -- sh -c '
+		grep -Eh "\.resolution|^[a-z_-]+$" /proc/timer_list /sys/devices/system/clocksource/*/current_clocksource
+		tracer once tracer_nobtf.bpf.o kprobe,kretprobe,tracepoint,fentry,uprobe 1000 4000'
+	contains "$output" ".resolution: 1 nsecs"
+	# The clock source is the one that stays.
+	grep -Ex 'tsc|arch_sys_counter' <<<"$output"
 	jq -e '[.programs[].events.instructions."per-run"] == [1002, 1002, 1002, 1002, 1002]' saved
 }
 
@@ -125,18 +140,11 @@ line() {
 	done
 }
 
-@test "timers expire between ticks, and the clock source is the one that stays" {
-	run -0 emulate stat -e instructions -- \
-		grep -Eh '\.resolution|^[a-z_-]+$' /proc/timer_list /sys/devices/system/clocksource/*/current_clocksource
-	grep -Ex 'tsc|arch_sys_counter' <<<"$output"
-	contains "$output" ".resolution: 1 nsecs"
-}
-
 @test "the same agent in another folder costs the same" {
 	for folder in a some/much/longer/path/than/the/first; do
 		mkdir -p $folder
 		cp "$(command -v mixed)" "$PROGS/mixed.bpf.o" $folder
-		emulate stat -b children --save "${folder:0:1}.json" -- \
+		emulate stat -e instructions -b children --save "${folder:0:1}.json" -- \
 			$folder/mixed -n $folder/mixed.bpf.o 1000 light
 	done
 	jq -se 'map(.programs.light | .runs * .events.instructions."per-run") | .[0] / .[1] - 1 | fabs < 0.005' a.json s.json

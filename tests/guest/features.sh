@@ -2,7 +2,7 @@
 #
 # What a kernel cannot do, the commands and doctor both say. "scripts/test systems" runs this on 5.10.
 #
-# guest: amd64 6.1
+# guest: amd64 6.1 --cpus 2
 # guest: arm64 6.1
 
 load progs

@@ -2,7 +2,7 @@
 #
 # The guests have what the other tests take for granted.
 #
-# guest: amd64 6.1 6.12
+# guest: amd64 6.1 6.12 --cpus 2
 # guest: arm64 6.1 6.12
 
 test_guest_is_ready() {
