@@ -49,7 +49,8 @@ costs() {
 	emulate stat -e instructions --copy "$OBJECT" -b children --save fewer -- \
 		tracer once tracer.bpf.o tracepoint 800 200
 	run -1 --separate-stderr perf-bpf diff fewer old -j --max-increase instructions=1% --max-increase run_cnt=10%
-	jq -se 'group_by(."prog-name") | INDEX(.[0]."prog-name") | map_values(map([.event, .old, .new, .result])) |
+	jq -se 'map(select(.event != "cycles")) | group_by(."prog-name") | INDEX(.[0]."prog-name") |
+		map_values(map([.event, .old, .new, .result])) |
 		length == 9 and
 		.tracepoint == [["instructions", 802, 802, "ok"], ["run_cnt", 200, 800, "regression"]] and
 		.fentry == [["instructions", null, 802, "not-gated"], ["run_cnt", null, 800, "not-gated"]] and
